@@ -1,0 +1,20 @@
+import { codeOf, messageOf, printable } from "@x/mirror/read";
+
+export const EXIT = { complete: 0, failed: 1, usage: 2, partial: 3, locked: 4 } as const;
+
+const EXIT_BY_CODE: Record<string, number | undefined> = {
+  ERR_BAD_ARGUMENT: EXIT.usage,
+  ERR_UNSAFE_DESTINATION: EXIT.usage,
+  ERR_OTHER_PROJECT: EXIT.usage,
+  ERR_NEWER_SCHEMA: EXIT.usage,
+  ERR_MIRROR_LOCKED: EXIT.locked,
+};
+
+/** Prints an error's cause and next step, and gives the exit code for it. */
+export function reportError(error: unknown): number {
+  console.error(`forge-sync: ${messageOf(error)}`);
+  if (error instanceof Error && "hint" in error && typeof error.hint === "string") {
+    console.error(`  ${printable(error.hint)}`);
+  }
+  return EXIT_BY_CODE[codeOf(error) ?? ""] ?? EXIT.failed;
+}

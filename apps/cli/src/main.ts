@@ -1,0 +1,25 @@
+import { Command, CommanderError } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { declareMirrorCommands } from "./declare/mirror.js";
+import { EXIT, reportError } from "./exit.js";
+
+// A reader such as `head` may leave early. That is no failure, and no reason to stop a sync.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+}
+
+const program = new Command("forge-sync")
+  .description("Keep a true local copy of a project's issues and code reviews.")
+  .version(manifest.version)
+  .showHelpAfterError("Add --help to see the usage.")
+  .exitOverride();
+declareMirrorCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  else process.exitCode = reportError(error);
+}

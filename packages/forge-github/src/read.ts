@@ -1,0 +1,1 @@
+export { githubLayout } from "./layout.js";

@@ -1,0 +1,1 @@
+export { gitlabLayout } from "./layout.js";

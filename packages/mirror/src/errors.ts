@@ -1,0 +1,46 @@
+import { printable } from "./text.js";
+
+export type MirrorErrorCode =
+  | "ERR_BAD_ARGUMENT"
+  | "ERR_UNSAFE_DESTINATION"
+  | "ERR_OTHER_PROJECT"
+  | "ERR_NEWER_SCHEMA"
+  | "ERR_NOT_A_MIRROR"
+  | "ERR_MIRROR_LOCKED"
+  | "ERR_BAD_JSON"
+  | "ERR_LIMIT"
+  | "ERR_WRITE"
+  | "ERR_NO_ACCESS"
+  | "ERR_BAD_RESPONSE"
+  | "ERR_ITEMS_FAILED";
+
+export class MirrorError extends Error {
+  override readonly name = "MirrorError";
+  readonly code: MirrorErrorCode;
+  /** The next step, for people. */
+  readonly hint: string | undefined;
+
+  constructor(code: MirrorErrorCode, message: string, options: ErrorOptions & { hint?: string } = {}) {
+    super(printable(message), options);
+    this.code = code;
+    this.hint = options.hint && printable(options.hint);
+  }
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && "code" in error && typeof error.code === "string" ? error.code : undefined;
+}
+
+export function messageOf(error: unknown): string {
+  return printable(error instanceof Error ? error.message : String(error));
+}
+
+/** Runs a file system call, giving undefined if its path does not exist. */
+export function unlessMissing<T>(call: () => T): T | undefined {
+  try {
+    return call();
+  } catch (error) {
+    if (codeOf(error) === "ENOENT" || codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}

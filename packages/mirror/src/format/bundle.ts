@@ -1,0 +1,59 @@
+import { readdirSync } from "node:fs";
+import { unlessMissing } from "../errors.js";
+import { isRecord, readIntactJson } from "./json.js";
+import { bundlePath, META_FILE, parseBundlePath, type ItemKey, type Layout } from "./layout.js";
+
+export type GoneReason = "deleted" | "transferred";
+
+/** Why a review's checks are polled, and when they last did something. */
+export interface Watch {
+  reason: "unfinished" | "failed";
+  since: string;
+}
+
+/** `sync-meta.json`: written last, it vouches for the other files of its bundle. */
+export interface SyncMeta {
+  /** Of the list row that the bundle was fetched for. */
+  updated_at: string;
+  id?: number;
+  /** Changes with the list row even when `updated_at` does not. */
+  revision?: string;
+  /** Fetched so soon after `updated_at` that a later change could share that timestamp. */
+  unsettled?: true;
+  /** Names the base and head that the commits and the diff belong to. */
+  diff?: string;
+  watch?: Watch;
+  incomplete?: Record<string, "unavailable" | "truncated">;
+  gone?: { reason: GoneReason; at: string };
+}
+
+export function bundleFile(dir: string, key: ItemKey, file: string): string {
+  return `${dir}/${bundlePath(key)}/${file}`;
+}
+
+/** Gives undefined if the bundle was never finished, or its marker is damaged. */
+export function readMeta(dir: string, key: ItemKey): SyncMeta | undefined {
+  const meta = readIntactJson(bundleFile(dir, key, META_FILE));
+  return isRecord(meta) && typeof meta.updated_at === "string" ? (meta as unknown as SyncMeta) : undefined;
+}
+
+/** Every item that has a bundle directory: open, closed or gone. */
+export function listBundles(dir: string, layout: Layout): ItemKey[] {
+  return layout.kinds.flatMap(({ directory }) =>
+    (unlessMissing(() => readdirSync(`${dir}/${directory}`, { withFileTypes: true })) ?? []).flatMap(
+      (entry) => (entry.isDirectory() && parseBundlePath(layout, `${directory}/${entry.name}`)) || [],
+    ),
+  );
+}
+
+/** Which of a bundle's files are absent, its marker included. */
+export function missingFiles(dir: string, key: ItemKey): string[] {
+  const present = unlessMissing(() => readdirSync(`${dir}/${bundlePath(key)}`)) ?? [];
+  return [...key.kind.files, META_FILE].filter((file) => !present.includes(file));
+}
+
+/** Which of a bundle's files are absent or unreadable, its marker included. */
+export function unreadableFiles(dir: string, key: ItemKey): string[] {
+  const files = key.kind.files.filter((file) => readIntactJson(bundleFile(dir, key, file)) === undefined);
+  return readMeta(dir, key) ? files : [...files, META_FILE];
+}

@@ -1,0 +1,57 @@
+export const MANIFEST_FILE = "manifest.json";
+export const INDEX_FILE = "index.json";
+export const CHANGED_FILE = "changed-items.json";
+export const WARNING_FILE = "README-PRIVATE.txt";
+export const META_FILE = "sync-meta.json";
+/** Holds the lock, caches, ledger and history. Readers ignore it. */
+export const STATE_DIRECTORY = ".forge-sync";
+
+/** Where one kind of item lives in a mirror. */
+export interface Kind {
+  /** The `kind` of its index rows. */
+  name: string;
+  /** What people call it, such as "pull request". */
+  noun: string;
+  isReview: boolean;
+  directory: string;
+  openList: string;
+  /** The files of a bundle, the item itself first. */
+  files: readonly [string, ...string[]];
+}
+
+/** The files of one forge's mirrors. */
+export interface Layout {
+  provider: string;
+  kinds: readonly Kind[];
+  /** Further top-level files about the project. */
+  projectFiles: readonly string[];
+  /** Top-level files about the user, which are never published. */
+  personalFiles: readonly string[];
+}
+
+export interface ItemKey {
+  kind: Kind;
+  number: number;
+}
+
+/** A bundle's directory relative to the root, such as `issues/7`. It also names the item. */
+export function bundlePath({ kind, number }: ItemKey): string {
+  return `${kind.directory}/${number}`;
+}
+
+export function parseBundlePath(layout: Layout, path: string): ItemKey | undefined {
+  const [, directory, digits] = /^([^/]+)\/([1-9]\d{0,14})$/.exec(path) ?? [];
+  const kind = layout.kinds.find((candidate) => candidate.directory === directory);
+  return kind && { kind, number: Number(digits) };
+}
+
+/** The top-level files that every complete mirror has. */
+export function requiredFiles(layout: Layout): string[] {
+  return [
+    MANIFEST_FILE,
+    INDEX_FILE,
+    CHANGED_FILE,
+    ...layout.kinds.map((kind) => kind.openList),
+    ...layout.projectFiles,
+  ];
+}

@@ -1,0 +1,127 @@
+import { join } from "node:path";
+import * as v from "valibot";
+import { MirrorError } from "../errors.js";
+import { isRecord, readJson } from "./json.js";
+import { MANIFEST_FILE } from "./layout.js";
+
+export const SCHEMA_VERSION = 1;
+
+export interface RateLimit {
+  limit: number | null;
+  remaining: number | null;
+  reset_epoch: number | null;
+}
+
+/** `manifest.json`. The optional fields are absent from mirrors that the Rust tool wrote last. */
+export interface Manifest {
+  schema_version: number;
+  program_version: string;
+  provider: string;
+  identity: string;
+  state: "complete" | "partial" | "failed";
+  started_at: string;
+  finished_at: string | null;
+  last_complete_at: string | null;
+  cursor: { used: string | null; next_safe: string | null };
+  reconciliation_in_progress: boolean;
+  last_reconciliation_at: string | null;
+  pages_completed: number;
+  requests_completed: number;
+  rate_limit: RateLimit | null;
+  counts: { open_issues: number; open_reviews: number; changed_issues: number; changed_reviews: number };
+  unsupported_resources: string[];
+  failure: string | null;
+  api_url?: string;
+  /** Set for good once the mirror has been fetched from another address. */
+  former_api_url?: string;
+  /** Set for good before anything is fetched with a login. */
+  authenticated?: boolean;
+  /** The forge's own id of the project, which a rename keeps. */
+  project?: { id: number; created_at: string };
+  backfill_in_progress?: boolean;
+  /** The listings of closed items that have been mirrored to their end. */
+  backfilled?: string[];
+}
+
+const time = v.pipe(
+  v.string(),
+  v.check((text) => !Number.isNaN(Date.parse(text))),
+);
+const optionalTime = v.nullish(time, null);
+const optionalNumber = v.nullish(v.number(), null);
+const count = v.optional(v.number(), 0);
+
+const schema = v.looseObject({
+  schema_version: v.literal(SCHEMA_VERSION),
+  program_version: v.string(),
+  provider: v.string(),
+  identity: v.string(),
+  state: v.picklist(["complete", "partial", "failed"]),
+  started_at: time,
+  finished_at: optionalTime,
+  last_complete_at: optionalTime,
+  cursor: v.object({ used: optionalTime, next_safe: optionalTime }),
+  reconciliation_in_progress: v.optional(v.boolean(), false),
+  last_reconciliation_at: optionalTime,
+  pages_completed: count,
+  requests_completed: count,
+  rate_limit: v.nullish(
+    v.object({ limit: optionalNumber, remaining: optionalNumber, reset_epoch: optionalNumber }),
+    null,
+  ),
+  counts: v.object({
+    open_issues: count,
+    open_reviews: count,
+    changed_issues: count,
+    changed_reviews: count,
+  }),
+  unsupported_resources: v.optional(v.array(v.string()), []),
+  failure: v.nullish(v.string(), null),
+  api_url: v.optional(v.string()),
+  former_api_url: v.optional(v.string()),
+  authenticated: v.optional(v.boolean()),
+  project: v.optional(v.object({ id: v.number(), created_at: time })),
+  backfill_in_progress: v.optional(v.boolean()),
+  backfilled: v.optional(v.array(v.string())),
+});
+
+const REBUILD = "If this is a mirror, delete that file and sync again: the mirrored items are kept.";
+
+/** Gives undefined if `dir` has no manifest, and throws if it has one that cannot be understood. */
+export function findManifest(dir: string): Manifest | undefined {
+  const path = join(dir, MANIFEST_FILE);
+  let value;
+  try {
+    value = readJson(path);
+  } catch (error) {
+    if (!(error instanceof MirrorError)) throw error;
+    throw new MirrorError(error.code, error.message, { hint: REBUILD });
+  }
+  if (value === undefined) return undefined;
+  const version = isRecord(value) ? value.schema_version : undefined;
+  if (typeof version === "number" && version > SCHEMA_VERSION) {
+    throw new MirrorError(
+      "ERR_NEWER_SCHEMA",
+      `The mirror in ${dir} has schema version ${version}; this program knows version ${SCHEMA_VERSION}.`,
+      { hint: "Upgrade forge-sync." },
+    );
+  }
+  const parsed = v.safeParse(schema, value, { abortEarly: true });
+  if (parsed.success) return parsed.output;
+  const field = v.getDotPath(parsed.issues[0]) ?? "schema_version";
+  throw new MirrorError(
+    "ERR_NOT_A_MIRROR",
+    `${path} is not a mirror's manifest: "${field}" is missing or wrong.`,
+    {
+      hint: REBUILD,
+    },
+  );
+}
+
+export function readManifest(dir: string): Manifest {
+  const manifest = findManifest(dir);
+  if (manifest) return manifest;
+  throw new MirrorError("ERR_NOT_A_MIRROR", `There is no mirror in ${dir}: it has no ${MANIFEST_FILE}.`, {
+    hint: 'Check the path, or make one with "forge-sync github" or "forge-sync gitlab".',
+  });
+}

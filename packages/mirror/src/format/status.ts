@@ -1,0 +1,98 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { MirrorError } from "../errors.js";
+import { listBundles, missingFiles, readMeta, unreadableFiles } from "./bundle.js";
+import { readIndex, type Details, type IndexRow } from "./index-file.js";
+import { readIntactJson, unlessDamaged } from "./json.js";
+import { bundlePath, INDEX_FILE, META_FILE, requiredFiles, type ItemKey, type Layout } from "./layout.js";
+import { readManifest, type Manifest } from "./manifest.js";
+
+export interface Problem {
+  /** Relative to the root. */
+  path: string;
+  problem: "missing" | "unreadable" | "out_of_date";
+}
+
+export interface MirrorStatus {
+  /** The manifest's state, unless the files contradict it. */
+  state: Manifest["state"] | "inconsistent";
+  manifest: Manifest;
+  /** How many open items have details of each kind. */
+  details: Record<Details, number>;
+  problems: Problem[];
+}
+
+export interface StatusOptions {
+  /** Also parse every file. Default: false. */
+  deep?: boolean;
+}
+
+/** Picks the entry for a mirror's forge. */
+export function forProvider<T extends { provider: string }>(known: readonly T[], { provider }: Manifest): T {
+  const found = known.find((candidate) => candidate.provider === provider);
+  if (found) return found;
+  throw new MirrorError("ERR_NOT_A_MIRROR", `This is a mirror of an unknown forge, "${provider}".`, {
+    hint: "Upgrade forge-sync.",
+  });
+}
+
+function problemAt(dir: string, path: string): Problem {
+  return { path, problem: existsSync(join(dir, path)) ? "unreadable" : "missing" };
+}
+
+/** The bundles that should be whole: those the index calls current, and the closed ones that were finished. */
+function vouchedBundles(dir: string, layout: Layout, rows: IndexRow[]): { key: ItemKey; row?: IndexRow }[] {
+  const open = rows.flatMap((row) => {
+    const kind = layout.kinds.find(({ name }) => name === row.kind);
+    return kind ? [{ key: { kind, number: row.number }, row }] : [];
+  });
+  const indexed = new Set(open.map(({ key }) => bundlePath(key)));
+  const closed = listBundles(dir, layout).filter((key) => !indexed.has(bundlePath(key)));
+  return [
+    ...open.filter(({ row }) => (row.details ?? "current") === "current"),
+    ...closed.map((key) => ({ key })),
+  ];
+}
+
+function bundleProblems(dir: string, key: ItemKey, row: IndexRow | undefined, deep: boolean): Problem[] {
+  let files = deep ? unreadableFiles(dir, key) : missingFiles(dir, key);
+  if (files.length === 0) return [];
+  if (!row && (missingFiles(dir, key).includes(META_FILE) || readMeta(dir, key)?.gone)) return [];
+  // The Rust tool writes no marker for some forges.
+  if (row && !row.details) files = files.filter((file) => file !== META_FILE);
+  return files.map((file) => problemAt(dir, `${bundlePath(key)}/${file}`));
+}
+
+/** Checks a mirror against its own manifest and index, without the network, the lock or write access. */
+export function checkMirror(
+  dir: string,
+  layouts: readonly Layout[],
+  options: StatusOptions = {},
+): MirrorStatus {
+  const { deep = false } = options;
+  const manifest = readManifest(dir);
+  const layout = forProvider(layouts, manifest);
+  const index = unlessDamaged(() => readIndex(dir));
+  const rows = index ?? [];
+  const details = { current: 0, stale: 0, missing: 0 };
+  for (const row of rows) details[row.details ?? "current"]++;
+
+  const problems = requiredFiles(layout)
+    .filter((file) => {
+      const path = join(dir, file);
+      if (!existsSync(path)) return manifest.last_complete_at !== null;
+      return file === INDEX_FILE ? !index : deep && readIntactJson(path) === undefined;
+    })
+    .map((file) => problemAt(dir, file));
+  for (const { key, row } of vouchedBundles(dir, layout, rows)) {
+    problems.push(...bundleProblems(dir, key, row, deep));
+  }
+  if (manifest.state === "complete") {
+    const finished = manifest.finished_at !== null && manifest.last_complete_at !== null;
+    // A sync that starts during this check changes the index after the manifest was read.
+    const behind = details.current < rows.length && readManifest(dir).started_at === manifest.started_at;
+    if (!finished || behind) problems.push({ path: "manifest.json", problem: "out_of_date" });
+  }
+  const state = problems.length > 0 && manifest.state !== "failed" ? "inconsistent" : manifest.state;
+  return { state, manifest, details, problems };
+}

@@ -1,0 +1,37 @@
+// The reading side: it needs neither the lock nor write access, and loads none of the sync loop.
+export { codeOf, messageOf, MirrorError, unlessMissing, type MirrorErrorCode } from "./errors.js";
+export {
+  bundleFile,
+  listBundles,
+  missingFiles,
+  readMeta,
+  type GoneReason,
+  type SyncMeta,
+  type Watch,
+} from "./format/bundle.js";
+export { readIndex, type Details, type IndexRow, type Summary } from "./format/index-file.js";
+export { isRecord, parseJson, readBytes, readIntactJson, readJson } from "./format/json.js";
+export {
+  bundlePath,
+  CHANGED_FILE,
+  INDEX_FILE,
+  MANIFEST_FILE,
+  META_FILE,
+  parseBundlePath,
+  requiredFiles,
+  STATE_DIRECTORY,
+  WARNING_FILE,
+  type ItemKey,
+  type Kind,
+  type Layout,
+} from "./format/layout.js";
+export { findManifest, readManifest, type Manifest, type RateLimit } from "./format/manifest.js";
+export { ArgumentError, checkPath } from "./format/path.js";
+export {
+  checkMirror,
+  forProvider,
+  type MirrorStatus,
+  type Problem,
+  type StatusOptions,
+} from "./format/status.js";
+export { printable, printableJson, shellWord } from "./text.js";
