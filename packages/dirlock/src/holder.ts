@@ -1,0 +1,32 @@
+import { statSync } from "node:fs";
+import type { HeldBaton } from "./baton.js";
+import { isAlive } from "./owner.js";
+
+export interface LockHolder {
+  pid: number;
+  host: string;
+  token: number;
+  /** False only if provably dead. Undefined for a process of another host, boot or container. */
+  alive: boolean | undefined;
+  /** The holder's own setting, by which it is judged. */
+  staleMs: number;
+  /** Time since its last heartbeat. */
+  ageMs: number;
+  /** Whether `acquire` would take the lock over now. */
+  stale: boolean;
+}
+
+/**
+ * Call this after the listing that gave `baton`, so that the mtime is at least as new as the name.
+ * `watchedMs` is how long the caller has seen that name unchanged, which no wall clock can falsify.
+ */
+export function describeHolder(dir: string, baton: HeldBaton, watchedMs = 0): LockHolder {
+  const { owner, staleMs, generation } = baton;
+  const mtimeMs = statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+  const sinceMs = Date.now() - mtimeMs;
+  const alive = isAlive(owner);
+  const ageMs = Math.max(sinceMs, watchedMs);
+  // A dead holder's heartbeat far in the future means that the clock was set back since.
+  const stale = alive === false ? Math.max(ageMs, -sinceMs) > staleMs / 2 : ageMs > 4 * staleMs;
+  return { pid: owner.pid, host: owner.host, token: generation, alive, staleMs, ageMs, stale };
+}

@@ -1,0 +1,107 @@
+import { rmSync } from "node:fs";
+import { setTimeout } from "node:timers/promises";
+import { heldStem, type Baton } from "./baton.js";
+import { createLockDirectory, listBatons, moveBaton, notALock, syncLockDirectory } from "./directory.js";
+import { LockError } from "./errors.js";
+import { describeHolder, type LockHolder } from "./holder.js";
+import { readOptions, readPath, type LockOptions } from "./options.js";
+import { Tenure, type Lock } from "./tenure.js";
+
+/** A listing that overlaps a rename can miss the baton, so one empty listing proves nothing. */
+const LISTINGS = 3;
+const MAX_POLL_MS = 100;
+
+/** If nobody has moved the baton since our last release, taking it again needs no listing. */
+let lastRelease: { dir: string; baton: Baton } | undefined;
+
+function onRelease(dir: string, baton: Baton): void {
+  lastRelease = { dir, baton };
+}
+
+/** Takes the lock, or throws `ERR_LOCK_HELD` once `timeoutMs` has passed. */
+export async function acquire(lockPath: string, options: LockOptions = {}): Promise<Lock> {
+  const dir = readPath(lockPath);
+  const { staleMs, timeoutMs, mode, durable } = readOptions(options);
+  const { signal } = options;
+  signal?.throwIfAborted();
+
+  let lock = lastRelease?.dir === dir ? take(dir, lastRelease.baton, staleMs) : undefined;
+  lastRelease = undefined;
+  const start = performance.now();
+  let watched = { name: "", since: start };
+  while (!lock) {
+    const baton = findBaton(dir, mode);
+    const now = performance.now();
+    if (baton.name !== watched.name) watched = { name: baton.name, since: now };
+    const holder = baton.owner && describeHolder(dir, baton, now - watched.since);
+    if (!holder || holder.stale) {
+      lock = take(dir, baton, staleMs);
+      continue;
+    }
+    const waitedMs = now - start;
+    if (waitedMs >= timeoutMs) throw held(dir, holder);
+    const pollMs = Math.min(1 + Math.floor(waitedMs / 20), MAX_POLL_MS, Math.ceil(timeoutMs - waitedMs));
+    await setTimeout(pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
+  }
+
+  if (durable) {
+    await syncLockDirectory(dir).catch(async (error: unknown) => {
+      await lock.release();
+      throw error;
+    });
+  }
+  return lock;
+}
+
+/** Holds the lock while `fn` runs. Throws `ERR_LOCK_LOST` if it was lost before `fn` finished. */
+export async function withLock<T>(
+  lockPath: string,
+  fn: (lock: Omit<Lock, "release">) => T | Promise<T>,
+  options: LockOptions = {},
+): Promise<T> {
+  const lock = await acquire(lockPath, options);
+  try {
+    const result = await fn(lock);
+    lock.assertHeld();
+    return result;
+  } finally {
+    await lock.release();
+  }
+}
+
+/** Who holds the lock, or undefined if nobody does. Writes nothing. */
+export function inspect(lockPath: string): Promise<LockHolder | undefined> {
+  return new Promise((resolve) => {
+    const dir = readPath(lockPath);
+    let baton: Baton | undefined;
+    for (let listing = 0; !baton && listing < LISTINGS; listing++) [baton] = listBatons(dir);
+    resolve(baton?.owner && describeHolder(dir, baton));
+  });
+}
+
+function findBaton(dir: string, mode: number): Baton {
+  for (let listing = 0; listing <= LISTINGS; listing++) {
+    const [baton, ...leftovers] = listBatons(dir);
+    // They go before the newest is moved: a listing that missed it in mid-rename must not find them.
+    for (const { name } of leftovers) rmSync(`${dir}/${name}`, { force: true });
+    if (baton) return baton;
+    createLockDirectory(dir, mode);
+  }
+  throw notALock(dir);
+}
+
+function take(dir: string, baton: Baton, staleMs: number): Lock | undefined {
+  const token = baton.generation + 1;
+  const stem = heldStem(token, staleMs);
+  if (!moveBaton(dir, baton.name, `${stem}0`)) return undefined;
+  return new Tenure({ dir, token, stem, staleMs, onRelease });
+}
+
+function held(dir: string, holder: LockHolder): LockError {
+  const hint =
+    holder.alive === false
+      ? `That process is dead. Try again in ${Math.ceil((holder.staleMs / 2 - holder.ageMs) / 1000)} s.`
+      : "Wait for that process to finish, or stop it.";
+  const message = `The lock ${dir} is held by process ${holder.pid} on ${holder.host}.`;
+  return new LockError("ERR_LOCK_HELD", message, { hint, holder });
+}
