@@ -1,0 +1,235 @@
+import { branchName, changedFiles, derivedSha, parentSha, type ChangedFile } from "../content/git.js";
+import type { Json } from "../http/exchange.js";
+import { entriesOf, headSha, holdersOf } from "../model/item.js";
+import type { Commit, Content, EntryOf, Item, Job, Pipeline } from "../model/item.js";
+import { nodeId, repositoryJson, timestamp, userJson, userOrNull } from "./json-accounts.js";
+import { itemWebUrl, reactionsJson, sharedFields } from "./json-issues.js";
+import type { GitHubProject } from "./project.js";
+
+export interface CheckRun extends Job {
+  suite: Pipeline;
+}
+
+function hrefs(links: Record<string, string>): Json {
+  return Object.fromEntries(Object.entries(links).map(([name, href]) => [name, { href }]));
+}
+
+/** Newest first; of each name only the latest attempt, unless all are asked for. */
+export function checkRunsOf(content: Content, sha: string, all = false): CheckRun[] {
+  const runs = content.pipelines
+    .filter((suite) => suite.sha === sha)
+    .flatMap((suite) => suite.jobs.map((job) => ({ ...job, suite })));
+  return (all ? runs : [...new Map(runs.map((run) => [run.name, run])).values()]).sort((a, b) => b.id - a.id);
+}
+
+function mergeableState(content: Content, mergeable: boolean | null): string {
+  if (mergeable === null) return "unknown";
+  if (!mergeable) return "dirty";
+  if (content.draft) return "draft";
+  if (holdersOf(content, "changes_requested").length > 0) return "blocked";
+  const green = checkRunsOf(content, headSha(content)).every((run) => run.finished?.result === "success");
+  return green ? "clean" : "unstable";
+}
+
+export function pullJson(project: GitHubProject, item: Item): Json {
+  const { forge } = project;
+  const content = project.read(item);
+  const files = changedFiles(content);
+  const sha = headSha(content);
+  const merge = item.state === "merged" ? content.closed : undefined;
+  const mergeable = merge ? null : content.mergeable;
+  const url = `${project.url}/pulls/${item.number}`;
+  const links = {
+    self: url,
+    html: itemWebUrl(project, item),
+    issue: `${project.url}/issues/${item.number}`,
+    comments: `${project.url}/issues/${item.number}/comments`,
+    review_comments: `${url}/comments`,
+    review_comment: `${project.url}/pulls/comments{/number}`,
+    commits: `${url}/commits`,
+    statuses: `${project.url}/statuses/${sha}`,
+  };
+  const branch = (owner: string, ref: string, tip: string, repo: Json | null) => ({
+    label: `${owner}:${ref}`,
+    ref,
+    sha: tip,
+    user: userOrNull(forge, owner),
+    repo,
+  });
+  const forkOwner = content.fork && content.author;
+  const headRepo = content.fork === "deleted" ? null : repositoryJson(project, forkOwner);
+  return {
+    url,
+    id: item.id + 9,
+    node_id: nodeId("PR", item.id),
+    diff_url: `${links.html}.diff`,
+    patch_url: `${links.html}.patch`,
+    issue_url: links.issue,
+    ...sharedFields(project, item),
+    merged_at: merge ? timestamp(merge.at) : null,
+    merge_commit_sha: merge || mergeable ? derivedSha(sha, 2) : null,
+    requested_reviewers: content.reviewers.map((login) => userOrNull(forge, login)),
+    requested_teams: [],
+    draft: content.draft,
+    commits_url: links.commits,
+    review_comments_url: links.review_comments,
+    review_comment_url: links.review_comment,
+    comments_url: links.comments,
+    statuses_url: links.statuses,
+    head: branch(forkOwner ?? project.namespace, branchName(content, item.number), sha, headRepo),
+    base: branch(project.namespace, "main", content.baseSha, repositoryJson(project)),
+    _links: hrefs(links),
+    auto_merge: null,
+    merged: merge !== undefined,
+    mergeable,
+    rebaseable: mergeable,
+    mergeable_state: mergeableState(content, mergeable),
+    merged_by: userOrNull(forge, merge?.by),
+    review_comments:
+      entriesOf(content, "review-comment").length + (project.quirksOf(item).phantomComments ?? 0),
+    maintainer_can_modify: false,
+    commits: content.commits.length,
+    additions: files.reduce((sum, file) => sum + file.additions, 0),
+    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+    changed_files: files.length,
+  };
+}
+
+export function reviewJson(project: GitHubProject, item: Item, review: EntryOf<"review">): Json {
+  const html = `${itemWebUrl(project, item)}#pullrequestreview-${review.id}`;
+  const pull = `${project.url}/pulls/${item.number}`;
+  return {
+    id: review.id,
+    node_id: nodeId("PRR", review.id),
+    user: userOrNull(project.forge, review.by),
+    body: review.body,
+    state: review.verdict.toUpperCase(),
+    html_url: html,
+    pull_request_url: pull,
+    author_association: project.associationOf(review.by),
+    _links: hrefs({ html, pull_request: pull }),
+    submitted_at: timestamp(review.at),
+    commit_id: review.sha,
+  };
+}
+
+export function reviewCommentJson(
+  project: GitHubProject,
+  item: Item,
+  comment: EntryOf<"review-comment">,
+): Json {
+  const { id, line } = comment;
+  const url = `${project.url}/pulls/comments/${id}`;
+  const html = `${itemWebUrl(project, item)}#discussion_r${id}`;
+  const pull = `${project.url}/pulls/${item.number}`;
+  return {
+    url,
+    pull_request_review_id: comment.reviewId,
+    id,
+    node_id: nodeId("PRRC", id),
+    diff_hunk: `@@ -${line},1 +${line},1 @@\n-  return load(options);\n+  return load(options, signal);`,
+    path: comment.path,
+    commit_id: headSha(project.read(item)),
+    original_commit_id: comment.sha,
+    user: userOrNull(project.forge, comment.by),
+    body: comment.body,
+    created_at: timestamp(comment.at),
+    updated_at: timestamp(comment.editedAt),
+    html_url: html,
+    pull_request_url: pull,
+    author_association: project.associationOf(comment.by),
+    _links: hrefs({ self: url, html, pull_request: pull }),
+    reactions: reactionsJson(url, comment.thumbsUp),
+    ...{ start_line: null, original_start_line: null, start_side: null },
+    ...{ line, original_line: line, side: "RIGHT", original_position: 2, position: 2, subject_type: "line" },
+    in_reply_to_id: comment.threadId === id ? undefined : comment.threadId,
+  };
+}
+
+function gitData(project: GitHubProject, { sha, author, message, at }: Commit): Json {
+  const person = { name: author, email: `${author.replace(/\W/g, "-")}@example.com`, date: timestamp(at) };
+  const tree = derivedSha(sha, 1);
+  return {
+    author: person,
+    committer: person,
+    message,
+    tree: { sha: tree, url: `${project.url}/git/trees/${tree}` },
+    url: `${project.url}/git/commits/${sha}`,
+    verification: { verified: false, reason: "unsigned", signature: null, payload: null, verified_at: null },
+  };
+}
+
+function commitLinks(project: GitHubProject, sha: string): Json {
+  return { sha, url: `${project.url}/commits/${sha}`, html_url: `${project.webUrl}/commit/${sha}` };
+}
+
+/** With `flat`, as the timeline has it: git's data only. */
+export function commitJson(project: GitHubProject, item: Item, commit: Commit, flat = false): Json {
+  const content = project.read(item);
+  const common = {
+    ...commitLinks(project, commit.sha),
+    node_id: nodeId("C", commit.sha),
+    parents: [commitLinks(project, parentSha(content, content.commits.indexOf(commit)))],
+  };
+  if (flat) return { ...common, ...gitData(project, commit) };
+  const account = userOrNull(project.forge, commit.author);
+  return {
+    ...common,
+    commit: { ...gitData(project, commit), comment_count: 0 },
+    comments_url: `${project.url}/commits/${commit.sha}/comments`,
+    author: account,
+    committer: account,
+  };
+}
+
+export function fileJson(project: GitHubProject, item: Item, file: ChangedFile): Json {
+  const head = headSha(project.read(item));
+  const path = encodeURIComponent(file.path);
+  return {
+    sha: file.sha,
+    filename: file.path,
+    status: "modified",
+    additions: file.additions,
+    deletions: file.deletions,
+    changes: file.additions + file.deletions,
+    blob_url: `${project.webUrl}/blob/${head}/${path}`,
+    raw_url: `${project.webUrl}/raw/${head}/${path}`,
+    contents_url: `${project.url}/contents/${path}?ref=${head}`,
+    patch: file.patch?.(),
+  };
+}
+
+export function checkRunJson(project: GitHubProject, { id, name, finished, suite }: CheckRun): Json {
+  const url = `${project.url}/check-runs/${id}`;
+  const web = `${project.webUrl}/actions/runs/${suite.id}/job/${id}`;
+  return {
+    id,
+    name,
+    node_id: nodeId("CR", id),
+    head_sha: suite.sha,
+    external_id: String(id),
+    url,
+    html_url: web,
+    details_url: web,
+    status: finished ? "completed" : "in_progress",
+    conclusion: finished?.result ?? null,
+    started_at: timestamp(suite.createdAt),
+    completed_at: finished ? timestamp(finished.at) : null,
+    output: {
+      title: null,
+      summary: null,
+      text: null,
+      annotations_count: 0,
+      annotations_url: `${url}/annotations`,
+    },
+    check_suite: { id: suite.id },
+    app: {
+      ...{ id: 1, slug: "sample-ci", node_id: nodeId("A", 1), name: "Sample CI", description: null },
+      owner: userJson(project.forge, project.namespace),
+      ...{ external_url: project.webUrl, html_url: project.webUrl },
+      ...{ created_at: timestamp(0), updated_at: timestamp(0) },
+      ...{ permissions: { checks: "write" }, events: ["pull_request"] },
+    },
+    pull_requests: [],
+  };
+}

@@ -1,0 +1,12 @@
+export { DAY, ForgeClock, HOUR, MINUTE } from "./clock.js";
+export type { ChangeName } from "./content/random-change.js";
+export { addSampleContent } from "./content/sample.js";
+export { startGitHub, type GitHubForge, type GitHubOptions } from "./github/forge.js";
+export { withoutCounters } from "./github/json-accounts.js";
+export type { GitHubProject } from "./github/project.js";
+export type { Fault } from "./http/faults.js";
+export type { Forge } from "./model/forge.js";
+export type { ItemRef, Kind } from "./model/item.js";
+export { people } from "./model/people.js";
+export type { ItemSummary, Project } from "./model/project.js";
+export { seededRng } from "./random.js";

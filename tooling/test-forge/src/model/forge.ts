@@ -1,0 +1,71 @@
+import { randomBytes } from "node:crypto";
+import { ForgeServer } from "../http/server.js";
+import { people } from "./people.js";
+import type { ProjectOptions, ProjectStore } from "./store.js";
+
+/** Ids come in blocks, so that one allocation can number all the parts of a thing. */
+const ID_BLOCK = 200;
+
+/** The accounts and projects of one server. */
+export abstract class Forge<P extends ProjectStore = ProjectStore> extends ForgeServer {
+  abstract readonly provider: "github" | "gitlab";
+  abstract readonly apiUrl: string;
+  readonly login: string = people.maintainer;
+  readonly projects: P[] = [];
+  readonly #logins = new Map<string, string>();
+  readonly #deletedAccounts = new Set<string>();
+  #lastId = 1_000_000;
+  /** Belongs to `login`. */
+  readonly token: string = this.addToken(this.login);
+
+  protected abstract newProject(path: string, options: ProjectOptions): P;
+
+  addProject(path = "acme/widgets", options: ProjectOptions = {}): P {
+    if (this.projects.some((project) => sameName(project.path, path))) {
+      throw new Error(`The project ${path} exists already.`);
+    }
+    const project = this.newProject(path, options);
+    this.projects.push(project);
+    return project;
+  }
+
+  /** By id or path. A current name wins over another project's former one. */
+  findProject(key: string | number): P | undefined {
+    if (typeof key === "number") return this.projects.find(({ id }) => id === key);
+    return (
+      this.projects.find(({ path }) => sameName(path, key)) ??
+      this.projects.findLast(({ formerPaths }) => formerPaths.some((path) => sameName(path, key)))
+    );
+  }
+
+  addToken(login: string = this.login): string {
+    const token = `test-token-${randomBytes(12).toString("hex")}`;
+    this.#logins.set(token, login);
+    return token;
+  }
+
+  revokeToken(token: string): void {
+    this.#logins.delete(token);
+  }
+
+  loginOf(token: string): string | undefined {
+    return this.#logins.get(token);
+  }
+
+  /** What the account wrote stays, by a ghost or by nobody. No `updated_at` moves. */
+  deleteAccount(login: string): void {
+    this.#deletedAccounts.add(login);
+  }
+
+  isDeleted(login: string): boolean {
+    return this.#deletedAccounts.has(login);
+  }
+
+  nextId(): number {
+    return (this.#lastId += ID_BLOCK);
+  }
+}
+
+export function sameName(a: string, b: string): boolean {
+  return a.toLowerCase() === b.toLowerCase();
+}
