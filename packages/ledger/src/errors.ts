@@ -1,0 +1,117 @@
+import type { LockHolder } from "@x/dirlock";
+
+/** The base of every error of this package that a caller may want to branch on. */
+export abstract class LedgerError extends Error {
+  abstract readonly code: string;
+  /** What to do about it. */
+  readonly hint: string | undefined;
+
+  constructor(message: string, options: ErrorOptions & { hint?: string | undefined } = {}) {
+    super(message, options);
+    this.hint = options.hint;
+  }
+}
+
+export class RequestConflictError extends LedgerError {
+  override readonly name = "RequestConflictError";
+  readonly code = "ERR_REQUEST_CONFLICT";
+  readonly id: string;
+
+  constructor(id: string) {
+    super(`Request ${quote(id)} was already made with another payload.`, {
+      hint: "Give a different request a different id.",
+    });
+    this.id = id;
+  }
+}
+
+export class UnknownOutcomeError extends LedgerError {
+  override readonly name = "UnknownOutcomeError";
+  readonly code = "ERR_OUTCOME_UNKNOWN";
+  /** So that a handler which lets this error through leaves its own request UNKNOWN too. */
+  readonly outcomeUnknown = true;
+  readonly id: string;
+
+  constructor(id: string, reason: string, options?: ErrorOptions) {
+    super(`The outcome of request ${quote(id)} is unknown: ${printable(reason)}`, {
+      ...options,
+      hint: "Find out what happened, then call reconcile(id, { result }) or reconcile(id, { error }).",
+    });
+    this.id = id;
+  }
+}
+
+export class LedgerWriteError extends LedgerError {
+  override readonly name = "LedgerWriteError";
+  readonly code = "ERR_LEDGER_WRITE";
+  /** The record may or may not have reached the disk. */
+  readonly outcomeUnknown = true;
+
+  constructor(dir: string, cause: unknown) {
+    super(`Cannot write to the ledger in ${dir}: ${messageOf(cause)}`, {
+      cause,
+      hint: "Nothing acknowledged is lost. Remove the cause, then close the ledger and open it again.",
+    });
+  }
+}
+
+export class LedgerStateError extends LedgerError {
+  override readonly name = "LedgerStateError";
+  readonly code = "ERR_LEDGER_STATE";
+}
+
+export class LedgerLimitError extends LedgerError {
+  override readonly name = "LedgerLimitError";
+  readonly code = "ERR_LEDGER_LIMIT";
+}
+
+export class LedgerVersionError extends LedgerError {
+  override readonly name = "LedgerVersionError";
+  readonly code = "ERR_LEDGER_VERSION";
+}
+
+export class LedgerCorruptError extends LedgerError {
+  override readonly name = "LedgerCorruptError";
+  readonly code = "ERR_LEDGER_CORRUPT";
+  readonly path: string;
+  /** Counted from 1. */
+  readonly line: number;
+
+  constructor(path: string, line: number, problem: string) {
+    super(`${path} is damaged at line ${line}: ${problem}.`, {
+      hint: "Ledger.repair(dir) salvages the rest and keeps the original.",
+    });
+    this.path = path;
+    this.line = line;
+  }
+}
+
+export class LedgerLockedError extends LedgerError {
+  override readonly name = "LedgerLockedError";
+  readonly code = "ERR_LEDGER_LOCKED";
+  readonly holder: LockHolder;
+
+  constructor(dir: string, holder: LockHolder, cause: unknown) {
+    super(`The ledger in ${dir} is open in process ${holder.pid} on ${holder.host}.`, {
+      cause,
+      hint: "Set lockTimeoutMs to wait for it, or use Ledger.read(dir) to look without the lock.",
+    });
+    this.holder = holder;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return codes.includes((error as NodeJS.ErrnoException).code ?? "");
+}
+
+export function quote(text: string): string {
+  return printable(JSON.stringify(text));
+}
+
+function printable(text: string): string {
+  return text.replace(/[\p{Cc}\p{Bidi_Control}]/gu, "\uFFFD");
+}

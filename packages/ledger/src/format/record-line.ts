@@ -1,0 +1,63 @@
+import { STATES, type LedgerRecord } from "../record.js";
+import { BODY, parseLine } from "./line.js";
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const COMMA = 0x2c;
+const ID_OPENING = Buffer.from('"id":"');
+const AFTER_ID = STATES.map((state) => Buffer.from(`","state":"${state}","updatedAt":`));
+const STATE_INITIAL = '","state":"'.length;
+const STATE_BY_INITIAL = new Int8Array(256).fill(-1);
+for (const [index, state] of STATES.entries()) STATE_BY_INITIAL[state.charCodeAt(0)] = index;
+
+/** Where the id's JSON text starts in a record line. */
+export const ID = BODY + ID_OPENING.length;
+
+/** What the index needs of a record line. One object is reused for line after line. */
+export class RecordHead {
+  /** Of the id's JSON text, with its closing quote. */
+  idLength = 0;
+  /** A position in `STATES`. */
+  state = 0;
+  updatedAt = 0;
+
+  /** Reads the front of a line without parsing its JSON. False if it is no record. */
+  read(bytes: Buffer, start: number, end: number): boolean {
+    if (!matches(bytes, start + BODY, ID_OPENING)) return false;
+    let at = start + ID;
+    while (at < end && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
+    this.idLength = at + 1 - start - ID;
+    this.state = STATE_BY_INITIAL[bytes[at + STATE_INITIAL] ?? 0] ?? -1;
+    const expected = AFTER_ID[this.state];
+    if (!expected || !matches(bytes, at, expected)) return false;
+    let time = 0;
+    for (at += expected.length; at < end && bytes[at] !== COMMA; at++) {
+      const digit = (bytes[at] ?? 0) - 0x30;
+      if (digit < 0 || digit > 9) return false;
+      time = time * 10 + digit;
+    }
+    this.updatedAt = time;
+    return at < end;
+  }
+}
+
+function matches(bytes: Buffer, at: number, expected: Buffer): boolean {
+  for (let i = 0; i < expected.length; i++) if (bytes[at + i] !== expected[i]) return false;
+  return true;
+}
+
+/** The record on a line, or undefined if the line is damaged or lacks what its state requires. */
+export function parseRecord(bytes: Buffer, start: number, end: number): LedgerRecord | undefined {
+  const line = parseLine(bytes, start, end);
+  if (typeof line?.id !== "string" || typeof line.fingerprint !== "string") return undefined;
+  const complete =
+    Number.isSafeInteger(line.createdAt) &&
+    Number.isSafeInteger(line.updatedAt) &&
+    /^[\w-]*$/.test(line.fingerprint) &&
+    (line.state === "ACCEPTED" ||
+      line.state === "RUNNING" ||
+      (line.state === "SUCCEEDED" && line.result !== undefined) ||
+      (line.state === "FAILED" && typeof line.error === "object" && line.error !== null) ||
+      (line.state === "UNKNOWN" && typeof line.reason === "string"));
+  return complete ? (line as unknown as LedgerRecord) : undefined;
+}

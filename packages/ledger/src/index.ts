@@ -1,0 +1,22 @@
+export { RequestCoordinator, type CoordinatorOptions } from "./coordinator.js";
+export {
+  LedgerCorruptError,
+  LedgerError,
+  LedgerLimitError,
+  LedgerLockedError,
+  LedgerStateError,
+  LedgerVersionError,
+  LedgerWriteError,
+  RequestConflictError,
+  UnknownOutcomeError,
+} from "./errors.js";
+export { RequestFailedError, type Failure } from "./failure.js";
+export type { Stored } from "./json.js";
+export { Ledger } from "./ledger.js";
+export type { Recovery } from "./log/open.js";
+export type { RepairReport } from "./log/repair.js";
+export type { LedgerSnapshot } from "./log/snapshot.js";
+export type { ListFilter } from "./log/table.js";
+export type { LedgerOptions, ReadOptions } from "./options.js";
+export type { LedgerRecord, RequestState } from "./record.js";
+export type { Settlement } from "./requests.js";

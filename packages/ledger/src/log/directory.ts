@@ -1,0 +1,73 @@
+import { randomUUID } from "node:crypto";
+import fs from "node:fs";
+import { dirname, join } from "node:path";
+import { acquire, LockError, type Lock } from "@x/dirlock";
+import { hasCode, LedgerError, LedgerLockedError, LedgerWriteError } from "../errors.js";
+import type { Settings } from "../options.js";
+import { LogFile } from "./file.js";
+
+const SETGID = 0o2000;
+const TEMPORARY = /^ledger\.\d+\.tmp$/;
+
+export const logPath = (dir: string): string => join(dir, "ledger.jsonl");
+export const lockPath = (dir: string): string => join(dir, "ledger.lock");
+export const temporaryPath = (dir: string, lock: Lock): string => join(dir, `ledger.${lock.token}.tmp`);
+
+/** A new name for bytes that are taken out of the log, but kept. */
+export function asidePath(dir: string, kind: "torn" | "damaged"): string {
+  return join(dir, `ledger.${Date.now()}-${randomUUID().slice(0, 8)}.${kind}`);
+}
+
+/** Undefined if there is no log yet. */
+export function openLogFile(dir: string, flags: "r" | "r+"): LogFile | undefined {
+  try {
+    return new LogFile(logPath(dir), fs.openSync(logPath(dir), flags));
+  } catch (error) {
+    if (hasCode(error, "ENOENT")) return undefined;
+    throw error;
+  }
+}
+
+/** Makes `dir` and its missing parents, with `mode` whatever the umask, and keeps an inherited setgid bit. */
+export async function makeDirectory(dir: string, settings: Settings): Promise<void> {
+  if (fs.existsSync(dir)) return;
+  await makeDirectory(dirname(dir), settings);
+  const { mode } = settings;
+  if (fs.mkdirSync(dir, { mode, recursive: true }) === undefined) return;
+  const made = fs.statSync(dir).mode;
+  if ((made & 0o777) !== (mode & 0o777)) fs.chmodSync(dir, mode | (made & SETGID));
+  if (dir !== settings.dir) await syncDirectory(dirname(dir), settings);
+}
+
+export async function syncDirectory(dir: string, { fsync }: Settings): Promise<void> {
+  if (!fsync) return;
+  const directory = new LogFile(dir, fs.openSync(dir, "r"));
+  await directory.syncAll().finally(() => directory.close());
+}
+
+export async function lockDirectory(settings: Settings): Promise<Lock> {
+  const { dir, lockTimeoutMs, staleMs, mode, signal } = settings;
+  for (let timeoutMs = lockTimeoutMs ?? 0; ;) {
+    try {
+      return await acquire(lockPath(dir), { timeoutMs, staleMs, mode, signal });
+    } catch (error) {
+      if (!(error instanceof LockError && error.holder)) throw error;
+      // A restart after a crash should need no retry loop of its own.
+      const waitOut = lockTimeoutMs === undefined && timeoutMs === 0 && error.holder.alive === false;
+      if (!waitOut) throw new LedgerLockedError(dir, error.holder, error);
+      timeoutMs = error.holder.staleMs;
+    }
+  }
+}
+
+/** Must come before the log is read: it makes a deposed writer's late rename fail. */
+export function removeTemporaries(dir: string, lock: Lock): void {
+  const names = fs.readdirSync(dir).filter((name) => TEMPORARY.test(name));
+  // Checking after the listing proves that none of them is a successor's.
+  lock.assertHeld();
+  for (const name of names) fs.rmSync(join(dir, name), { force: true });
+}
+
+export function asWriteError(dir: string, error: unknown): LedgerError {
+  return error instanceof LedgerError ? error : new LedgerWriteError(dir, error);
+}

@@ -1,0 +1,90 @@
+import { dirname } from "node:path";
+import type { Lock } from "@x/dirlock";
+import { hasCode } from "../errors.js";
+import type { Settings } from "../options.js";
+import { INTERRUPTED, unknown } from "../record.js";
+import {
+  asidePath,
+  asWriteError,
+  lockDirectory,
+  makeDirectory,
+  openLogFile,
+  removeTemporaries,
+  syncDirectory,
+} from "./directory.js";
+import { LogFile } from "./file.js";
+import { liveLines, rewriteLog, type OpenLog } from "./rewrite.js";
+import { scanLog } from "./scan.js";
+import { isWasteful, LogWriter } from "./writer.js";
+
+export interface Recovery {
+  /** The size of the torn tail that was set aside. */
+  truncatedBytes: number;
+  /** The file that has those bytes. */
+  tornPath: string | undefined;
+  /** Requests that were RUNNING, and are now UNKNOWN. */
+  interrupted: string[];
+}
+
+export async function openLog(settings: Settings): Promise<{ log: LogWriter; recovery: Recovery }> {
+  const { dir } = settings;
+  await makeDirectory(dir, settings).catch((error: unknown) => Promise.reject(asWriteError(dir, error)));
+  const lock = await lockDirectory(settings);
+  const recovery: Recovery = { truncatedBytes: 0, tornPath: undefined, interrupted: [] };
+  let file: LogFile | undefined;
+  let log: OpenLog | undefined;
+  try {
+    removeTemporaries(dir, lock);
+    file = openLogFile(dir, "r+");
+    log = file ? await recover(file, lock, settings, recovery) : await create(lock, settings);
+    return { log: new LogWriter(log, lock, settings), recovery };
+  } catch (error) {
+    await lock.release();
+    throw asWriteError(dir, error);
+  } finally {
+    if (log?.table.file !== file) await file?.close();
+  }
+}
+
+async function create(lock: Lock, settings: Settings): Promise<OpenLog> {
+  // The directory may be new, and a log is only as durable as the path to it.
+  await syncDirectory(dirname(settings.dir), settings).catch((error: unknown) => {
+    if (!hasCode(error, "EACCES")) throw error;
+  });
+  return rewriteLog([], lock, settings);
+}
+
+async function recover(file: LogFile, lock: Lock, settings: Settings, recovery: Recovery): Promise<OpenLog> {
+  const { table, end, torn, last } = await scanLog(file);
+  lock.assertHeld();
+  recovery.interrupted = table.list({ state: "RUNNING" }, -Infinity).map(({ id }) => id);
+
+  // Only if the very last holder of the lock signed off can nobody else still write to this file.
+  const clean = last?.closed === lock.token - 1 && recovery.interrupted.length === 0;
+  if (clean && !isWasteful({ table, end }, settings)) {
+    file.setMode(settings.mode);
+    // That line's own sync may have failed, after which only writing it again brings it to the disk.
+    await file.write(file.slice(last.to, end - last.to), last.to);
+    if (settings.fsync) await file.sync();
+    return { table, end };
+  }
+
+  if (torn.length > 0) {
+    recovery.truncatedBytes = torn.length;
+    recovery.tornPath = await setAside(torn, settings);
+  }
+  return rewriteLog(liveLines(table, settings, { RUNNING: unknown(INTERRUPTED) }), lock, settings);
+}
+
+async function setAside(torn: Buffer, settings: Settings): Promise<string> {
+  const path = asidePath(settings.dir, "torn");
+  const file = LogFile.create(path, settings.mode);
+  try {
+    await file.write(torn, 0);
+    if (settings.fsync) await file.syncAll();
+  } finally {
+    await file.close();
+  }
+  await syncDirectory(settings.dir, settings);
+  return path;
+}

@@ -1,0 +1,76 @@
+import fs from "node:fs";
+import type { Lock } from "@x/dirlock";
+import { LedgerCorruptError } from "../errors.js";
+import type { Settings } from "../options.js";
+import { recordBody, unknown } from "../record.js";
+import {
+  asidePath,
+  asWriteError,
+  lockDirectory,
+  logPath,
+  removeTemporaries,
+  syncDirectory,
+} from "./directory.js";
+import { LogFile } from "./file.js";
+import { liveLines, rewriteLog } from "./rewrite.js";
+import { salvageLog, type Salvage } from "./salvage.js";
+import { scanLog } from "./scan.js";
+
+export interface RepairReport {
+  /** Where the damaged file is kept. Undefined if the ledger was sound, and was left alone. */
+  originalPath: string | undefined;
+  /** How many requests the ledger now has. */
+  records: number;
+  /** The lines of the original that could not be used, counted from 1. */
+  damagedLines: number[];
+  /** Requests that the repair made UNKNOWN, because a later line of theirs may be lost. */
+  unknown: string[];
+}
+
+const LOST = unknown("The ledger was damaged, and the outcome may have been lost.");
+
+/** Without a `mode`, the new log gets the permissions of the old. */
+export async function repairLog(given: Settings, mode: number | undefined): Promise<RepairReport> {
+  const { dir } = given;
+  const old = fs.statSync(logPath(dir)).mode;
+  const settings = { ...given, mode: mode ?? 0o700 | (old & 0o666) | ((old & 0o444) >> 2) };
+  const lock = await lockDirectory(settings);
+  try {
+    removeTemporaries(dir, lock);
+    const file = new LogFile(logPath(dir), fs.openSync(logPath(dir), "r"));
+    return await repairFile(file, lock, settings).finally(() => file.close());
+  } catch (error) {
+    throw asWriteError(dir, error);
+  } finally {
+    await lock.release();
+  }
+}
+
+async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promise<RepairReport> {
+  try {
+    const records = [...(await scanLog(file)).table.live(settings.cutoff())].length;
+    return { originalPath: undefined, records, damagedLines: [], unknown: [] };
+  } catch (error) {
+    if (!(error instanceof LedgerCorruptError)) throw error;
+  }
+
+  const salvage = await salvageLog(file);
+  const { table, damagedLines } = salvage;
+  const lost = [...salvage.suspects].filter((id) => !table.get(id, settings.cutoff()));
+  const unfinished = (["ACCEPTED", "RUNNING"] as const).flatMap((state) => table.list({ state }, -Infinity));
+
+  const originalPath = asidePath(settings.dir, "damaged");
+  fs.linkSync(file.path, originalPath);
+  await syncDirectory(settings.dir, settings);
+  const log = await rewriteLog(repairedLines(salvage, lost, settings), lock, settings);
+  await log.table.file.close();
+  const unknownIds = [...unfinished.map(({ id }) => id), ...lost];
+  return { originalPath, records: log.table.slots.count, damagedLines, unknown: unknownIds };
+}
+
+function* repairedLines({ table }: Salvage, lost: string[], settings: Settings): Generator<Buffer | string> {
+  // An ACCEPTED request may have been started by a line that is gone.
+  yield* liveLines(table, settings, { ACCEPTED: LOST, RUNNING: LOST });
+  const now = settings.now();
+  for (const id of lost) yield recordBody({ id, fingerprint: "", createdAt: now }, LOST, now);
+}

@@ -1,0 +1,85 @@
+import fs from "node:fs";
+import type { Lock } from "@x/dirlock";
+import { Batch } from "../format/batch.js";
+import { HEADER_BODY } from "../format/header.js";
+import { isIntact } from "../format/line.js";
+import type { Settings } from "../options.js";
+import { recordBody, STATES, type RequestState, type Step } from "../record.js";
+import { logPath, syncDirectory, temporaryPath } from "./directory.js";
+import { LogFile } from "./file.js";
+import { Table } from "./table.js";
+
+/** A log that is open for appending at `end`. */
+export interface OpenLog {
+  table: Table;
+  end: number;
+}
+
+/** The lines that a log still needs. Records in a state that `changes` names come as new bodies. */
+export function* liveLines(
+  table: Table,
+  settings: Settings,
+  changes: Partial<Record<RequestState, Step>> = {},
+): Generator<Buffer | string> {
+  const steps = STATES.map((state) => changes[state]);
+  for (const slot of table.live(settings.cutoff())) {
+    const step = steps[table.slots.state(slot)];
+    if (step) {
+      yield recordBody(table.record(slot), step, settings.now());
+      continue;
+    }
+    const line = table.line(slot);
+    if (!isIntact(line, 0, line.length)) {
+      throw table.file.damage(table.slots.offset(slot), "it does not match its checksum");
+    }
+    yield line;
+  }
+}
+
+/** Replaces the log by a new file. Whoever still has the old one open writes to an orphan. */
+export async function rewriteLog(
+  lines: Iterable<Buffer | string>,
+  lock: Lock,
+  settings: Settings,
+): Promise<OpenLog> {
+  const { dir } = settings;
+  const temporary = temporaryPath(dir, lock);
+  const file = LogFile.create(temporary, settings.mode, logPath(dir));
+  try {
+    const log = await fill(file, lines);
+    if (settings.fsync) await file.syncAll();
+    // The temporary existed before this check. So a successor either deletes it, which fails the rename,
+    // or starts to read after the rename.
+    lock.assertHeld();
+    fs.renameSync(temporary, logPath(dir));
+    await syncDirectory(dir, settings);
+    return log;
+  } catch (error) {
+    await file.close();
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+async function fill(file: LogFile, lines: Iterable<Buffer | string>): Promise<OpenLog> {
+  const log = { table: new Table(file), end: 0 };
+  let batch = new Batch();
+  const flush = async (): Promise<void> => {
+    const bytes = batch.commit(log.end);
+    await file.write(bytes, log.end);
+    log.table.noteBatch(bytes, batch.ends, log.end);
+    log.end += bytes.length;
+    batch = new Batch(batch.length);
+  };
+
+  batch.add(HEADER_BODY);
+  for (const line of lines) {
+    if (typeof line === "string") batch.add(line);
+    else batch.copy(line);
+    if (batch.full) await flush();
+  }
+  if (batch.length > 0) await flush();
+  // An empty last batch, so that damage to the records before it cannot pass for a torn write.
+  await flush();
+  return log;
+}

@@ -1,0 +1,58 @@
+import { parseCommit, type Commit } from "../format/batch.js";
+import { isHeader } from "../format/header.js";
+import { isIntact, NEWLINE } from "../format/line.js";
+import { isTorn, MAX_TAIL_BYTES, trimPadding } from "../format/tail.js";
+import type { LogFile } from "./file.js";
+import { walkLines } from "./lines.js";
+import { Table } from "./table.js";
+
+export interface Scan {
+  table: Table;
+  /** Where the good lines end. */
+  end: number;
+  /** What an interrupted write left after them. */
+  torn: Buffer;
+  /** The file's last line, if that is a commit. */
+  last: Commit | undefined;
+}
+
+/** Checks every line of a log and indexes its records. Throws unless any damage is a torn tail. */
+export async function scanLog(file: LogFile): Promise<Scan> {
+  const { size } = file.stat();
+  const table = new Table(file);
+  let batchStart = 0;
+  let last: Commit | undefined;
+
+  const end = await walkLines(file, 0, size, (bytes, start, lineEnd, offset) => {
+    if (offset === 0) return isHeader(file.path, bytes, start, lineEnd);
+    if (!isIntact(bytes, start, lineEnd)) return false;
+    if (table.note(bytes, start, lineEnd, offset)) return true;
+    last = parseCommit(bytes, start, lineEnd);
+    if (!last) throw file.damage(offset, "it is neither a record nor a commit");
+    if (last.from !== batchStart || last.to !== offset) {
+      throw file.damage(offset, "lines before it were removed, added or moved");
+    }
+    batchStart = offset + lineEnd - start + 1;
+    return true;
+  });
+
+  // A log gets its name only after its header is synced, so no crash explains a bad one.
+  if (end === 0) throw file.damage(0, describeBadHeader(file.slice(0, 128)));
+  const tail = await file.read(Buffer.allocUnsafe(Math.min(size - end, MAX_TAIL_BYTES + 1)), end);
+  // Another process may be writing: what it has completed since the walk is neither torn nor damaged.
+  if (!isTorn(tail, end, batchStart) && !startsIntact(file.slice(end, tail.length))) {
+    throw file.damage(end, "it does not match its checksum");
+  }
+  return { table, end, torn: trimPadding(tail), last: batchStart === size ? last : undefined };
+}
+
+function startsIntact(bytes: Buffer): boolean {
+  return isIntact(bytes, 0, bytes.indexOf(NEWLINE));
+}
+
+function describeBadHeader(bytes: Buffer): string {
+  const text = bytes.toString();
+  if (text === "") return "the file is empty";
+  if (text.startsWith("\uFEFF")) return "it was saved with a byte order mark";
+  return text.includes("}\r\n") ? "it was saved with CRLF line endings" : "it is not a ledger's header";
+}

@@ -1,0 +1,93 @@
+import { hash } from "node:crypto";
+import { LedgerLimitError, RequestConflictError } from "./errors.js";
+import { toFailure, type Failure } from "./failure.js";
+import { toJson, type JsonRules } from "./json.js";
+
+export const STATES = ["ACCEPTED", "RUNNING", "SUCCEEDED", "FAILED", "UNKNOWN"] as const;
+export type RequestState = (typeof STATES)[number];
+
+/** What stays the same through a request's life. */
+export interface Identity {
+  id: string;
+  /** The payload's SHA-256. Empty if a repair could not recover it, and then any payload matches. */
+  fingerprint: string;
+  /** Milliseconds since 1970. */
+  createdAt: number;
+}
+
+export type LedgerRecord = Identity & {
+  /** When it entered this state, in milliseconds since 1970. */
+  updatedAt: number;
+} & (
+    | { state: "ACCEPTED" | "RUNNING"; result?: undefined; error?: undefined; reason?: undefined }
+    | { state: "SUCCEEDED"; result: unknown; error?: undefined; reason?: undefined }
+    | { state: "FAILED"; result?: undefined; error: Failure; reason?: undefined }
+    | { state: "UNKNOWN"; result?: undefined; error?: undefined; reason: string }
+  );
+
+/** A state, with the JSON member that goes with it. Encoded at once, so later mutation cannot reach it. */
+export interface Step {
+  state: RequestState;
+  member: string;
+}
+
+export const MAX_ID_BYTES = 1024;
+export const MAX_RESULT_BYTES = 1 << 20;
+const RESULT: JsonRules = { subject: "result", maxBytes: MAX_RESULT_BYTES, sortKeys: false };
+const PAYLOAD: JsonRules = { subject: "payload", maxBytes: 16 << 20, sortKeys: true };
+
+export const ACCEPTED: Step = { state: "ACCEPTED", member: "" };
+export const RUNNING: Step = { state: "RUNNING", member: "" };
+export const INTERRUPTED = "The ledger's writer stopped while the request was running.";
+
+export function succeeded(resultJson: string): Step {
+  return { state: "SUCCEEDED", member: `,"result":${resultJson}` };
+}
+
+export function failed(failure: Failure): Step {
+  return { state: "FAILED", member: `,"error":${JSON.stringify(failure)}` };
+}
+
+export function unknown(reason: unknown): Step {
+  return { state: "UNKNOWN", member: `,"reason":${JSON.stringify(toFailure(reason).message)}` };
+}
+
+/** A record's JSON without its opening brace. The log's scanner relies on the order of these members. */
+export function recordBody({ id, fingerprint, createdAt }: Identity, step: Step, now: number): string {
+  const times = `"updatedAt":${now},"createdAt":${createdAt}`;
+  return `"id":${JSON.stringify(id)},"state":"${step.state}",${times},"fingerprint":"${fingerprint}"${step.member}}`;
+}
+
+export function parseBody(body: string): LedgerRecord {
+  return JSON.parse(`{${body}`) as LedgerRecord;
+}
+
+export function checkId(id: string): void {
+  if (typeof id !== "string" || id === "") throw new TypeError("A request id must be a non-empty string.");
+  if (id.length * 3 > MAX_ID_BYTES && Buffer.byteLength(id) > MAX_ID_BYTES) {
+    throw new LedgerLimitError(`The request id is over the limit of ${MAX_ID_BYTES} bytes.`, {
+      hint: "Use a hash of it.",
+    });
+  }
+}
+
+export function resultJson(result: unknown): string {
+  return toJson(result, RESULT);
+}
+
+/** With sorted keys. Empty for a request without a payload. */
+export function payloadJson(payload: unknown): string {
+  return payload === undefined ? "" : toJson(payload, PAYLOAD);
+}
+
+export function fingerprintOf(json: string): string {
+  return hash("sha256", json, "base64url");
+}
+
+export function checkFingerprint(
+  known: Pick<Identity, "fingerprint">,
+  id: string,
+  fingerprint: string,
+): void {
+  if (known.fingerprint !== fingerprint && known.fingerprint !== "") throw new RequestConflictError(id);
+}
