@@ -1,0 +1,216 @@
+import { systemClock, type Clock } from "@x/backoff";
+import { HttpError } from "./errors.js";
+import { quotaOf, serverTime, type Quota } from "./headers.js";
+import { Pacer, type Pacing } from "./pacer.js";
+import type { RawResponse } from "./transport.js";
+
+export interface LimiterOptions {
+  /** Requests at once, from 1 to 100. Default: 4. */
+  concurrency?: number;
+  /** Default: none. */
+  pacing?: Pacing;
+  /** The longest wait for a quota's reset. Beyond it, requests throw ERR_RATE_LIMITED. Default: 0. */
+  quotaWaitMs?: number;
+  clock?: Clock;
+}
+
+/** What a later process must know, so as not to ask too early. It is plain JSON. */
+export interface LimiterState {
+  quota?: Quota;
+  /** Epoch milliseconds on the local clock. */
+  pausedUntil?: number;
+}
+
+interface Waiter {
+  admit(): void;
+  refuse(reason: unknown): void;
+}
+
+/** Left for the user's other tools. */
+const RESERVE = 2;
+const MAX_PAUSE_MS = 5 * 60_000;
+/** After such a rest, the quota may be spent elsewhere and a login may need refreshing. */
+const COLD_AFTER_MS = 65_000;
+const ANSWERS_PER_SPEED_UP = 100;
+/** `Date` and the reset are both in whole seconds. */
+const RESET_MARGIN_MS = 1000;
+
+export function rateLimited(why: string, retryInMs: number): HttpError {
+  return new HttpError(
+    "ERR_RATE_LIMITED",
+    `${why} Requests can go on in ${Math.ceil(retryInMs / 60_000)} min.`,
+    {
+      retryInMs,
+    },
+  );
+}
+
+/** One credential's turn-taking: concurrency, pacing, pauses and quota. Share it among all that use the credential. */
+export class Limiter {
+  readonly concurrency: number;
+  readonly clock: Clock;
+  readonly #pacer: Pacer | undefined;
+  readonly #quotaWaitMs: number;
+  readonly #queue = new Set<Waiter>();
+  readonly #running = new Set<{ since: number }>();
+  #width: number;
+  #answers = 0;
+  #answeredAt = -Infinity;
+  #pausedUntil = 0;
+  #quota: Quota | undefined;
+  #skewMs = 0;
+  #timer: AbortController | undefined;
+
+  constructor(options: LimiterOptions = {}) {
+    const { concurrency = 4, pacing, quotaWaitMs = 0, clock = systemClock } = options;
+    if (!Number.isInteger(concurrency) || concurrency < 1 || concurrency > 100) {
+      throw new HttpError(
+        "ERR_BAD_ARGUMENT",
+        `concurrency must be a whole number from 1 to 100, not ${concurrency}.`,
+      );
+    }
+    this.concurrency = this.#width = concurrency;
+    this.clock = clock;
+    this.#pacer = pacing && new Pacer(pacing);
+    this.#quotaWaitMs = quotaWaitMs;
+  }
+
+  get quota(): Quota | undefined {
+    return this.#quota;
+  }
+
+  /** Whether the quota, as last seen, allows no further request. */
+  get exhausted(): boolean {
+    return this.#quota !== undefined && this.#quota.remaining <= RESERVE;
+  }
+
+  /** Empty unless requests must wait. */
+  save(): LimiterState {
+    return {
+      quota: this.exhausted ? this.#quota : undefined,
+      pausedUntil: this.#pausedUntil > this.clock.now() ? this.#pausedUntil : undefined,
+    };
+  }
+
+  restore({ quota, pausedUntil = 0 }: LimiterState): void {
+    if (quota) this.#learn(quota);
+    this.#pausedUntil = Math.max(this.#pausedUntil, pausedUntil);
+  }
+
+  /** Learns the server's time from a request that was made outside the quota. */
+  setServerTime(time: number): void {
+    this.#skewMs = time - this.clock.now();
+    if (this.#quota && time >= this.#quota.resetAt) this.#quota = undefined;
+  }
+
+  /** Holds every request back for a while, and halves the concurrency. It grows back slowly. */
+  pause(ms: number): void {
+    const now = this.clock.now();
+    if (now >= this.#pausedUntil) this.#width = Math.ceil(this.#width / 2);
+    this.#answers = 0;
+    this.#pausedUntil = Math.max(this.#pausedUntil, now + ms);
+  }
+
+  /** Waits for a turn, first come first served, and makes one request in it. */
+  async run(send: () => Promise<RawResponse>, signal?: AbortSignal): Promise<RawResponse> {
+    const turn = await this.#take(signal);
+    try {
+      const response = await send();
+      this.#observe(response);
+      return response;
+    } catch (error) {
+      // It may have been charged though no answer came.
+      if (this.#quota) this.#quota = { ...this.#quota, remaining: Math.max(0, this.#quota.remaining - 1) };
+      throw error;
+    } finally {
+      this.#running.delete(turn);
+      this.#pacer?.record(this.clock.now(), this.clock.now() - turn.since);
+      this.#dispatch();
+    }
+  }
+
+  #take(signal: AbortSignal | undefined): Promise<{ since: number }> {
+    signal?.throwIfAborted();
+    return new Promise((resolve, reject: (reason: unknown) => void) => {
+      const onAbort = (): void => {
+        waiter.refuse(signal?.reason);
+        this.#dispatch();
+      };
+      const leave = (): void => {
+        this.#queue.delete(waiter);
+        signal?.removeEventListener("abort", onAbort);
+      };
+      const waiter: Waiter = {
+        admit: () => {
+          const turn = { since: this.clock.now() };
+          this.#running.add(turn);
+          leave();
+          resolve(turn);
+        },
+        refuse: (reason) => {
+          leave();
+          reject(reason);
+        },
+      };
+      signal?.addEventListener("abort", onAbort);
+      this.#queue.add(waiter);
+      this.#dispatch();
+    });
+  }
+
+  #observe({ headers }: RawResponse): void {
+    this.#answeredAt = this.clock.now();
+    this.setServerTime(serverTime(headers) ?? this.clock.now());
+    const quota = quotaOf(headers);
+    if (quota) this.#learn(quota);
+    if (++this.#answers % ANSWERS_PER_SPEED_UP === 0)
+      this.#width = Math.min(this.concurrency, this.#width + 1);
+  }
+
+  /** Answers can overtake one another, so within one window the lowest count is the latest. */
+  #learn(quota: Quota): void {
+    const known = this.#quota;
+    if (!known || quota.resetAt > known.resetAt) this.#quota = quota;
+    else if (quota.resetAt === known.resetAt && quota.remaining < known.remaining) this.#quota = quota;
+  }
+
+  /** 0 if a request may start, Infinity if one must end first, or an error if waiting would take too long. */
+  #waitMs(): number | HttpError {
+    const now = this.clock.now();
+    const running = [...this.#running].map(({ since }) => since);
+    const pauseMs = this.#pausedUntil - now;
+    if (pauseMs > MAX_PAUSE_MS) return rateLimited("The forge asked for a pause.", pauseMs);
+    if (pauseMs > 0) return pauseMs;
+    if (running.length >= (now - this.#answeredAt > COLD_AFTER_MS ? 1 : this.#width)) return Infinity;
+    if (this.#quota && this.#quota.remaining - running.length <= RESERVE) {
+      // Those under way may turn out to be free.
+      if (running.length > 0) return Infinity;
+      const resetMs = this.#quota.resetAt + RESET_MARGIN_MS - (now + this.#skewMs);
+      if (resetMs > this.#quotaWaitMs) {
+        return rateLimited(`The quota of ${this.#quota.limit} requests is used up.`, resetMs);
+      }
+      if (resetMs > 0) return resetMs;
+    }
+    return this.#pacer?.waitMs(now, running) ?? 0;
+  }
+
+  #dispatch(): void {
+    this.#timer?.abort();
+    this.#timer = undefined;
+    for (const waiter of this.#queue) {
+      const wait = this.#waitMs();
+      if (wait === 0) waiter.admit();
+      else if (wait instanceof HttpError) waiter.refuse(wait);
+      else return this.#dispatchAfter(wait);
+    }
+  }
+
+  #dispatchAfter(ms: number): void {
+    if (ms === Infinity) return;
+    this.#timer = new AbortController();
+    this.clock.sleep(ms, this.#timer.signal).then(
+      () => this.#dispatch(),
+      () => undefined,
+    );
+  }
+}

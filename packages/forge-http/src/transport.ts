@@ -1,0 +1,36 @@
+import { HttpError } from "./errors.js";
+
+export const MAX_RESPONSE_BYTES = 128 * 2 ** 20;
+export const TIMEOUT_MS = 30_000;
+
+export interface RawResponse {
+  status: number;
+  /** With names in lower case. */
+  headers: Record<string, string | undefined>;
+  body: Buffer;
+}
+
+/** Makes one GET and gives its whole answer, whatever the status. It throws `HttpError` if there is none. */
+export type Transport = (
+  url: URL,
+  headers: Record<string, string>,
+  signal?: AbortSignal,
+) => Promise<RawResponse>;
+
+export function tooLarge(url: URL, maxBytes: number): HttpError {
+  return new HttpError(
+    "ERR_LIMIT",
+    `${url.pathname} answered with more than the limit of ${maxBytes / 2 ** 20} MiB.`,
+  );
+}
+
+export function timedOut(url: URL, timeoutMs: number): HttpError {
+  return new HttpError(
+    "ERR_TIMEOUT",
+    `${url.host} did not answer ${url.pathname} within ${timeoutMs / 1000} s.`,
+    {
+      transient: true,
+      hint: "Check the connection, then run again.",
+    },
+  );
+}
