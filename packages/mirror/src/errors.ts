@@ -12,6 +12,7 @@ export type MirrorErrorCode =
   | "ERR_WRITE"
   | "ERR_NO_ACCESS"
   | "ERR_BAD_RESPONSE"
+  | "ERR_ITEM_MISSING"
   | "ERR_ITEMS_FAILED";
 
 export class MirrorError extends Error {

@@ -6,13 +6,13 @@ import { shellWord } from "../text.js";
 
 /** An argument that is wrong, and what was most likely meant. */
 export class ArgumentError extends MirrorError {
-  readonly given: readonly string[];
+  readonly given: string;
   readonly corrected: readonly string[];
 
   constructor(
     code: "ERR_BAD_ARGUMENT" | "ERR_UNSAFE_DESTINATION",
     message: string,
-    given: readonly string[],
+    given: string,
     corrected: readonly string[],
   ) {
     super(code, message, { hint: `Use ${corrected.map(shellWord).join(" ")} instead.` });
@@ -37,12 +37,7 @@ function withoutLinks(path: string, hopsLeft = 40): string {
 /** Requires an absolute path with no symbolic link in it, and gives its normal form. */
 export function checkPath(dir: string): string {
   const refuse = (why: string, meant: string): ArgumentError =>
-    new ArgumentError(
-      "ERR_UNSAFE_DESTINATION",
-      `The directory "${dir}" ${why}.`,
-      [dir],
-      [withoutLinks(meant)],
-    );
+    new ArgumentError("ERR_UNSAFE_DESTINATION", `The directory "${dir}" ${why}.`, dir, [withoutLinks(meant)]);
   if (dir === "") throw new MirrorError("ERR_BAD_ARGUMENT", "The directory is empty; give an absolute path.");
   if (!isAbsolute(dir)) {
     throw refuse(

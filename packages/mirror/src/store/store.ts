@@ -1,0 +1,174 @@
+import { lstatSync, renameSync, unlinkSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Lock } from "@x/dirlock";
+import { codeOf, messageOf, MirrorError, unlessMissing } from "../errors.js";
+import { fileTooLarge, MAX_FILE_BYTES, readBytes, readIntactJson, serialise } from "../format/json.js";
+import { STATE_DIRECTORY } from "../format/layout.js";
+import { readManifest } from "../format/manifest.js";
+import { checkPath } from "../format/path.js";
+import { settleAll } from "../settle.js";
+import { takeLock } from "./lock.js";
+import { PathLog } from "./path-log.js";
+import { makeDirectory, modesOf, type Modes } from "./permissions.js";
+import { flush, Staging } from "./staging.js";
+
+const JOURNAL = `${STATE_DIRECTORY}/changed-paths`;
+const PRIVATE: Modes = { directory: 0o700, file: 0o600 };
+
+/** Paths relative to the root, all in one directory, with their new content. */
+export type Writes = readonly (readonly [path: string, bytes: Buffer])[];
+
+/** Disposable JSON under `.forge-sync/cache/`. Losing an entry only ever costs requests. */
+export interface Cache {
+  get(name: string): unknown;
+  set(name: string, value: unknown): void;
+}
+
+/** A locked mirror directory: the one way to write to it. */
+export class Store {
+  readonly dir: string;
+  readonly modes: Modes;
+  readonly lock: Lock;
+  readonly #staging: Staging;
+  #journal: PathLog | undefined;
+
+  private constructor(dir: string, modes: Modes, lock: Lock) {
+    this.dir = dir;
+    this.modes = modes;
+    this.lock = lock;
+    this.#staging = new Staging(join(dir, STATE_DIRECTORY, "staging"), modes, lock.token);
+  }
+
+  /** Locks a checked path, creating the directory if need be. */
+  static async open(dir: string, signal?: AbortSignal): Promise<Store> {
+    let lock: Lock | undefined;
+    try {
+      const modes = modesOf(dir) ?? PRIVATE;
+      if (makeDirectory(dir, modes.directory)) await flush(dirname(dir));
+      makeDirectory(join(dir, STATE_DIRECTORY), modes.directory);
+      lock = await takeLock(join(dir, STATE_DIRECTORY, "lock"), modes.directory, signal);
+      return new Store(dir, modes, lock);
+    } catch (error) {
+      await lock?.release();
+      throw signal?.aborted ? error : writeError(dir, error);
+    }
+  }
+
+  readonly cache: Cache = {
+    get: (name) => readIntactJson(join(this.dir, STATE_DIRECTORY, "cache", `${name}.json`)),
+    set: (name, value) => {
+      const path = `${STATE_DIRECTORY}/cache/${name}.json`;
+      try {
+        this.lock.assertHeld();
+        this.#makeDirectories(dirname(path));
+        renameSync(this.#staging.write(Buffer.from(JSON.stringify(value))), join(this.dir, path));
+      } catch {
+        // A cache is never worth a failure, and the next real write reports a full disk or a lost lock.
+      }
+    },
+  };
+
+  /** Whether a file holds exactly these bytes. */
+  holds(path: string, bytes: Buffer): boolean {
+    const stats = unlessMissing(() => lstatSync(join(this.dir, path), { throwIfNoEntry: false }));
+    if (!stats?.isFile() || stats.size !== bytes.length) return false;
+    return readBytes(join(this.dir, path))?.equals(bytes) ?? false;
+  }
+
+  /** Writes one file durably, unless it is unchanged. A Buffer is written as it is, anything else as JSON. */
+  async put(path: string, value: unknown): Promise<void> {
+    const bytes = Buffer.isBuffer(value) ? value : serialise(value);
+    if (!this.holds(path, bytes)) await this.replace([[path, bytes]]);
+  }
+
+  /** Replaces files in the order given. Each later group is renamed only once the earlier ones are durable. */
+  async replace(...groups: Writes[]): Promise<void> {
+    const [first] = groups.flat()[0] ?? [];
+    if (first === undefined) return;
+    const directory = dirname(first);
+    for (const [path, bytes] of groups.flat()) if (bytes.length > MAX_FILE_BYTES) throw fileTooLarge(path);
+    try {
+      this.lock.assertHeld();
+      const staged = groups.map((group) =>
+        group.map(([path, bytes]) => [this.#staging.write(bytes), path] as const),
+      );
+      await settleAll([
+        ...staged.flat().map(([source]) => flush(source)),
+        this.#note(directory === "." ? first : directory),
+      ]);
+      const grown = this.#makeDirectories(directory);
+      for (const group of staged.filter(({ length }) => length > 0)) {
+        this.lock.assertHeld();
+        for (const [source, path] of group) renameSync(source, join(this.dir, path));
+        await settleAll([directory, ...grown.splice(0)].map((path) => flush(join(this.dir, path))));
+      }
+    } catch (error) {
+      throw writeError(join(this.dir, first), error);
+    }
+  }
+
+  async remove(path: string): Promise<void> {
+    if (!lstatSync(join(this.dir, path), { throwIfNoEntry: false })) return;
+    this.lock.assertHeld();
+    unlinkSync(join(this.dir, path));
+    await flush(join(this.dir, dirname(path)));
+  }
+
+  /**
+   * The top-level files and bundle directories that may have changed since `forgetChanges`, crashes
+   * included: a path is noted before it is replaced. Undefined means that any path may have.
+   */
+  changedPaths(): string[] | undefined {
+    return this.#loadJournal().list();
+  }
+
+  /** Call it once the changes are safely elsewhere. */
+  async forgetChanges(): Promise<void> {
+    await this.put(JOURNAL, Buffer.alloc(0));
+    this.#journal = undefined;
+  }
+
+  /** For when another program has written to the mirror. */
+  async assumeAllChanged(): Promise<void> {
+    await this.remove(JOURNAL);
+    this.#journal = undefined;
+  }
+
+  async close(): Promise<void> {
+    try {
+      unlessMissing(() => this.#staging.clear());
+    } finally {
+      await this.lock.release();
+    }
+  }
+
+  #loadJournal(): PathLog {
+    return (this.#journal ??= new PathLog(join(this.dir, JOURNAL)));
+  }
+
+  async #note(path: string): Promise<void> {
+    if (!path.startsWith(STATE_DIRECTORY)) await this.#loadJournal().add(path);
+  }
+
+  /** Makes each level, refusing links, and gives the directories that gained an entry. */
+  #makeDirectories(path: string): string[] {
+    if (path === ".") return [];
+    const grown = this.#makeDirectories(dirname(path));
+    return makeDirectory(join(this.dir, path), this.modes.directory) ? [...grown, dirname(path)] : grown;
+  }
+}
+
+function writeError(path: string, error: unknown): unknown {
+  if (error instanceof MirrorError || codeOf(error) === "ERR_LOCK_LOST") return error;
+  return new MirrorError("ERR_WRITE", `Could not write ${path}: ${messageOf(error)}.`, {
+    cause: error,
+    hint: "Check the disk's free space and the permissions, then run again. Nothing mirrored was lost.",
+  });
+}
+
+/** Locks an existing mirror, so that no sync changes it while you read it. Close the store when done. */
+export async function lockMirror(dir: string, options: { signal?: AbortSignal } = {}): Promise<Store> {
+  const path = checkPath(dir);
+  readManifest(path);
+  return Store.open(path, options.signal);
+}

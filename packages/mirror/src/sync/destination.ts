@@ -1,0 +1,86 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf, messageOf, MirrorError, unlessMissing } from "../errors.js";
+import type { Forge } from "../forge.js";
+import { INDEX_FILE, requiredFiles, WARNING_FILE } from "../format/layout.js";
+import { findManifest, type Manifest } from "../format/manifest.js";
+import { modesOf } from "../store/permissions.js";
+import { checkpointPath, CHECKPOINTS } from "./checkpoint.js";
+import { isSameProject, otherProject } from "./identity.js";
+
+/** The manifest of a mirror that holds something. A first run that fetched nothing claims no directory. */
+export function findClaim(dir: string): Manifest | undefined {
+  const manifest = findManifest(dir);
+  if (!manifest) return undefined;
+  const untouched = manifest.api_url !== undefined && !manifest.project && manifest.last_complete_at === null;
+  return untouched && !existsSync(join(dir, INDEX_FILE)) ? undefined : manifest;
+}
+
+export function namesSameProject(manifest: Manifest, forge: Forge): boolean {
+  return (
+    manifest.provider === forge.layout.provider &&
+    manifest.identity.toLowerCase() === forge.identity.toLowerCase() &&
+    (manifest.api_url ?? forge.apiUrl) === forge.apiUrl
+  );
+}
+
+function refuseUnrelatedFiles(dir: string, { layout, checkpointPrefix }: Forge): void {
+  const own = [
+    ...requiredFiles(layout),
+    ...layout.personalFiles,
+    ...layout.kinds.map(({ directory }) => directory),
+    ...CHECKPOINTS.map((name) => checkpointPath(checkpointPrefix, name)),
+    WARNING_FILE,
+    "lost+found",
+  ];
+  const stranger = unlessMissing(() => readdirSync(dir))?.find(
+    (name) => !name.startsWith(".") && !own.includes(name),
+  );
+  if (stranger === undefined) return;
+  throw new MirrorError(
+    "ERR_UNSAFE_DESTINATION",
+    `${dir} is no mirror and holds other files, such as "${stranger}".`,
+    {
+      hint: `Choose a new or empty directory, such as ${join(dir, "mirror")}.`,
+    },
+  );
+}
+
+/** Asks the forge whether a mirror under another name or address is of the same project. It stores nothing. */
+async function confirmRename(
+  dir: string,
+  manifest: Manifest,
+  forge: Forge,
+  signal: AbortSignal,
+): Promise<void> {
+  const refusal = `${dir} mirrors ${manifest.provider} ${manifest.identity}, not ${forge.layout.provider} ${forge.identity}.`;
+  if (manifest.provider !== forge.layout.provider) throw otherProject(refusal);
+  forge.checkManifest?.(manifest);
+  const connection = forge.connect({ signal, cache: { get: () => undefined, set: () => undefined } });
+  try {
+    if (await isSameProject(dir, manifest, forge, connection, await connection.project())) return;
+  } catch (error) {
+    if (signal.aborted || codeOf(error) === "ERR_RATE_LIMITED") throw error;
+    throw otherProject(`${refusal} It could not be confirmed as a new name: ${messageOf(error)}`, error);
+  }
+  throw otherProject(refusal);
+}
+
+/** Refuses a directory that must not be written to, without changing it. Gives the manifest that it accepted. */
+export async function checkDestination(
+  dir: string,
+  forge: Forge,
+  signal: AbortSignal,
+): Promise<Manifest | undefined> {
+  let manifest;
+  try {
+    manifest = findClaim(dir);
+  } catch (error) {
+    if (!(error instanceof MirrorError) || error.code === "ERR_NEWER_SCHEMA") throw error;
+    throw new MirrorError("ERR_UNSAFE_DESTINATION", error.message, { hint: error.hint });
+  }
+  if (!manifest) refuseUnrelatedFiles(dir, forge);
+  modesOf(dir);
+  if (manifest && !namesSameProject(manifest, forge)) await confirmRename(dir, manifest, forge, signal);
+  return manifest;
+}

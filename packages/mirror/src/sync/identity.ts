@@ -1,0 +1,86 @@
+import { codeOf, MirrorError } from "../errors.js";
+import type { Connection, Forge, Listed, Project } from "../forge.js";
+import { readMeta } from "../format/bundle.js";
+import type { Manifest } from "../format/manifest.js";
+import { readOpenList } from "./open-items.js";
+
+const SAMPLES = 3;
+
+export function otherProject(message: string, cause?: unknown): MirrorError {
+  return new MirrorError("ERR_OTHER_PROJECT", message, {
+    cause,
+    hint: "Give each project a directory of its own. The items in this one were not touched.",
+  });
+}
+
+/** Whether a project is the mirror's, or undefined if nothing in the mirror can tell. */
+export async function isSameProject(
+  dir: string,
+  manifest: Manifest,
+  forge: Forge,
+  connection: Connection,
+  project: Project,
+): Promise<boolean | undefined> {
+  // Two servers can give the same id, but hardly at the same moment.
+  if (manifest.project) {
+    return (
+      manifest.project.id === project.id &&
+      Date.parse(manifest.project.created_at) === Date.parse(project.createdAt)
+    );
+  }
+  const known = forge.layout.kinds.flatMap((kind) => readOpenList(dir, forge, kind) ?? []);
+  for (const item of known.slice(0, SAMPLES)) {
+    const found = await connection.locate(item);
+    if (typeof found === "object") return found.id === item.id;
+  }
+  const createdLater = known.some((item) => Date.parse(item.updatedAt) < Date.parse(project.createdAt));
+  return createdLater ? false : undefined;
+}
+
+/** Keeps another project that took the name out of the mirror, spending a request only if no row can tell. */
+export class Identity {
+  readonly #dir: string;
+  readonly #manifest: Manifest;
+  readonly #forge: Forge;
+  readonly #connection: Connection;
+  #proof: Promise<void> | undefined;
+
+  constructor(dir: string, manifest: Manifest, forge: Forge, connection: Connection) {
+    this.#dir = dir;
+    this.#manifest = manifest;
+    this.#forge = forge;
+    this.#connection = connection;
+  }
+
+  /** Call it before rows are used. An item that has the id it had before proves the project. */
+  async admit(items: readonly Listed[]): Promise<void> {
+    if (!this.#proof && this.#manifest.project) {
+      const witnessed = items.some((item) => readMeta(this.#dir, item)?.id === item.id);
+      if (witnessed) this.#proof = Promise.resolve();
+    }
+    if (items.length > 0) await this.prove();
+  }
+
+  /** Call it before anything else is fetched for the mirror. */
+  prove(project?: Project): Promise<void> {
+    return (this.#proof ??= this.#compare(project).catch((error: unknown) => {
+      if (codeOf(error) !== "ERR_OTHER_PROJECT") this.#proof = undefined;
+      throw error;
+    }));
+  }
+
+  /** Asks anew, for when something suggests that the project has been replaced or locked meanwhile. */
+  reprove(): Promise<void> {
+    return this.#compare();
+  }
+
+  async #compare(given?: Project): Promise<void> {
+    const project = given ?? (await this.#connection.project());
+    if ((await isSameProject(this.#dir, this.#manifest, this.#forge, this.#connection, project)) === false) {
+      throw otherProject(
+        `${this.#forge.identity} is now another project than the one mirrored in ${this.#dir}.`,
+      );
+    }
+    this.#manifest.project = { id: project.id, created_at: project.createdAt };
+  }
+}

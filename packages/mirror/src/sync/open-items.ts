@@ -1,0 +1,161 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Forge, Listed } from "../forge.js";
+import { bundleFile } from "../format/bundle.js";
+import { readIndex, type Details, type IndexRow } from "../format/index-file.js";
+import { readIntactJson, unlessDamaged } from "../format/json.js";
+import { bundlePath, INDEX_FILE, type ItemKey, type Kind } from "../format/layout.js";
+import type { Store } from "../store/store.js";
+
+interface Entry extends ItemKey {
+  indexRow: IndexRow;
+  /** Absent until the lists are loaded, or if they lack it. */
+  listed?: Listed;
+}
+
+/** The rows of one kind's open list, or undefined if it is missing or damaged. */
+export function readOpenList(dir: string, forge: Forge, kind: Kind): Listed[] | undefined {
+  const rows = readIntactJson(join(dir, kind.openList));
+  if (!Array.isArray(rows)) return undefined;
+  return unlessDamaged(() => rows.map((row) => forge.describe(kind, row)).filter(({ open }) => open));
+}
+
+/** The index and the open lists. The lists are large, so a run in which nothing changed never loads them. */
+export class OpenItems {
+  readonly #store: Store;
+  readonly #forge: Forge;
+  readonly #entries = new Map<string, Entry>();
+  readonly #loaded = new Set<Kind>();
+  readonly #changedLists = new Set<Kind>();
+  #indexChanged = false;
+  /** A list is missing or damaged, so only a new listing can tell what is open. Until then nothing is published. */
+  incomplete: boolean;
+
+  constructor(store: Store, forge: Forge) {
+    this.#store = store;
+    this.#forge = forge;
+    const { kinds } = forge.layout;
+    this.incomplete = kinds.some((kind) => !existsSync(join(store.dir, kind.openList)));
+    const rows = unlessDamaged(() => readIndex(store.dir));
+    if (rows?.every((row) => row.details !== undefined)) {
+      for (const indexRow of rows) {
+        const kind = kinds.find(({ name }) => name === indexRow.kind);
+        const entry = kind && { kind, number: indexRow.number, indexRow };
+        if (entry) this.#entries.set(bundlePath(entry), entry);
+      }
+    } else {
+      this.#indexChanged = true;
+      this.load();
+    }
+  }
+
+  /** Reads the lists. A row that the index does not vouch for counts as stale until it is looked at. */
+  load(kinds = this.#forge.layout.kinds): void {
+    for (const kind of kinds.filter((candidate) => !this.#loaded.has(candidate))) {
+      this.#loaded.add(kind);
+      const rows = readOpenList(this.#store.dir, this.#forge, kind);
+      if (!rows) {
+        this.incomplete = true;
+        this.#changedLists.add(kind);
+      }
+      for (const listed of rows ?? []) {
+        const entry = this.#entries.get(bundlePath(listed));
+        if (entry?.indexRow.updated_at === listed.updatedAt) entry.listed = listed;
+        else this.#set(listed, "stale");
+      }
+      for (const entry of this.#entries.values()) {
+        if (entry.kind === kind && !entry.listed) this.mark(entry, "stale");
+      }
+    }
+  }
+
+  all(): (ItemKey & { indexRow: IndexRow })[] {
+    return [...this.#entries.values()];
+  }
+
+  pending(): ItemKey[] {
+    return this.all().filter(({ indexRow }) => indexRow.details !== "current");
+  }
+
+  has(key: ItemKey): boolean {
+    return this.#entries.has(bundlePath(key));
+  }
+
+  listed(key: ItemKey): Listed | undefined {
+    if (this.has(key)) this.load([key.kind]);
+    return this.#entries.get(bundlePath(key))?.listed;
+  }
+
+  /** Whether the index already says what `put(item, "current")` would. */
+  reflects(item: Listed): boolean {
+    const row = this.#entries.get(bundlePath(item))?.indexRow;
+    return item.open ? row?.updated_at === item.updatedAt && row.details === "current" : !row;
+  }
+
+  /** Records a row. A closed item leaves. */
+  put(item: Listed, details: Details): void {
+    if (!item.open) return this.remove(item);
+    this.load([item.kind]);
+    if (this.#entries.get(bundlePath(item))?.listed !== item) this.#changedLists.add(item.kind);
+    this.#set(item, details);
+  }
+
+  mark(key: ItemKey, details: Details): void {
+    const row = this.#entries.get(bundlePath(key))?.indexRow;
+    if (!row || row.details === details) return;
+    row.details = details;
+    this.#indexChanged = true;
+  }
+
+  /** Drops an item's list row, so that this run or a later one asks the forge what became of it. */
+  doubt(key: ItemKey): void {
+    this.load([key.kind]);
+    const entry = this.#entries.get(bundlePath(key));
+    if (!entry) return;
+    entry.listed = undefined;
+    this.#changedLists.add(key.kind);
+    this.mark(key, "stale");
+  }
+
+  remove(key: ItemKey): void {
+    if (!this.has(key)) return;
+    this.load([key.kind]);
+    this.#entries.delete(bundlePath(key));
+    this.#changedLists.add(key.kind);
+    this.#indexChanged = true;
+  }
+
+  /** Writes what changed. The lists go first, because the index can be rebuilt from them. */
+  async publish(): Promise<void> {
+    if (this.incomplete || (!this.#indexChanged && this.#changedLists.size === 0)) return;
+    const entries = [...this.#entries.values()].sort(
+      (a, b) => Number(a.kind.name > b.kind.name) - Number(a.kind.name < b.kind.name) || a.number - b.number,
+    );
+    for (const kind of this.#changedLists) {
+      const rows = entries.flatMap((entry) => (entry.kind === kind && entry.listed?.row) || []);
+      await this.#store.put(kind.openList, rows);
+      this.#changedLists.delete(kind);
+    }
+    await this.#store.put(
+      INDEX_FILE,
+      entries.map(({ indexRow }) => indexRow),
+    );
+    this.#indexChanged = false;
+  }
+
+  #set(listed: Listed, details: Details): void {
+    const { kind, number } = listed;
+    const path = bundlePath(listed);
+    const main = (): unknown => readIntactJson(bundleFile(this.#store.dir, listed, kind.files[0]));
+    const indexRow = {
+      provider: this.#forge.layout.provider,
+      kind: kind.name,
+      number,
+      ...this.#forge.summarise(listed, main),
+      raw_paths: kind.files.map((file) => `${path}/${file}`),
+      details,
+    };
+    this.#entries.set(path, { kind, number, indexRow, listed });
+    this.#indexChanged = true;
+  }
+}

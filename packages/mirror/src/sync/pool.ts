@@ -1,0 +1,85 @@
+import { setImmediate } from "node:timers/promises";
+import { codeOf, messageOf } from "../errors.js";
+import { bundlePath, type ItemKey } from "../format/layout.js";
+import type { Phase } from "./report.js";
+import type { Run } from "./run.js";
+
+const ENDS_RUN = new Set([
+  "ERR_RATE_LIMITED",
+  "ERR_NO_ACCESS",
+  "ERR_OTHER_PROJECT",
+  "ERR_WRITE",
+  "ERR_LOCK_LOST",
+]);
+/** After this many failures in a row, the fault may be the forge's rather than the items'. */
+const SUSPICIOUS_STREAK = 5;
+/** Some items wait for the disk at any moment, so a few more keep every request slot busy. */
+const SPARE_WORKERS = 4;
+const ITEMS_PER_BREATH = 200;
+
+export function endsRun(run: Run, error: unknown): boolean {
+  return run.signal.aborted || ENDS_RUN.has(codeOf(error) ?? "");
+}
+
+/** Goes through many items on disk, pausing so that the lock's heartbeat and a Ctrl-C get their turn. */
+export async function visit<T>(run: Run, items: Iterable<T>, action: (item: T) => void): Promise<void> {
+  let count = 0;
+  for (const item of items) {
+    action(item);
+    if (++count % ITEMS_PER_BREATH === 0) {
+      await setImmediate();
+      run.signal.throwIfAborted();
+    }
+  }
+}
+
+export interface Progress {
+  phase: Phase;
+  done: number;
+  total: number;
+}
+
+/** Works on items side by side, in order. One that fails is recorded, and the others go on. */
+export async function workOn<T extends ItemKey>(
+  run: Run,
+  progress: Progress,
+  items: readonly T[],
+  action: (item: T) => Promise<void>,
+): Promise<void> {
+  progress.total += items.length;
+  const queue = items.values();
+  const endings: unknown[] = [];
+  let streak = 0;
+
+  async function attempt(item: T): Promise<void> {
+    const path = bundlePath(item);
+    try {
+      run.signal.throwIfAborted();
+      await action(item);
+      streak = 0;
+    } catch (error) {
+      if (endsRun(run, error)) throw error;
+      run.failures.set(path, messageOf(error));
+      run.emit({ type: "item-failed", path, message: messageOf(error) });
+      if (++streak % SUSPICIOUS_STREAK === 0) await run.identity.reprove();
+    }
+    progress.done++;
+    run.emit({
+      type: "item",
+      ...progress,
+      path,
+      quotaLeft: run.connection.usage().quota?.remaining ?? null,
+    });
+  }
+
+  async function work(): Promise<void> {
+    for (const item of queue) {
+      await attempt(item).catch((error: unknown) => endings.push(error));
+      if (endings.length > 0) return;
+    }
+  }
+
+  await Promise.all(Array.from({ length: run.forge.concurrency + SPARE_WORKERS }, work));
+  // A real failure matters more than a spent quota.
+  if (endings.length > 0) throw endings.find((error) => codeOf(error) !== "ERR_RATE_LIMITED") ?? endings[0];
+}

@@ -1,0 +1,85 @@
+import { join } from "node:path";
+import { listBundles, readMeta, unreadableFiles } from "../format/bundle.js";
+import { bundlePath, STATE_DIRECTORY } from "../format/layout.js";
+import { PathLog } from "../store/path-log.js";
+import { detailsOf } from "./bundles.js";
+import { jobFor, newestFirst, syncItem, type Job } from "./items.js";
+import { visit, workOn, type Progress } from "./pool.js";
+import { isoTime, type Run } from "./run.js";
+import { Scan } from "./scan.js";
+
+const INTERVAL_MS = 7 * 24 * 3_600_000;
+export const RECONCILED_LOG = `${STATE_DIRECTORY}/reconciled`;
+
+export function isReconciliationDue({ manifest, connection }: Run): boolean {
+  const { cursor, last_reconciliation_at: last } = manifest;
+  if (cursor.next_safe === null) return false;
+  const now = connection.now();
+  // A cursor in the future came from a wrong clock, and has hidden changes.
+  return (
+    last === null || now - Date.parse(last) >= INTERVAL_MS || Date.parse(cursor.next_safe) > now + 60_000
+  );
+}
+
+async function resetLog(run: Run, content: Buffer | undefined): Promise<void> {
+  await (content ? run.store.put(RECONCILED_LOG, content) : run.store.remove(RECONCILED_LOG));
+  run.reconciled = new PathLog(join(run.store.dir, RECONCILED_LOG));
+}
+
+/** From here on, every bundle that is fetched counts as reconciled. A pass that is under way goes on. */
+export async function beginReconciliation(run: Run): Promise<void> {
+  if (run.manifest.reconciliation_in_progress && run.reconciled.exists) return;
+  await resetLog(run, Buffer.alloc(0));
+  run.manifest.reconciliation_in_progress = true;
+  run.open.load();
+}
+
+/** A row enters the index only with its details, so that the mirror stays complete throughout. */
+async function planOpen(run: Run, scan: Scan): Promise<Job[]> {
+  const jobs: Job[] = [];
+  await visit(run, scan.items, ([path, item]) => {
+    if (run.disabled.includes(item.kind)) return;
+    if (!run.reconciled.has(path)) jobs.push(jobFor(item, item));
+    else if (detailsOf(run, item, readMeta(run.store.dir, item)) === "current") run.open.put(item, "current");
+  });
+  const vanished = run.open
+    .all()
+    .filter((key) => !scan.items.has(bundlePath(key)) && !run.reconciled.has(bundlePath(key)));
+  return [...vanished.map((key) => jobFor(key)), ...newestFirst(jobs)];
+}
+
+async function planRepairs(run: Run, fetched: readonly Job[]): Promise<Job[]> {
+  const { dir } = run.store;
+  const fresh = new Set(fetched.map(bundlePath));
+  const jobs: Job[] = [];
+  await visit(run, listBundles(dir, run.forge.layout), (key) => {
+    if (fresh.has(bundlePath(key)) || run.disabled.includes(key.kind)) return;
+    if (!readMeta(dir, key)?.gone && unreadableFiles(dir, key).length > 0) {
+      jobs.push(jobFor(key, run.open.listed(key)));
+    }
+  });
+  return jobs;
+}
+
+/** Fetches every open item again, for what moves no `updated_at`, and repairs damaged bundles. */
+export async function reconcile(run: Run): Promise<void> {
+  const { manifest, connection } = run;
+  await beginReconciliation(run);
+  const scan = new Scan(run, "reconciliation", manifest.last_reconciliation_at, () => connection.listOpen());
+  await scan.read();
+  await scan.save();
+
+  const progress: Progress = { phase: "reconciliation", done: 0, total: 0 };
+  const refetch = (job: Job): Promise<void> => syncItem(run, job, "thorough");
+  const jobs = await planOpen(run, scan);
+  await workOn(run, progress, jobs, refetch);
+  await workOn(run, progress, await planRepairs(run, jobs), refetch);
+  if (run.failures.size > 0) return;
+
+  await run.open.publish();
+  await scan.discard();
+  manifest.reconciliation_in_progress = false;
+  manifest.last_reconciliation_at = isoTime(connection.now());
+  await run.saveManifest();
+  await resetLog(run, undefined);
+}

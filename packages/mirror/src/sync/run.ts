@@ -1,0 +1,37 @@
+import type { Connection, Forge } from "../forge.js";
+import type { Kind } from "../format/layout.js";
+import type { Manifest } from "../format/manifest.js";
+import type { PathLog } from "../store/path-log.js";
+import type { Store } from "../store/store.js";
+import type { Identity } from "./identity.js";
+import type { OpenItems } from "./open-items.js";
+import type { SyncEvent } from "./report.js";
+import type { Watches } from "./watches.js";
+
+/** What the steps of one attempt share. */
+export interface Run {
+  store: Store;
+  forge: Forge;
+  connection: Connection;
+  /** Changed in place, and written by `saveManifest`. */
+  manifest: Manifest;
+  saveManifest(): Promise<void>;
+  /** Writes the manifest as complete. */
+  complete(): Promise<void>;
+  signal: AbortSignal;
+  emit(event: SyncEvent): void;
+  identity: Identity;
+  open: OpenItems;
+  watches: Watches;
+  /** The bundles fetched since the current reconciliation began. */
+  reconciled: PathLog;
+  disabled: readonly Kind[];
+  /** The bundles whose content changed. */
+  changed: Set<string>;
+  /** Why each item failed that did, by bundle. */
+  failures: Map<string, string>;
+}
+
+export function isoTime(epochMs: number): string {
+  return new Date(epochMs).toISOString().replace(".000Z", "Z");
+}

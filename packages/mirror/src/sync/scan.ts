@@ -1,0 +1,150 @@
+import type { Hint, Listed, Listing } from "../forge.js";
+import { bundlePath, parseBundlePath } from "../format/layout.js";
+import { settleAll } from "../settle.js";
+import { Checkpoint } from "./checkpoint.js";
+import type { Run } from "./run.js";
+import { walk } from "./walk.js";
+
+/** A listing that has pages left. */
+interface Walk {
+  name: string;
+  since: string;
+  next?: string;
+}
+
+interface Saved {
+  basis: string | null;
+  since: string | undefined;
+  startedAt: number | undefined;
+  walks: Walk[];
+  rows: [path: string, row: unknown][];
+  hints: Hint[];
+}
+
+/** The rows of some listings, gathered over as many runs as it takes. */
+export class Scan {
+  readonly items = new Map<string, Listed>();
+  readonly hints = new Map<number, Hint>();
+  readonly resumed: boolean;
+  /** The lower bound of the first round. */
+  since: string | undefined;
+  /** The server's time when the latest round began. Whatever changed before it has been or will be read. */
+  startedAt: number | undefined;
+  /** Whether some listing took more than a page. */
+  paged = false;
+  readonly #run: Run;
+  readonly #checkpoint: Checkpoint<Saved>;
+  readonly #basis: string | null;
+  readonly #list: (since: string) => Listing[];
+  #walks: Walk[] = [];
+  #savedSize = 0;
+  #saving: Promise<void> = Promise.resolve();
+
+  /** `basis` is the manifest's value that this scan will move on. Progress from another basis is void. */
+  constructor(
+    run: Run,
+    name: "bootstrap" | "delta" | "reconciliation",
+    basis: string | null,
+    list: (since: string) => Listing[],
+  ) {
+    this.#run = run;
+    this.#checkpoint = new Checkpoint(run, name);
+    this.#basis = basis;
+    this.#list = list;
+    const saved = this.#checkpoint.read();
+    this.resumed = saved?.basis === basis && saved.startedAt !== undefined;
+    if (!saved || !this.resumed) return;
+    this.since = saved.since;
+    this.startedAt = saved.startedAt;
+    this.#walks = saved.walks;
+    for (const [path, row] of saved.rows) {
+      const key = parseBundlePath(run.forge.layout, path);
+      if (key) this.items.set(path, run.forge.describe(key.kind, row));
+    }
+    for (const hint of saved.hints) this.hints.set(hint.id, hint);
+    this.#savedSize = this.#size;
+  }
+
+  get finished(): boolean {
+    return this.startedAt !== undefined && this.#walks.length === 0;
+  }
+
+  get #size(): number {
+    return this.items.size + this.hints.size;
+  }
+
+  /** Reads every listing from its top, down to `since`. */
+  async readNewest(since = ""): Promise<void> {
+    this.since ??= since;
+    const waiting = this.#walks.filter(({ next }) => next === undefined);
+    const added = this.#list(since)
+      .filter(({ name }) => !waiting.some((other) => other.name === name))
+      .map(({ name }) => ({ name, since }));
+    this.#walks.unshift(...added);
+    let startedAt: number | undefined;
+    await this.#read([...added, ...waiting], () => {
+      this.startedAt = startedAt ??= this.#run.connection.now();
+    });
+  }
+
+  /** Reads the pages that earlier runs left. */
+  async readRest(): Promise<void> {
+    await this.#read([...this.#walks]);
+  }
+
+  /** Reads the listings once, going on where an earlier run stopped. */
+  read(): Promise<void> {
+    return this.resumed ? this.readRest() : this.readNewest();
+  }
+
+  save(): Promise<void> {
+    if (this.startedAt === undefined) return Promise.resolve();
+    this.#savedSize = this.#size;
+    const write = (): Promise<void> =>
+      this.#checkpoint.write({
+        basis: this.#basis,
+        since: this.since,
+        startedAt: this.startedAt,
+        walks: this.#walks,
+        rows: [...this.items].map(([path, { row }]) => [path, row]),
+        hints: [...this.hints.values()],
+      });
+    return (this.#saving = this.#saving.then(write, write));
+  }
+
+  discard(): Promise<void> {
+    return this.#checkpoint.remove();
+  }
+
+  async #read(walks: readonly Walk[], onPage?: () => void): Promise<void> {
+    try {
+      await settleAll(walks.map((state) => this.#follow(state, onPage)));
+    } catch (error) {
+      await this.save();
+      throw error;
+    }
+  }
+
+  async #follow(state: Walk, onPage?: () => void): Promise<void> {
+    const listing = this.#list(state.since).find(({ name }) => name === state.name);
+    for await (const { items = [], hints = [], next } of listing
+      ? walk(this.#run, listing, state.next)
+      : []) {
+      onPage?.();
+      for (const item of items) keepNewer(this.items, item);
+      for (const hint of hints) this.hints.set(hint.id, hint);
+      if (next === undefined) break;
+      state.next = next;
+      this.paged = true;
+      // Saving whenever the rows have doubled keeps the bytes written linear, and half the work after a kill.
+      if (this.#size >= 2 * this.#savedSize) await this.save();
+    }
+    this.#walks = this.#walks.filter((other) => other !== state);
+  }
+}
+
+/** Of two rows with the same time, the one added later wins. */
+export function keepNewer(items: Map<string, Listed>, item: Listed): void {
+  const other = items.get(bundlePath(item));
+  if (!other || Date.parse(other.updatedAt) <= Date.parse(item.updatedAt)) items.set(bundlePath(item), item);
+}
