@@ -1,5 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
+import { pastedGitLabUrl } from "./correction.js";
 import { declareMirrorCommands } from "./declare/mirror.js";
 import { EXIT, reportError } from "./exit.js";
 
@@ -20,6 +21,9 @@ declareMirrorCommands(program);
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
-  else process.exitCode = reportError(error);
+  if (error instanceof CommanderError) {
+    const pasted = error.code === "commander.missingArgument" && pastedGitLabUrl(process.argv.slice(2));
+    if (pasted) reportError(pasted);
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+  } else process.exitCode = reportError(error);
 }

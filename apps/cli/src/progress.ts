@@ -1,0 +1,87 @@
+import { printable, type SyncEvent } from "@x/mirror";
+import type { SingleBar } from "cli-progress";
+
+export interface Progress {
+  onEvent: (event: SyncEvent) => void;
+  stop(): void;
+}
+
+const LINE_EVERY_MS = 2000;
+
+function count(number: number, noun: string): string {
+  return `${number} ${noun}${number === 1 ? "" : "s"}`;
+}
+
+function describe(event: SyncEvent): string {
+  switch (event.type) {
+    case "page":
+      return event.done
+        ? `${event.listing}: ${count(event.records, "record")} in ${count(event.pages, "page")}`
+        : `${event.listing}: page ${event.pages}, ${count(event.records, "record")} so far`;
+    case "item":
+      return `${event.phase}: ${event.done} of ${event.total} (${event.path})${quotaNote(event.quotaLeft)}`;
+    case "item-failed":
+      return `${event.path} failed: ${event.message}`;
+    case "wait":
+      return `waiting ${Math.ceil(event.ms / 60_000)} min for the quota`;
+  }
+}
+
+function quotaNote(left: number | null): string {
+  return left === null ? "" : `, ${count(left, "request")} left`;
+}
+
+function say(event: SyncEvent): void {
+  console.error(`forge-sync: ${printable(describe(event))}`);
+}
+
+/** For logs: every page, and an item now and then. */
+function plainProgress(): Progress {
+  let saidAt = -Infinity;
+  return {
+    onEvent(event) {
+      if (event.type === "item") {
+        if (event.done < event.total && performance.now() - saidAt < LINE_EVERY_MS) return;
+        saidAt = performance.now();
+      }
+      say(event);
+    },
+    stop: () => undefined,
+  };
+}
+
+async function barProgress(): Promise<Progress> {
+  const { SingleBar } = await import("cli-progress");
+  let shown: { bar: SingleBar; phase: string } | undefined;
+  function stop(): void {
+    shown?.bar.stop();
+    shown = undefined;
+  }
+  return {
+    onEvent(event) {
+      if (event.type !== "item" || event.phase !== shown?.phase) stop();
+      if (event.type !== "item") return say(event);
+      const payload = { quota: quotaNote(event.quotaLeft) };
+      if (!shown) {
+        const format = `${event.phase} [{bar}] {value}/{total}, about {eta_formatted} to go{quota}`;
+        const bar = new SingleBar({
+          format,
+          barsize: 20,
+          clearOnComplete: true,
+          etaBuffer: 100,
+          linewrap: true,
+        });
+        bar.start(event.total, event.done - 1, payload);
+        shown = { bar, phase: event.phase };
+      }
+      shown.bar.setTotal(event.total);
+      shown.bar.update(event.done, payload);
+    },
+    stop,
+  };
+}
+
+/** Shows a sync's progress on stderr: a bar on a terminal, otherwise plain lines. */
+export async function showProgress(): Promise<Progress> {
+  return process.stderr.isTTY && process.env.TERM !== "dumb" ? barProgress() : plainProgress();
+}

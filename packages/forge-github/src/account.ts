@@ -1,0 +1,82 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import type { Clock } from "@x/backoff";
+import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
+import { codeOf, MirrorError, parseJson } from "@x/mirror";
+
+export const GITHUB_API_URL = "https://api.github.com";
+
+/** GitHub's documented secondary limits. */
+const PACING = { requests: 900, responseMs: 90_000 };
+// A later version drops fields that mirrors have.
+const HEADERS = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
+
+export interface GitHubAccountOptions {
+  /** Default: none, whatever the environment holds. */
+  token?: string;
+  /** For Enterprise Server, `https://HOST/api/v3`. */
+  apiUrl?: string;
+  /** Default: 4. */
+  concurrency?: number;
+  /** With false, there is no limit per minute. Default: true. */
+  pacing?: boolean;
+  transport?: Transport;
+  clock?: Clock;
+}
+
+/** A server and a credential. Mirrors that are given the same account share its quota and connections. */
+export class GitHubAccount {
+  readonly apiUrl: string;
+  readonly apiUrlGiven: boolean;
+  readonly limiter: Limiter;
+  readonly #token: string | undefined;
+  readonly #transport: Transport;
+
+  constructor(options: GitHubAccountOptions = {}) {
+    const { token, apiUrl, concurrency = 4, pacing = true, transport = httpsTransport(), clock } = options;
+    this.apiUrl = checkApiUrl(apiUrl ?? GITHUB_API_URL);
+    this.apiUrlGiven = apiUrl !== undefined;
+    this.limiter = new Limiter({ concurrency, pacing: pacing ? PACING : undefined, clock });
+    this.#token = token === undefined ? undefined : checkToken(token, "The token");
+    this.#transport = transport;
+  }
+
+  get authenticated(): boolean {
+    return this.#token !== undefined;
+  }
+
+  client(signal?: AbortSignal): Client {
+    return new Client(this.apiUrl, {
+      token: this.#token,
+      headers: HEADERS,
+      limiter: this.limiter,
+      transport: this.#transport,
+      parse: parseJson,
+      signal,
+    });
+  }
+}
+
+/** The token of the GitHub CLI's login for a server. */
+export async function tokenFromGh(apiUrl = GITHUB_API_URL, signal?: AbortSignal): Promise<string> {
+  const { host } = new URL(checkApiUrl(apiUrl));
+  const hostname = host.replace(/^api\.(?=github\.com$|.+\.ghe\.com$)/, "");
+  try {
+    const { stdout } = await promisify(execFile)("gh", ["auth", "token", "--hostname", hostname], {
+      env: { ...process.env, GH_NO_UPDATE_NOTIFIER: "1", GH_PROMPT_DISABLED: "1" },
+      timeout: 30_000,
+      signal,
+    });
+    return checkToken(stdout, "The answer of gh");
+  } catch (error) {
+    signal?.throwIfAborted();
+    // The error holds what gh printed, so it is not kept as the cause.
+    throw codeOf(error) === "ENOENT"
+      ? new MirrorError("ERR_NO_ACCESS", "The GitHub CLI, gh, is not on PATH.", {
+          hint: "Install it, or use --token-env NAME.",
+        })
+      : new MirrorError("ERR_NO_ACCESS", `The GitHub CLI has no login for ${hostname}.`, {
+          hint: `Run: gh auth login --hostname ${hostname}`,
+        });
+  }
+}

@@ -1,0 +1,65 @@
+import type { Clock } from "@x/backoff";
+import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
+import { messageOf, MirrorError, parseJson } from "@x/mirror";
+import { glabTransport, type GlabOptions } from "./glab.js";
+import { checkHost } from "./names.js";
+
+/** GitLab's usual quota is per minute, which is worth waiting for. */
+const QUOTA_WAIT_MS = 2 * 60_000;
+
+export interface GitLabAccountOptions extends GlabOptions {
+  /** Speak HTTPS with this token, rather than run glab. */
+  token?: string;
+  /** With a token only. Default: `https://HOST/api/v4`. */
+  apiUrl?: string;
+  /** Default: 8. */
+  concurrency?: number;
+  transport?: Transport;
+  clock?: Clock;
+}
+
+/** A server and a login. Mirrors that are given the same account share its quota and connections. */
+export class GitLabAccount {
+  readonly host: string;
+  readonly apiUrl: string;
+  readonly limiter: Limiter;
+  readonly #token: string | undefined;
+  readonly #transport: Transport;
+
+  constructor(host: string, options: GitLabAccountOptions = {}) {
+    const { token, apiUrl, concurrency = 8, transport, timeoutMs, clock } = options;
+    this.host = checkHost(host);
+    if (token === undefined ? apiUrl !== undefined : options.glab !== undefined) {
+      throw new MirrorError(
+        "ERR_BAD_ARGUMENT",
+        "An API address goes with a token, and a path of glab without one.",
+        {
+          hint: "Use --token-env NAME, with --api-url if need be; or use glab, which knows its own address.",
+        },
+      );
+    }
+    this.apiUrl = checkApiUrl(apiUrl ?? `https://${this.host}/api/v4`);
+    this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
+    this.#token = token === undefined ? undefined : checkToken(token, "The token");
+    this.#transport =
+      transport ?? (this.#token ? httpsTransport({ timeoutMs }) : glabTransport(this.host, options));
+  }
+
+  client(signal?: AbortSignal): Client {
+    return new Client(this.apiUrl, {
+      token: this.#token,
+      limiter: this.limiter,
+      transport: this.#transport,
+      parse: parseJson,
+      signal,
+    });
+  }
+
+  /** A glab that is logged out asks anonymously, so a 404 may mean that too. */
+  noAccess(what: string, cause: unknown): MirrorError {
+    const hint = this.#token
+      ? "Check the name, and that the token is valid and has the read_api scope."
+      : `Check the name. If glab is not logged in, run: glab auth login --hostname ${this.host}`;
+    return new MirrorError("ERR_NO_ACCESS", `Cannot read ${what}: ${messageOf(cause)}`, { cause, hint });
+  }
+}

@@ -1,0 +1,142 @@
+import {
+  field,
+  isRecord,
+  settleAll,
+  textField,
+  type Fetched,
+  type Hint,
+  type Listed,
+  type Patch,
+  type Stored,
+  type Watch,
+} from "@x/mirror";
+import { isRefused, type Api } from "./api.js";
+import { pipelineVersion } from "./listings.js";
+import { collectionOf, type ProjectDetails } from "./project.js";
+
+const UNFINISHED = [
+  "created",
+  "waiting_for_resource",
+  "preparing",
+  "waiting_for_callback",
+  "pending",
+  "running",
+  "canceling",
+];
+
+export async function fetchIssue(api: Api, project: ProjectDetails, item: Listed): Promise<Fetched> {
+  const since = api.client.now();
+  const path = `${collectionOf(project, item.kind)}/${item.number}`;
+  const [issue, discussions, stateEvents, labelEvents] = await settleAll([
+    api.get(path),
+    api.all(`${path}/discussions`),
+    api.all(`${path}/resource_state_events`),
+    api.all(`${path}/resource_label_events`),
+  ]);
+  return {
+    files: {
+      "issue.json": issue,
+      "discussions.json": discussions,
+      "resource-state-events.json": stateEvents,
+      "resource-label-events.json": labelEvents,
+    },
+    since,
+  };
+}
+
+/** A pipeline is found only in its own project, which for a fork's merge request is the fork. */
+async function fetchPipeline(api: Api, project: ProjectDetails, head: unknown): Promise<unknown> {
+  if (!isRecord(head)) return null;
+  const id = Number(head.id);
+  try {
+    return await api.get(`projects/${Number(head.project_id ?? project.id)}/pipelines/${id}`);
+  } catch (error) {
+    if (isRefused(error)) return { id, unavailable: "not_found" };
+    throw error;
+  }
+}
+
+/** The project's feed shows a retry of its own pipelines, but not of a fork's. */
+function watchOf(project: ProjectDetails, request: unknown): Watch | undefined {
+  const head = field(request, "head_pipeline");
+  const status = textField(head, "status") ?? "";
+  const since = textField(head, "updated_at") ?? textField(request, "updated_at") ?? "";
+  if (UNFINISHED.includes(status)) return { reason: "unfinished", since };
+  const inFork = (field(head, "project_id") ?? project.id) !== project.id;
+  return inFork && status === "failed" ? { reason: "failed", since } : undefined;
+}
+
+function diffOf(request: unknown): string | undefined {
+  const shas = ["base_sha", "start_sha", "head_sha"].map((key) => textField(request, "diff_refs", key));
+  return shas.includes(null) ? undefined : shas.join("...");
+}
+
+/** Over its limits, GitLab drops whole files (`overflow`) or their text (`too_large`), and counts as in "1000+". */
+function isTruncated(changes: unknown): boolean {
+  const files = field(changes, "changes");
+  return (
+    field(changes, "overflow") === true ||
+    (textField(changes, "changes_count")?.endsWith("+") ?? false) ||
+    (Array.isArray(files) && files.some((file) => field(file, "too_large") === true))
+  );
+}
+
+export async function fetchMergeRequest(
+  api: Api,
+  project: ProjectDetails,
+  item: Listed,
+  stored: Stored,
+): Promise<Fetched> {
+  const since = api.client.now();
+  const path = `${collectionOf(project, item.kind)}/${item.number}`;
+  const detail = api.get(path);
+  const keptCommits = (request: unknown): unknown => {
+    const diff = diffOf(request);
+    const same =
+      diff !== undefined && stored.meta?.diff === diff && diffOf(stored.read("merge-request.json")) === diff;
+    return same ? stored.read("commits.json") : undefined;
+  };
+  // `changes` repeats the whole detail beside the diff, so it is fetched even when the diff stays put.
+  const [request, approvals, discussions, changes, commits, pipeline] = await settleAll([
+    detail,
+    api.get(`${path}/approvals`),
+    api.all(`${path}/discussions`),
+    api.get(`${path}/changes`),
+    detail.then((found) => keptCommits(found) ?? api.all(`${path}/commits`)),
+    detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"))),
+  ]);
+  return {
+    files: {
+      "merge-request.json": request,
+      "approvals.json": approvals,
+      "discussions.json": discussions,
+      "commits.json": commits,
+      "changes.json": changes,
+      "pipeline.json": pipeline,
+    },
+    since,
+    diff: diffOf(request),
+    incomplete: isTruncated(changes) ? { "changes.json": "truncated" } : undefined,
+    watch: watchOf(project, request),
+  };
+}
+
+/** The merge request embeds its pipeline, so when that has moved, the whole bundle is stale. */
+export async function recheckMergeRequest(
+  api: Api,
+  project: ProjectDetails,
+  stored: Stored,
+  hints: readonly Hint[],
+  poll: boolean,
+): Promise<Patch | "stale" | undefined> {
+  const request = stored.read("merge-request.json");
+  const head = field(request, "head_pipeline");
+  const headId = Number(field(head, "id") ?? 0);
+  const moved = ({ id, version }: Hint): boolean =>
+    id > headId || (id === headId && version !== pipelineVersion(head));
+  if (request === undefined || hints.some(moved)) return "stale";
+  if (!poll) return undefined;
+  const pipeline = await fetchPipeline(api, project, head);
+  if (pipelineVersion(pipeline) !== pipelineVersion(stored.read("pipeline.json"))) return "stale";
+  return { files: {}, watch: watchOf(project, request) };
+}

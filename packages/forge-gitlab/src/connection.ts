@@ -1,0 +1,69 @@
+import { field, type Connection, type ConnectOptions, type Listing } from "@x/mirror";
+import type { GitLabAccount } from "./account.js";
+import { Api } from "./api.js";
+import { fetchIssue, fetchMergeRequest, recheckMergeRequest } from "./bundles.js";
+import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
+import { changedPipelines, itemListing } from "./listings.js";
+import { collectionOf, fetchProject, fetchTodos, type ProjectDetails } from "./project.js";
+import { describeRow } from "./rows.js";
+
+const PIPELINES = "pipelines";
+
+export function connect(account: GitLabAccount, name: string, { signal, cache }: ConnectOptions): Connection {
+  const api = new Api(account, name, signal);
+  const unsupported: string[] = [];
+  // Set by `start` or `project`, one of which comes first. It stays, so that a run keeps to one project.
+  let project: ProjectDetails;
+  let known = false;
+
+  async function askProject(): Promise<ProjectDetails> {
+    const found = await fetchProject(api, name);
+    if (!known) project = found;
+    known = true;
+    return found;
+  }
+
+  const listings = (adjective: string, filter: string): Listing[] =>
+    gitlabLayout.kinds
+      .filter((kind) => !project.disabled.includes(kind))
+      .map((kind) => itemListing(api, project, kind, adjective, filter));
+
+  function lackPipelines(): void {
+    if (!unsupported.includes(PIPELINES)) unsupported.push(PIPELINES);
+  }
+
+  return {
+    async start() {
+      api.client.recall(cache);
+      await askProject();
+      const files = { "project.json": project.json, "todos.json": await fetchTodos(api, project) };
+      unsupported.push(...project.disabled.map(({ noun }) => `${noun}s`));
+      if (!project.hasCi) lackPipelines();
+      return { project, files, unsupported, disabled: project.disabled };
+    },
+    project: askProject,
+    listOpen: () => listings("open", "state=opened"),
+    listChanged: (since) => [
+      ...listings("changed", `state=all&updated_after=${since}`),
+      ...(project.hasCi && !project.disabled.includes(MERGE_REQUEST)
+        ? [changedPipelines(api, project, since, lackPipelines)]
+        : []),
+    ],
+    listClosed: () => listings("all", "state=all"),
+    fetch: (item, stored) =>
+      item.kind === ISSUE ? fetchIssue(api, project, item) : fetchMergeRequest(api, project, item, stored),
+    recheck: (stored, hints, poll) => recheckMergeRequest(api, project, stored, hints, poll),
+    async locate({ kind, number }) {
+      const { rows } = await api.required(
+        api.page(`${collectionOf(project, kind)}?scope=all&state=all&iids%5B%5D=${number}`, 1),
+      );
+      const row = rows.find((candidate) => field(candidate, "iid") === number);
+      if (row) return describeRow(kind, row);
+      // Issues that were turned off meanwhile also leave an empty list.
+      return (await askProject()).disabled.includes(kind) ? "disabled" : "deleted";
+    },
+    now: () => api.client.now(),
+    usage: () => ({ requests: api.client.requests, quota: api.client.limiter.quota }),
+    finish: () => api.client.remember(cache),
+  };
+}

@@ -1,0 +1,27 @@
+import { STATE_DIRECTORY, type Forge } from "@x/mirror";
+import type { GitLabAccount } from "./account.js";
+import { connect } from "./connection.js";
+import { gitlabLayout } from "./layout.js";
+import { checkProject } from "./names.js";
+import { describeRow, summarise } from "./rows.js";
+
+/** A project, as `@x/mirror` wants it. This checks the name and makes no request. */
+export function gitlab(project: string, { account }: { account: GitLabAccount }): Forge {
+  const name = checkProject(project);
+  return {
+    layout: gitlabLayout,
+    identity: `${account.host}/${name}`,
+    apiUrl: account.apiUrl,
+    authenticated: true,
+    concurrency: account.limiter.concurrency,
+    // A note moves `updated_at` only if that is over a minute old.
+    settleMs: 60_001,
+    checkpointPrefix: `${STATE_DIRECTORY}/gitlab-`,
+    relistsOpen: true,
+    closed: true,
+    mainIsRow: true,
+    connect: (options) => connect(account, name, options),
+    describe: describeRow,
+    summarise,
+  };
+}

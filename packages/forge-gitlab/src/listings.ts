@@ -1,0 +1,102 @@
+import {
+  field,
+  readOffsetPage,
+  textField,
+  type Hint,
+  type Kind,
+  type Listing,
+  type OffsetPosition,
+  type Page,
+} from "@x/mirror";
+import { isRefused, type Api } from "./api.js";
+import { collectionOf, type ProjectDetails } from "./project.js";
+import { describeRow } from "./rows.js";
+
+/** Deep offsets are slow, and refused from 50,000 on. Past this one, a walk starts anew below the last row read. */
+const MAX_OFFSET = 5000;
+
+interface Cursor {
+  position?: OffsetPosition;
+  before?: string;
+}
+
+/** Sorted by creation, newest first: an order in which an edit moves nothing. */
+async function readItems(
+  api: Api,
+  path: string,
+  text: string | undefined,
+): Promise<{ rows: unknown[]; next?: string }> {
+  const { position, before } = JSON.parse(text ?? "{}") as Cursor;
+  const query = `${path}&order_by=created_at&sort=desc${before ? `&created_before=${before}` : ""}`;
+  const { result, next } = await readOffsetPage(position, async ({ page, perPage }) => {
+    const { rows, more } = await api.page(query, page, perPage);
+    const places = rows.map((row) => ({
+      id: Number(field(row, "id")),
+      time: Date.parse(textField(row, "created_at") ?? ""),
+    }));
+    return { rows, more, places };
+  });
+  if (!next) return { rows: result.rows };
+  // The database has microseconds, which the JSON cuts off.
+  const bound =
+    next.tail && next.page * next.perPage > MAX_OFFSET && new Date(next.tail.time + 1).toISOString();
+  const cursor: Cursor = bound && bound !== before ? { before: bound } : { position: next, before };
+  return { rows: result.rows, next: JSON.stringify(cursor) };
+}
+
+export function itemListing(
+  api: Api,
+  project: ProjectDetails,
+  kind: Kind,
+  adjective: string,
+  filter: string,
+): Listing {
+  return {
+    name: `${adjective} ${kind.noun}s`,
+    async read(cursor): Promise<Page> {
+      const { rows, next } = await api.required(
+        readItems(api, `${collectionOf(project, kind)}?scope=all&${filter}`, cursor),
+      );
+      return { items: rows.map((row) => describeRow(kind, row)), next };
+    },
+  };
+}
+
+export function pipelineVersion(pipeline: unknown): string {
+  return `${textField(pipeline, "status") ?? ""} ${textField(pipeline, "updated_at") ?? ""}`;
+}
+
+function hintOf(pipeline: unknown): Hint {
+  // A merge request's own pipeline may run on a merge commit, so its ref is the surer sign.
+  const [, iid] = /^refs\/merge-requests\/(\d{1,15})\//.exec(textField(pipeline, "ref") ?? "") ?? [];
+  return {
+    id: Number(field(pipeline, "id")),
+    version: pipelineVersion(pipeline),
+    ...(iid ? { number: Number(iid) } : { headSha: textField(pipeline, "sha") ?? "" }),
+  };
+}
+
+/** A pipeline that starts or finishes moves no merge request's `updated_at`. */
+export function changedPipelines(
+  api: Api,
+  project: ProjectDetails,
+  since: string,
+  onRefused: () => void,
+): Listing {
+  return {
+    name: "changed pipelines",
+    async read(page = "1"): Promise<Page> {
+      try {
+        const { rows, more } = await api.page(
+          `${project.path}/pipelines?updated_after=${since}`,
+          Number(page),
+        );
+        return { hints: rows.map(hintOf), next: more ? String(Number(page) + 1) : undefined };
+      } catch (error) {
+        if (!isRefused(error)) throw error;
+        onRefused();
+        return { hints: [] };
+      }
+    },
+  };
+}

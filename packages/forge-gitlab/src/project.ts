@@ -1,0 +1,42 @@
+import { field, isRecord, projectFrom, type Kind, type Project } from "@x/mirror";
+import type { Api } from "./api.js";
+import { ISSUE, MERGE_REQUEST } from "./layout.js";
+
+const SECRET = "runners_token";
+
+export interface ProjectDetails extends Project {
+  /** The start of its API paths. The id needs no redirect after a rename. */
+  path: string;
+  disabled: Kind[];
+  hasCi: boolean;
+  /** For `project.json`. */
+  json: unknown;
+}
+
+export async function fetchProject(api: Api, name: string): Promise<ProjectDetails> {
+  const data = await api.required(api.get(`projects/${encodeURIComponent(name)}`));
+  const project = projectFrom(data);
+  // The flag also tells whether this login may use the feature; the level is its newer form.
+  const isOn = (flag: string, level: string): boolean =>
+    field(data, `${flag}_enabled`) !== false && field(data, `${level}_access_level`) !== "disabled";
+  return {
+    ...project,
+    path: `projects/${project.id}`,
+    disabled: [
+      ...(isOn("issues", "issues") ? [] : [ISSUE]),
+      ...(isOn("merge_requests", "merge_requests") ? [] : [MERGE_REQUEST]),
+    ],
+    hasCi: isOn("jobs", "builds"),
+    json: Object.fromEntries(Object.entries(isRecord(data) ? data : {}).filter(([key]) => key !== SECRET)),
+  };
+}
+
+/** The server filters too, but a to-do of another project must never be stored, whatever it sends. */
+export async function fetchTodos(api: Api, { id }: Project): Promise<unknown[]> {
+  const todos = await api.required(api.all(`todos?project_id=${id}&state=pending`));
+  return todos.filter((todo) => field(todo, "project", "id") === id);
+}
+
+export function collectionOf(project: ProjectDetails, kind: Kind): string {
+  return `${project.path}/${kind === ISSUE ? "issues" : "merge_requests"}`;
+}
