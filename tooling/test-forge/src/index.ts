@@ -10,3 +10,7 @@ export type { ItemRef, Kind } from "./model/item.js";
 export { people } from "./model/people.js";
 export type { ItemSummary, Project } from "./model/project.js";
 export { seededRng } from "./random.js";
+export { startGitLab, type GitLabForge, type GitLabOptions } from "./gitlab/forge.js";
+export type { GitLabProject } from "./gitlab/project.js";
+export { setUpGlab, type Glab } from "./glab/setup.js";
+export { writeRustMirror } from "./rust-mirror/write.js";

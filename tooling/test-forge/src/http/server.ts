@@ -138,7 +138,9 @@ export abstract class ForgeServer {
         ? this.answer(request)
         : jsonReply({ message: `${status} ${STATUS_CODES[status] ?? ""}` }, status);
     if (body === undefined) return reply;
-    return { ...reply, body: typeof body === "string" ? body : JSON.stringify(body) };
+    if (typeof body !== "string") return { ...reply, body: JSON.stringify(body) };
+    const type = body.startsWith("<") ? "text/html" : "text/plain";
+    return { ...reply, body, headers: status === undefined ? reply.headers : { "content-type": type } };
   }
 
   #record({ method = "GET", url = "/", headers }: IncomingMessage, response: ServerResponse): LoggedRequest {

@@ -1,0 +1,100 @@
+import { createHash } from "node:crypto";
+import { MINUTE } from "../clock.js";
+import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
+import { QuotaWindows } from "../http/quota.js";
+import type { ServerOptions } from "../http/server.js";
+import { Forge } from "../model/forge.js";
+import type { ProjectOptions } from "../model/store.js";
+import { GitLabProject } from "./project.js";
+import { noRoute, route } from "./routes.js";
+
+const PREFIX = "/api/v4";
+
+export interface GitLabOptions extends ServerOptions {
+  /** Default: none, as on a self-managed server. `headers: false` hides the limit until it is hit. */
+  rateLimit?: { perMinute: number; headers?: boolean };
+  /** Above this many rows a list has no totals. Default: 10,000. */
+  totalsLimit?: number;
+  /** Past this many rows the issues list answers 405. Default: 50,000. */
+  offsetLimit?: number;
+  /** The origin that the server believes it has, and writes in `Link` and `Location`. Default: its true one. */
+  externalOrigin?: string;
+}
+
+export function startGitLab(options: GitLabOptions = {}): Promise<GitLabForge> {
+  return new GitLabForge(options).listen();
+}
+
+export class GitLabForge extends Forge<GitLabProject> {
+  readonly provider = "gitlab";
+  /** The name by which glab knows this forge. It has no port, because glab refuses one. */
+  readonly hostname = "localhost";
+  /** Read at each request, so a test may change the limits as it goes. */
+  readonly options: GitLabOptions;
+  readonly #windows = new QuotaWindows(this.clock, MINUTE);
+  readonly #oauthTokens = new Set<string>();
+
+  constructor(options: GitLabOptions) {
+    super(options);
+    this.options = { ...options };
+  }
+
+  get apiUrl(): string {
+    return this.origin + PREFIX;
+  }
+
+  get linkApiUrl(): string {
+    return (this.options.externalOrigin ?? this.origin) + PREFIX;
+  }
+
+  /** A token that works as `Authorization: Bearer` but not as `PRIVATE-TOKEN`. */
+  addOAuthToken(login?: string): string {
+    const token = this.addToken(login);
+    this.#oauthTokens.add(token);
+    return token;
+  }
+
+  protected newProject(path: string, options: ProjectOptions): GitLabProject {
+    return new GitLabProject(this, path, options);
+  }
+
+  protected answer(request: ForgeRequest): Reply {
+    const privateToken = String(request.headers["private-token"] ?? "");
+    const token = privateToken || /^bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
+    const login =
+      token === undefined || this.#oauthTokens.has(privateToken) ? undefined : this.loginOf(token);
+    if (token !== undefined && login === undefined) return jsonReply({ message: "401 Unauthorized" }, 401);
+
+    const { rateLimit } = this.options;
+    if (!rateLimit) return this.#routed(request, login);
+    const window = this.#windows.of(login);
+    const retryAfter = String(Math.ceil(window.resetEpoch - this.clock.now() / 1000));
+    const reply: Reply =
+      ++window.used > rateLimit.perMinute
+        ? {
+            status: 429,
+            headers: { "content-type": "text/plain", "retry-after": retryAfter },
+            body: "Retry later\n",
+          }
+        : this.#routed(request, login);
+    if (rateLimit.headers === false) return reply;
+    Object.assign(reply.headers, {
+      "ratelimit-limit": String(rateLimit.perMinute),
+      "ratelimit-observed": String(window.used),
+      "ratelimit-remaining": String(Math.max(0, rateLimit.perMinute - window.used)),
+      "ratelimit-reset": String(window.resetEpoch),
+    });
+    return reply;
+  }
+
+  #routed(request: ForgeRequest, login: string | undefined): Reply {
+    const { method, path, query } = request;
+    const reply = replyOf(() =>
+      method === "GET" && path.startsWith(`${PREFIX}/`)
+        ? route({ forge: this, login, query, path: path.slice(PREFIX.length) })
+        : noRoute(),
+    );
+    const digest = createHash("sha256").update(reply.body).digest("hex").slice(0, 32);
+    return { ...conditional(request, reply, digest), charged: true };
+  }
+}

@@ -1,0 +1,83 @@
+import { jsonReply, Refusal, type Reply } from "../http/exchange.js";
+import { sameName } from "../model/forge.js";
+import type { Item } from "../model/item.js";
+import { offsetPage, refuse, reject, requireLogin, type Call } from "./call.js";
+import { projectJson, userJson } from "./json-accounts.js";
+import { approvalsJson, changesJson, commitsOf, detailJson } from "./json-items.js";
+import { pipelineJson } from "./json-pipelines.js";
+import { groupProjectList, itemList, pipelineList, todoList } from "./lists.js";
+import { discussionsOf, labelEventsOf, rendered, stateEventsOf } from "./notes.js";
+import { FORK_ID_OFFSETS, type GitLabProject } from "./project.js";
+
+const LOGIN_ONLY_LISTS = new Map([
+  ["discussions", discussionsOf],
+  ["resource_state_events", stateEventsOf],
+  ["resource_label_events", labelEventsOf],
+]);
+
+export function noRoute(): never {
+  return reject(404, "404 Not Found");
+}
+
+export function route(call: Call): Reply {
+  if (call.path === "/user") return jsonReply({ ...userJson(call.forge, requireLogin(call)), bot: false });
+  if (call.path === "/todos") return todoList(call);
+  const [, family, encoded = "", tail = ""] =
+    /^\/(projects|groups)\/([^/]+)(\/.*)?$/.exec(call.path) ?? noRoute();
+  const key = encoded.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
+  if (family === "groups") return tail === "/projects" ? groupProjects(call, key) : noRoute();
+
+  const id = /^\d+$/.test(key) ? Number(key) : undefined;
+  const upstream = tail.startsWith("/pipelines") && id ? id - FORK_ID_OFFSETS.public : 0;
+  const project = call.forge.findProject(id ?? key) ?? call.forge.findProject(upstream);
+  if (!project?.readableBy(call.login)) refuse(404, "Project Not Found");
+  if (id === undefined && !sameName(key, project.path)) {
+    const location = project.url + tail + (call.query.size > 0 ? `?${call.query.toString()}` : "");
+    const body = `This resource has been moved permanently to ${location}`;
+    throw new Refusal({ status: 301, headers: { location, "content-type": "text/plain" }, body });
+  }
+  if (tail === "") return jsonReply(projectJson(project, call.login));
+  const [, collection, number, part] =
+    /^\/(issues|merge_requests|pipelines)(?:\/(\d+)(?:\/(\w+))?)?$/.exec(tail) ?? noRoute();
+  if (collection === "pipelines")
+    return part ? noRoute() : pipelines(call, project, id ?? project.id, number);
+
+  const kind = collection === "issues" ? "issue" : "review";
+  if (kind === "review" && project.disabled.has("reviews")) refuse(403, "Forbidden");
+  if (number === undefined) return itemList(call, project, kind);
+  const item = project.find(kind, Number(number));
+  if (!item || !project.shows(item, call.login)) refuse(404, "Not found");
+  return itemPart(call, project, item, part);
+}
+
+function groupProjects(call: Call, group: string): Reply {
+  const inGroup = call.forge.projects.filter(
+    (project) =>
+      sameName(project.path.slice(0, group.length + 1), `${group}/`) && project.readableBy(call.login),
+  );
+  return inGroup.length > 0 ? groupProjectList(call, inGroup, group) : refuse(404, "Group Not Found");
+}
+
+function pipelines(call: Call, project: GitLabProject, ownerId: number, id: string | undefined): Reply {
+  if (project.disabled.has("ci")) refuse(403, "Forbidden");
+  if (id === undefined) return pipelineList(call, project, ownerId);
+  const item = project.pipelineOwners.get(Number(id)) ?? refuse(404, "Not found");
+  const content = project.read(item);
+  const pipeline = content.pipelines.find((candidate) => candidate.id === Number(id));
+  if (!pipeline || project.sourceProjectId(content) !== ownerId) refuse(404, "Not found");
+  return jsonReply(pipelineJson(project, item, pipeline, "detail"));
+}
+
+function itemPart(call: Call, project: GitLabProject, item: Item, part: string | undefined): Reply {
+  if (part === undefined) return jsonReply(detailJson(project, item, call.login));
+  const list = LOGIN_ONLY_LISTS.get(part);
+  if (list) {
+    requireLogin(call);
+    return offsetPage(call, list(project, item), rendered);
+  }
+  if (item.kind === "issue") noRoute();
+  if (part === "commits") return offsetPage(call, commitsOf(project, item), rendered);
+  if (part === "approvals") return jsonReply(approvalsJson(project, item, call.login));
+  if (part !== "changes") noRoute();
+  return jsonReply(changesJson(project, item, call.login, call.query.get("access_raw_diffs") === "true"));
+}

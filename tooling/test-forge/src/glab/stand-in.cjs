@@ -1,0 +1,165 @@
+// Behaves like `glab api` 1.33 or 1.53, on loopback only. The launcher from setup.ts passes the version and
+// the call log first. CommonJS, because it starts sooner than a module.
+const fs = process.getBuiltinModule("node:fs");
+const https = process.getBuiltinModule("node:https");
+const { parseArgs } = process.getBuiltinModule("node:util");
+
+const [version, log, ...args] = process.argv.slice(2);
+const { env } = process;
+const isOld = version === "1.33";
+
+const many = (short) => ({ type: "string", short, multiple: true, default: [] });
+const FLAGS = {
+  hostname: { type: "string" },
+  method: { type: "string", short: "X" },
+  header: many("H"),
+  field: many("F"),
+  "raw-field": many("f"),
+  include: { type: "boolean", short: "i" },
+  paginate: { type: "boolean" },
+  silent: { type: "boolean" },
+};
+
+/** Reads the two-level YAML that setup.ts writes. */
+function readConfig() {
+  const file = `${env.GLAB_CONFIG_DIR}/config.yml`;
+  const hosts = {};
+  if (!fs.existsSync(file)) return hosts;
+  const mode = (fs.statSync(file).mode & 0o777).toString(8);
+  if (mode !== "600" && !isOld) {
+    console.error(
+      `failed to read configuration:  ${file} has the permissions ${mode}, but glab requires 600.`,
+    );
+    process.exit(2);
+  }
+  for (const [, name, lines] of fs.readFileSync(file, "utf8").matchAll(/^ {2}(\S+):\n((?: {4}.*\n)*)/gm)) {
+    hosts[name] = Object.fromEntries([...lines.matchAll(/(\w+): (.*)/g)].map((match) => match.slice(1)));
+  }
+  return hosts;
+}
+
+function connectionTo(hostname = env.GITLAB_HOST || "gitlab.com") {
+  const stored = readConfig()[hostname] ?? {};
+  const token = env.GITLAB_TOKEN || env.GITLAB_ACCESS_TOKEN || env.OAUTH_TOKEN || stored.token;
+  const caFile = env.CA_CERT || stored.ca_cert || env.SSL_CERT_FILE;
+  return {
+    base: `https://${env.GITLAB_API_HOST || stored.api_host || hostname}/api/v4/`,
+    ca: caFile ? fs.readFileSync(caFile) : undefined,
+    headers: { "user-agent": `glab/v${version}.0`, ...(token && { "private-token": token }) },
+  };
+}
+
+/** Follows redirects silently, token and all. */
+async function send(url, options, redirects = 0) {
+  const failure = (cause) => new Error(`Get "${url}": ${cause}`);
+  if (!["127.0.0.1", "localhost"].includes(url.hostname)) throw failure("the stand-in calls only loopback");
+  const response = await new Promise((resolve, reject) => {
+    https
+      .request(url, { ...options, agent: false }, resolve)
+      .on("error", (error) => reject(failure(error.code === "ECONNRESET" ? "EOF" : error.message)))
+      .end();
+  });
+  if (![301, 302, 303, 307, 308].includes(response.statusCode) || !response.headers.location) return response;
+  response.destroy();
+  if (redirects === 9) throw failure("stopped after 10 redirects");
+  return send(new URL(response.headers.location, url), options, redirects + 1);
+}
+
+function printHead({ statusCode, statusMessage, headers }) {
+  const lines = Object.entries(headers)
+    // Go's client consumes these.
+    .filter(([name, value]) => name !== "transfer-encoding" && !(name === "connection" && value === "close"))
+    .map(([name, value]) => [name.replace(/\b[a-z]/g, (letter) => letter.toUpperCase()), value])
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .map(([name, value]) => `${name}: ${value}\r\n`);
+  process.stdout.write(`HTTP/1.1 ${statusCode} ${statusMessage}\n${lines.join("")}\r\n`);
+}
+
+async function readBody(response, onChunk) {
+  response.on("data", onChunk);
+  await new Promise((resolve, reject) => {
+    response.on("end", resolve).on("error", () => reject(new Error("unexpected EOF")));
+  });
+}
+
+function errorMessageIn(body) {
+  let message;
+  try {
+    message = JSON.parse(body)?.message;
+  } catch {
+    throw new Error(
+      body ? `invalid character '${body[0]}' looking for beginning of value` : "unexpected end of JSON input",
+    );
+  }
+  if (typeof (message ?? "") === "string") return message;
+  throw new Error("json: cannot unmarshal object into Go struct field .Message of type string");
+}
+
+/** Gives whether the status was a success. */
+async function print(response, { include, silent }) {
+  const status = response.statusCode;
+  const write = (data) => silent || process.stdout.write(data);
+  if (include) printHead(response);
+  let message;
+  if (status >= 400 && /[/+]json(;|$)/.test(response.headers["content-type"] ?? "")) {
+    const chunks = [];
+    await readBody(response, (chunk) => chunks.push(chunk));
+    message = errorMessageIn(Buffer.concat(chunks).toString());
+    write(Buffer.concat(chunks));
+  } else await readBody(response, write);
+  if (status < 300) return true;
+  console.error(message ? `glab: ${message} (HTTP ${status})` : `glab: HTTP ${status}`);
+  process.exitCode = isOld ? 0 : 1;
+  return false;
+}
+
+async function api() {
+  const { values: flags, positionals } = parseArgs({
+    args: args.slice(1),
+    options: FLAGS,
+    allowPositionals: true,
+  });
+  if (positionals.length !== 1) throw new Error(`accepts 1 arg(s), received ${positionals.length}`);
+  if (/[/:]/.test(flags.hostname ?? ""))
+    throw new Error(`error parsing --hostname: invalid hostname${isOld ? "" : "."}`);
+  const [endpoint] = positionals;
+  if (/:(id|fullpath|group|namespace|repo|branch|user|username)\b/.test(endpoint)) {
+    throw new Error("unable to expand placeholder in path: not a git repository");
+  }
+  const { base, ca, headers } = connectionTo(flags.hostname);
+  for (const [, name, value] of flags.header.map((text) => /^([^:]*):?\s*(.*)$/.exec(text)))
+    headers[name] = value;
+  const fields = [...flags.field, ...flags["raw-field"]];
+  const method = flags.method ?? (fields.length > 0 ? "POST" : "GET");
+  const added = method === "GET" ? fields.map((field) => field.replace(/(?<==).*/, encodeURIComponent)) : [];
+  if (flags.paginate && !/[?&]per_page=/.test(endpoint)) added.push("per_page=100");
+  const query = added.length > 0 ? (endpoint.includes("?") ? "&" : "?") + added.join("&") : "";
+  let next = (endpoint.includes("://") ? endpoint : base + endpoint.replace(/^\//, "")) + query;
+  while (next) {
+    const response = await send(new URL(next), {
+      method,
+      ca,
+      headers: { connection: "keep-alive", ...headers },
+    });
+    const goOn = (await print(response, flags)) && flags.paginate;
+    next = goOn && /<([^>]+)>;\s*rel="next"/.exec(response.headers.link ?? "")?.[1];
+    if (next && flags.include) process.stdout.write("\n");
+  }
+}
+
+async function main() {
+  const watched = Object.entries(env).filter(([name]) =>
+    /CHECK_UPDATE|TELEMETRY|^(GLAB_)?DEBUG|NO_PROMPT/.test(name),
+  );
+  fs.appendFileSync(log, `${JSON.stringify({ args, pid: process.pid, env: Object.fromEntries(watched) })}\n`);
+  if (args[0] === "api") return api();
+  if (!["version", "--version", "-v"].includes(args[0]))
+    throw new Error(`the stand-in has no command "${args[0]}"`);
+  console.log(isOld ? "glab version 1.33.0" : "Current glab version: 1.53.0");
+}
+
+main().catch((error) => {
+  process.stdout.write("\n");
+  console.error(error.message);
+  process.exitCode = 1;
+});
