@@ -114,6 +114,9 @@ importers:
       '@x/forge-gitlab':
         specifier: workspace:*
         version: link:../forge-gitlab
+      '@x/forge-http':
+        specifier: workspace:*
+        version: link:../forge-http
       '@x/test-forge':
         specifier: workspace:*
         version: link:../../tooling/test-forge

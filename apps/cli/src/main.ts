@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { pastedGitLabUrl } from "./correction.js";
 import { declareMirrorCommands } from "./declare/mirror.js";
+import { declareReadingCommands } from "./declare/reading.js";
 import { EXIT, reportError } from "./exit.js";
 
 // A reader such as `head` may leave early. That is no failure, and no reason to stop a sync.
@@ -17,6 +18,7 @@ const program = new Command("forge-sync")
   .showHelpAfterError("Add --help to see the usage.")
   .exitOverride();
 declareMirrorCommands(program);
+declareReadingCommands(program);
 
 try {
   await program.parseAsync();

@@ -1,1 +1,2 @@
 export { githubLayout } from "./layout.js";
+export { githubNormaliser } from "./model/item.js";

@@ -1,1 +1,2 @@
 export { gitlabLayout } from "./layout.js";
+export { gitlabNormaliser } from "./model/item.js";

@@ -10,7 +10,7 @@ export {
   type Watch,
 } from "./format/bundle.js";
 export { readIndex, type Details, type IndexRow, type Summary } from "./format/index-file.js";
-export { isRecord, parseJson, readBytes, readIntactJson, readJson } from "./format/json.js";
+export { isRecord, parseJson, readBytes, readIntactJson, readJson, unlessDamaged } from "./format/json.js";
 export {
   bundlePath,
   CHANGED_FILE,
@@ -35,3 +35,20 @@ export {
   type StatusOptions,
 } from "./format/status.js";
 export { printable, printableJson, shellWord } from "./text.js";
+export {
+  hasBotName,
+  inOrder,
+  isSpeech,
+  loose,
+  type Check,
+  type Entry,
+  type Fields,
+  type Item,
+  type Normaliser,
+  type Person,
+  type Proposal,
+  type ReadFile,
+  type Thread,
+  type Todo,
+  type Verdict,
+} from "./model.js";

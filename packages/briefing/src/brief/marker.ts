@@ -1,0 +1,97 @@
+import { join } from "node:path";
+import { isRecord, MirrorError, readJson } from "@x/mirror/read";
+import { hash, xdgDirectory } from "../cache/places.js";
+import { replaceFile } from "../cache/replace.js";
+import type { Digest } from "../digest/digest.js";
+import { msOf } from "../digest/cause.js";
+import { BriefingError } from "../errors.js";
+import type { State } from "../source/item.js";
+import type { Facts } from "../source/listing.js";
+import type { Mirror } from "../source/mirror.js";
+
+/** An item as it was read. `voices` is null if its conversation was not mirrored yet. */
+export type Seen = [
+  state: State,
+  versionMs: number,
+  reopenedMs: number,
+  voices: [login: string, count: number, lastMs: number][] | null,
+];
+
+/** What the user has acknowledged of one project. */
+export interface Marker {
+  version: 1;
+  acknowledged_at: string;
+  /** When the mirror that was read had last started a sync. */
+  synced_ms: number;
+  /** Whether that mirror had listed the open items, so that any other one is new. */
+  listed: boolean;
+  /** Where the first briefing began. What has no state to be compared with is judged by this time. */
+  floor_ms: number;
+  /** By `itemKey`. Null for an item that was there, but left out for space. */
+  items: Record<string, Seen | null | undefined>;
+}
+
+export function itemKey({ kind, number }: { kind: string; number: number }): string {
+  return `${kind}/${number}`;
+}
+
+/** Orders the versions of an item. Its `closed_at` can be a moment later than its `updated_at`. */
+export function versionMs({ state, updated_at, closed_at }: Facts): number {
+  return Math.max(msOf(updated_at), state === "closed" ? msOf(closed_at) : 0);
+}
+
+export function seenOf({ facts, voices, unheard, reopened }: Digest): Seen {
+  return [
+    facts.state,
+    versionMs(facts),
+    reopened?.at ?? 0,
+    unheard ? null : voices.map(([login, , count, lastMs]) => [login, count, lastMs]),
+  ];
+}
+
+/**
+ * The marker is written to the first of these. It goes by the forge's id of the project, which outlasts a
+ * rename and a restore, or by the project's name for as long as the manifest has no id.
+ */
+export function markerFiles({ manifest }: Mirror, stateDir?: string): [string, ...string[]] {
+  const { provider, identity, project } = manifest;
+  const dir = join(stateDir ?? xdgDirectory("XDG_STATE_HOME", ".local/state"), "seen");
+  const file = (name: string): string => join(dir, `${hash(`${provider} ${name}`)}.json`);
+  const byName = file(identity.toLowerCase());
+  return project ? [file(`${project.id} ${Date.parse(project.created_at)}`), byName] : [byName];
+}
+
+function isSeen(seen: unknown): boolean {
+  if (!Array.isArray(seen)) return seen === null;
+  const voices: unknown = seen[3];
+  return voices === null || (Array.isArray(voices) && voices.every(Array.isArray));
+}
+
+function isMarker(value: unknown): value is Marker {
+  return (
+    isRecord(value) &&
+    value.version === 1 &&
+    typeof value.floor_ms === "number" &&
+    typeof value.acknowledged_at === "string" &&
+    isRecord(value.items) &&
+    Object.values(value.items).every(isSeen)
+  );
+}
+
+export function readMarker(path: string): Marker | undefined {
+  try {
+    const value = readJson(path);
+    if (value === undefined || isMarker(value)) return value;
+  } catch (error) {
+    if (!(error instanceof MirrorError)) throw error;
+  }
+  throw new BriefingError(
+    "ERR_BAD_MARKER",
+    `${path}, the record of what you have acknowledged, is damaged or from a newer version.`,
+    "Delete it, and use --since to go back to when you last looked.",
+  );
+}
+
+export function writeMarker(path: string, marker: Marker): void {
+  replaceFile(path, JSON.stringify(marker));
+}

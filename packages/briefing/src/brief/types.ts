@@ -1,0 +1,51 @@
+import type { Listing } from "../source/listing.js";
+import type { SourceStatus } from "../source/status.js";
+
+/** Most urgent first. */
+export const SECTIONS = ["your_turn", "blocked", "ready", "unanswered", "changed", "stale"] as const;
+export type Section = (typeof SECTIONS)[number];
+
+export function bySection<T>(make: (section: Section) => T): Record<Section, T> {
+  return Object.fromEntries(SECTIONS.map((section) => [section, make(section)])) as Record<Section, T>;
+}
+
+export type Change = "opened" | "merged" | "closed" | "reopened" | "deleted" | "transferred" | "discussed";
+
+export interface BriefItem extends Omit<Listing, "number"> {
+  /** Null for a to-do about something that is neither an issue nor a merge request. */
+  number: number | null;
+  /** For people. */
+  reason: string;
+  /** For programs: every code that applies, those of this section first. */
+  reasons: string[];
+  /** When the first reason arose. */
+  since: string | null;
+  /** What happened since the user last looked, whatever the section. */
+  changes: Change[];
+}
+
+export interface BriefSource extends SourceStatus {
+  me: string[];
+  /** What `changed` is measured from: the last acknowledged briefing, or a plain time. */
+  changed_since: { at: string; acknowledged: boolean };
+}
+
+export interface Charts {
+  open_by_age: { label: string; count: number }[];
+  /** For each of the last 14 days, oldest first. */
+  activity: { day: string; opened: number; closed: number }[];
+}
+
+export interface Briefing {
+  generated_at: string;
+  headline: string;
+  sources: BriefSource[];
+  /** Mirrors that should be there, but could not be read. */
+  unreadable: { dir: string; problem: string }[];
+  sections: Record<Section, BriefItem[]>;
+  /** How many items of each section were left out for space. */
+  omitted: Record<Section, number>;
+  /** The items that are not shown because only bots were at work on them. */
+  bots: { items: number; logins: string[] };
+  charts: Charts;
+}

@@ -1,0 +1,26 @@
+import type { Entry, Person } from "@x/mirror/read";
+
+/** Why an item is in a briefing. */
+export interface Cause {
+  code: string;
+  text: string;
+  /** Since when, in milliseconds. */
+  at: number;
+  /** The file that proves it, relative to the mirror. */
+  file: string;
+}
+
+/** The name that both forges give to a deleted account. */
+export function nameOf(person: Person | null): string {
+  return person?.login ?? "ghost";
+}
+
+export function isByBot({ author }: { author: Entry["author"] }): boolean {
+  return author?.role === "bot";
+}
+
+/** The first of these times that is known, or 0. */
+export function msOf(...times: (string | null | undefined)[]): number {
+  const time = times.find((each) => typeof each === "string");
+  return time === undefined ? 0 : Date.parse(time);
+}

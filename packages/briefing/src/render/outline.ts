@@ -1,0 +1,126 @@
+// What every format says, before it is laid out. Its strings still hold strangers' text.
+import { printable } from "@x/mirror/read";
+import { SECTIONS, type Briefing, type BriefItem, type BriefSource, type Section } from "../brief/types.js";
+import type { SourceStatus } from "../source/status.js";
+import { age, names, plural } from "./words.js";
+
+const TITLES: Record<Section, string> = {
+  your_turn: "Your turn",
+  blocked: "Blocked",
+  ready: "Ready to merge",
+  unanswered: "Unanswered",
+  changed: "Changed",
+  stale: "Stale",
+};
+
+export interface Line {
+  /** Such as "acme/widgets#12". */
+  name: string;
+  title: string;
+  reason: string;
+  age: string;
+  url: string | null;
+  file: string;
+}
+
+export interface Part {
+  section: Section;
+  heading: string;
+  lines: Line[];
+  omitted: number;
+  note?: string;
+}
+
+export interface Outline {
+  sources: { name: string; text: string; complete: boolean }[];
+  parts: Part[];
+  bots?: string;
+  /** For when there is room for nothing else. */
+  bare: string;
+}
+
+/** The shortest ending of each project's name that tells it from the others. */
+export function shortNames(sources: readonly string[]): (source: string) => string {
+  const ending = (source: string, parts: number): string => source.split("/").slice(-parts).join("/");
+  return (source) => {
+    const others = sources.filter((other) => other !== source);
+    if (others.length === 0) return "";
+    const parts = source
+      .split("/")
+      .findIndex((_, at) => others.every((other) => ending(other, at + 1) !== ending(source, at + 1)));
+    return parts < 0 ? source : ending(source, parts + 1);
+  };
+}
+
+/** How old and complete a mirror is, and what it does not know. */
+export function describeSource(source: SourceStatus, now: string): string {
+  const { state, last_complete_at: at, open, unknown } = source;
+  const elapsed = age(at, now);
+  const when = elapsed === "0m" ? "just now" : `${elapsed} ago`;
+  const synced =
+    at === null ? "never complete" : `${state === "complete" ? "synced" : "last complete"} ${when}`;
+  const word = state === "failed" ? "last sync failed" : state;
+  return [word, synced, open === null ? "" : `${open} open`, ...unknown].filter(Boolean).join(", ");
+}
+
+function sinceOf(sources: BriefSource[], now: string): string {
+  const spans = sources.map(({ changed_since: { at, acknowledged } }) =>
+    acknowledged ? "since you last looked" : `in the last ${age(at, now)}`,
+  );
+  return [...new Set(spans)].join(" or ");
+}
+
+function noteOf(section: Section, isEmpty: boolean, { sources, unreadable }: Briefing): string | undefined {
+  if (section === "your_turn" || section === "blocked") {
+    const strangers = sources.filter(({ me }) => me.length === 0).map(({ source }) => source);
+    const where = strangers.length < sources.length ? ` for ${names(strangers)}` : "";
+    if (strangers.length > 0)
+      return `Unknown${where}: say who you are with --me, or "me" in the configuration.`;
+  }
+  const hasGaps = unreadable.length > 0 || sources.some(({ state }) => state !== "complete");
+  return isEmpty && hasGaps && section !== "stale" ? "Unknown: none in what is mirrored so far." : undefined;
+}
+
+export function outlineOf(briefing: Briefing): Outline {
+  const { generated_at: now, sources, sections, omitted, bots } = briefing;
+  const short = shortNames(sources.map(({ source }) => source));
+  const lineOf = (item: BriefItem): Line => ({
+    name: printable(`${short(item.source)}${item.reference}`) || "to-do",
+    title: printable(item.title, 300),
+    reason: printable(item.reason, 500),
+    age: age(item.since, now),
+    url: item.url,
+    file: item.file,
+  });
+  const parts = SECTIONS.map((section): Part => {
+    const count = sections[section].length + omitted[section];
+    const title = section === "changed" ? `${TITLES.changed} ${sinceOf(sources, now)}` : TITLES[section];
+    const note = noteOf(section, count === 0, briefing);
+    return {
+      section,
+      heading: count > 0 ? `${title} (${count})` : title,
+      lines: sections[section].map(lineOf),
+      omitted: omitted[section],
+      note: note && printable(note),
+    };
+  });
+  const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);
+  return {
+    sources: [
+      ...sources.map((source) => ({
+        name: printable(source.source),
+        text: describeSource(source, now),
+        complete: source.state === "complete",
+      })),
+      ...briefing.unreadable.map(({ dir, problem }) => ({
+        name: printable(dir),
+        text: `unknown. ${printable(problem)}`,
+        complete: false,
+      })),
+    ],
+    parts: parts.filter((part) => part.lines.length + part.omitted > 0 || part.note !== undefined),
+    bots:
+      bots.items > 0 ? printable(`Bots: ${plural(bots.items, "item")} (${names(bots.logins)})`) : undefined,
+    bare: `${briefing.headline}\n${plural(leftOut, "item")} left out.\n`,
+  };
+}

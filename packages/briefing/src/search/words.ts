@@ -1,0 +1,48 @@
+// How text becomes words: the same way for the index, a query and a snippet.
+
+// Scripts whose words are not set apart by spaces. Each character is a word, and a run of them a phrase.
+const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer", "Myanmar"]
+  .map((script) => `\\p{Script_Extensions=${script}}`)
+  .join("");
+const LETTER = `(?:[^\\P{L}${UNSPACED}]|[\\p{N}\\p{M}])`;
+
+// An underscore inside a name is a word too, so "max_size" is found by "size", yet is not "max size".
+export const WORD = new RegExp(
+  `${LETTER}{1,100}|[${UNSPACED}]\\p{M}{0,9}|_(?<=[\\p{L}\\p{N}]_)(?=_{0,9}[\\p{L}\\p{N}])|\\p{Emoji_Presentation}`,
+  "gu",
+);
+const ASCII_WORD = /[a-z\d]{1,100}|_(?<=[a-z\d]_)(?=_{0,9}[a-z\d])/g;
+const NOT_ASCII = /[\u0080-\uffff]/;
+
+// Accents, the optional vowel marks of Hebrew and Arabic, and what is invisible.
+const ACCENTS = /[\u0300-\u036f]|(?=\p{Mn})[\u0591-\u065f]|(?!\u200b)\p{Default_Ignorable_Code_Point}/gu;
+const PLAIN_LETTERS = new Map(
+  Object.entries({
+    ß: "ss",
+    æ: "ae",
+    œ: "oe",
+    ø: "o",
+    đ: "d",
+    ð: "d",
+    ł: "l",
+    ı: "i",
+    ħ: "h",
+    þ: "th",
+    ς: "σ",
+  }),
+);
+const MARKED_LETTER = new RegExp(`[${[...PLAIN_LETTERS.keys()].join("")}]`, "g");
+
+function fold(text: string): string {
+  return text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(ACCENTS, "")
+    .replace(MARKED_LETTER, (letter) => PLAIN_LETTERS.get(letter) ?? letter)
+    .normalize("NFC");
+}
+
+/** In lower case and without accents. */
+export function wordsOf(text: string): string[] {
+  return (NOT_ASCII.test(text) ? fold(text).match(WORD) : text.toLowerCase().match(ASCII_WORD)) ?? [];
+}

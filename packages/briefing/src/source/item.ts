@@ -1,0 +1,125 @@
+import {
+  bundleFile,
+  bundlePath,
+  hasBotName,
+  INDEX_FILE,
+  isRecord,
+  loose,
+  META_FILE,
+  readIntactJson,
+  readMeta,
+  type Details,
+  type Fields,
+  type GoneReason,
+  type IndexRow,
+  type Item,
+  type ItemKey,
+  type SyncMeta,
+} from "@x/mirror/read";
+import type { Mirror } from "./mirror.js";
+import type { Rows } from "./rows.js";
+
+export type State = Item["state"] | GoneReason;
+
+/** An item, and how far the mirror can vouch for it. */
+export interface MirroredItem extends Omit<Item, "state"> {
+  key: ItemKey;
+  state: State;
+  details: Details;
+  /** The file that holds its title and text, relative to the root. */
+  file: string;
+  /** The file that its state comes from. */
+  stateFile: string;
+  incomplete: NonNullable<SyncMeta["incomplete"]>;
+}
+
+function isLater(a: unknown, b: unknown): boolean {
+  return (loose.time(a) ?? "") > (loose.time(b) ?? "");
+}
+
+/** An index row is in no forge's own words, so it is laid over an item that the normaliser made. */
+function withRow(item: Item, row: IndexRow): Item {
+  const login = loose.text(row.author);
+  return {
+    ...item,
+    state: row.state === "closed" || row.state === "merged" ? row.state : "open",
+    title: loose.text(row.title),
+    author: item.author ?? (login ? { login, role: hasBotName(login) ? "bot" : "other" } : null),
+    draft: row.draft === true,
+    created_at: loose.time(row.created_at),
+    updated_at: loose.time(row.updated_at),
+    url: loose.url(row.url),
+    labels: loose.names(row.labels, "name"),
+    assignees: loose.names(row.assignees, "name"),
+  };
+}
+
+/** The index may have been published before the bundle was fetched, or after it fell behind. */
+function isBehind(own: Fields, meta: SyncMeta | undefined, row: IndexRow | undefined): boolean {
+  if (!row) return false;
+  if (isLater(row.updated_at, own.updated_at) && isLater(row.updated_at, meta?.updated_at)) return true;
+  if (row.details === "missing") return !meta;
+  return row.details === "stale" && !isLater(meta?.updated_at, row.updated_at);
+}
+
+/** Puts together what the bundle and the top-level files say, whichever is newer. */
+export function loadItem(
+  { dir, normaliser }: Mirror,
+  rows: Rows,
+  key: ItemKey,
+  row: IndexRow | undefined,
+): MirroredItem | undefined {
+  const { kind } = key;
+  const meta = readMeta(dir, key);
+  const absent: string[] = [];
+  const read = (file: string): unknown => {
+    const value = readIntactJson(bundleFile(dir, key, file));
+    if (value === undefined && !meta?.incomplete?.[file]) absent.push(file);
+    return value;
+  };
+  const value = read(kind.files[0]);
+  const own = isRecord(value) ? value : undefined;
+  if (!own && !row) return undefined;
+
+  const rowIsNewer = row !== undefined && (!own || isLater(row.updated_at, own.updated_at));
+  const listRow = rowIsNewer ? rows.listRow(key) : undefined;
+  const normalised = normaliser.item(kind, { ...own, ...listRow }, read);
+  const item = rowIsNewer ? withRow(normalised, row) : normalised;
+  const path = bundlePath(key);
+  const file = listRow ? kind.openList : rowIsNewer ? INDEX_FILE : `${path}/${kind.files[0]}`;
+  const details = !own ? "missing" : absent.length > 0 || isBehind(own, meta, row) ? "stale" : "current";
+  const loaded: MirroredItem = {
+    ...item,
+    key,
+    details,
+    file,
+    stateFile: file,
+    incomplete: meta?.incomplete ?? {},
+  };
+
+  // An item can come back, as when it stops being confidential. Then its row is newer than the mark.
+  const gone =
+    isRecord(meta?.gone) && !(row && isLater(row.updated_at, meta.gone.at)) ? meta.gone : undefined;
+  if (gone) {
+    const state = gone.reason === "transferred" ? "transferred" : "deleted";
+    return { ...loaded, state, closed_at: loose.time(gone.at), stateFile: `${path}/${META_FILE}` };
+  }
+  return loaded;
+}
+
+/** Like `loadItem`, but heeds that an item which a published index leaves out is not open any more. */
+export function loadState(
+  mirror: Mirror,
+  rows: Rows,
+  key: ItemKey,
+  row: IndexRow | undefined,
+): MirroredItem | undefined {
+  const item = loadItem(mirror, rows, key, row);
+  const isUnlisted = item?.state === "open" && !row && rows.index?.has(bundlePath(key)) === false;
+  return isUnlisted ? { ...item, state: "closed", details: "stale", stateFile: INDEX_FILE } : item;
+}
+
+/** An entry's file, relative to the root. */
+export function fileOf(item: MirroredItem, file: string): string {
+  return `${bundlePath(item.key)}/${file}`;
+}

@@ -1,0 +1,69 @@
+import {
+  bundlePath,
+  INDEX_FILE,
+  loose,
+  readBytes,
+  readIndex,
+  readIntactJson,
+  unlessDamaged,
+  type Fields,
+  type IndexRow,
+  type ItemKey,
+  type Kind,
+} from "@x/mirror/read";
+import type { Mirror } from "./mirror.js";
+
+/** What the top-level files say of an item. Each file is read at most once, and only when asked for. */
+export class Rows {
+  readonly #mirror: Mirror;
+  #index: { rows: Map<string, IndexRow> | undefined } | undefined;
+  readonly #lists = new Map<Kind, Map<unknown, Fields>>();
+
+  constructor(mirror: Mirror) {
+    this.#mirror = mirror;
+  }
+
+  /** By bundle path. Undefined if no index has been published, or it is damaged. */
+  get index(): Map<string, IndexRow> | undefined {
+    this.#index ??= { rows: this.#readIndex() };
+    return this.#index.rows;
+  }
+
+  #readIndex(): Map<string, IndexRow> | undefined {
+    const { dir, normaliser } = this.#mirror;
+    const rows = unlessDamaged(() => readIndex(dir));
+    if (!rows) return undefined;
+    const index = new Map<string, IndexRow>();
+    for (const row of rows) {
+      const kind = normaliser.layout.kinds.find(({ name }) => name === row.kind);
+      if (kind && row.number > 0) index.set(bundlePath({ kind, number: row.number }), row);
+    }
+    return index;
+  }
+
+  /** Cuts one row out of the index by its indentation, which costs far less than parsing every row. */
+  peek(key: ItemKey): IndexRow | undefined {
+    const bytes = unlessDamaged(() => readBytes(`${this.#mirror.dir}/${INDEX_FILE}`));
+    const at = bytes?.lastIndexOf(`"${bundlePath(key)}/${key.kind.files[0]}"`) ?? -1;
+    if (!bytes || at < 0) return undefined;
+    try {
+      const text = bytes.toString("utf8", bytes.lastIndexOf("\n  {", at), bytes.indexOf("\n  }", at) + 4);
+      const row = JSON.parse(text) as IndexRow;
+      if (row.kind === key.kind.name && row.number === key.number) return row;
+    } catch {
+      // Somebody has laid the file out in another way.
+    }
+    return this.index?.get(bundlePath(key));
+  }
+
+  listRow({ kind, number }: ItemKey): Fields | undefined {
+    let list = this.#lists.get(kind);
+    if (!list) {
+      const { dir, normaliser } = this.#mirror;
+      const rows = loose.records(readIntactJson(`${dir}/${kind.openList}`));
+      list = new Map(rows.map((row) => [row[normaliser.numberField], row]));
+      this.#lists.set(kind, list);
+    }
+    return list.get(number);
+  }
+}

@@ -1,0 +1,98 @@
+import {
+  inOrder,
+  loose,
+  type Entry,
+  type Fields,
+  type Item,
+  type Kind,
+  type Normaliser,
+  type ReadFile,
+  type Todo,
+} from "@x/mirror/read";
+import { gitlabLayout, ISSUE, MERGE_REQUEST } from "../layout.js";
+import {
+  APPROVALS_FILE,
+  commits,
+  discussions,
+  DISCUSSIONS_FILE,
+  labelEvents,
+  person,
+  stateEvents,
+  withApprovals,
+} from "./conversation.js";
+import { proposal } from "./proposal.js";
+
+function conversation(kind: Kind, read: ReadFile): Pick<Item, "entries" | "conversation_known"> {
+  const from = (file: string, parse: (rows: unknown, file: string) => Entry[]): Entry[] =>
+    parse(read(file), file);
+  const rows = read(DISCUSSIONS_FILE);
+  const notes = inOrder(discussions(rows));
+  if (!kind.isReview) {
+    const states = from("resource-state-events.json", stateEvents);
+    const labels = from("resource-label-events.json", labelEvents);
+    return { entries: inOrder([...notes, ...states, ...labels]), conversation_known: Array.isArray(rows) };
+  }
+  const approvals = read(APPROVALS_FILE);
+  return {
+    entries: inOrder([...from("commits.json", commits), ...withApprovals(notes, approvals)]),
+    conversation_known: Array.isArray(rows) && approvals !== undefined,
+  };
+}
+
+function item(kind: Kind, raw: Fields, read: ReadFile): Item {
+  const told = conversation(kind, read);
+  return {
+    // "locked" is the moment of being merged.
+    state: raw.state === "merged" || raw.state === "closed" ? raw.state : "open",
+    title: loose.text(raw.title),
+    body: loose.text(raw.description),
+    author: person(raw.author),
+    draft: (raw.draft ?? raw.work_in_progress) === true,
+    created_at: loose.time(raw.created_at),
+    updated_at: loose.time(raw.updated_at),
+    closed_at: loose.time(raw.merged_at ?? raw.closed_at),
+    url: loose.url(raw.web_url),
+    labels: loose.names(raw.labels, "name"),
+    assignees: loose.names(raw.assignees, "username"),
+    ...told,
+    proposal: kind.isReview ? proposal(raw, told.entries, read) : null,
+  };
+}
+
+const TARGETS = new Map<unknown, Kind>([
+  ["Issue", ISSUE],
+  ["WorkItem", ISSUE],
+  ["MergeRequest", MERGE_REQUEST],
+]);
+
+function todo(row: Fields): Todo {
+  const target = loose.record(row.target);
+  const kind = TARGETS.get(row.target_type);
+  const number = loose.integer(target.iid);
+  return {
+    item: kind && number !== null ? { kind: kind.name, number } : null,
+    title: loose.text(target.title ?? row.body),
+    action: loose.text(row.action_name).replaceAll("_", " "),
+    author: person(row.author),
+    at: loose.time(row.created_at),
+    url: loose.url(row.target_url),
+  };
+}
+
+export const gitlabNormaliser: Normaliser = {
+  provider: gitlabLayout.provider,
+  layout: gitlabLayout,
+  version: 1,
+  reviewSigil: "!",
+  mirrorsClosed: true,
+  numberField: "iid",
+  item,
+  todos: {
+    file: "todos.json",
+    parse: (rows) =>
+      loose
+        .records(rows)
+        .filter((row) => row.state !== "done")
+        .map(todo),
+  },
+};

@@ -1,0 +1,142 @@
+// One item and its conversation, in words that are the same for every forge.
+import { names } from "./fields.js";
+import { isRecord } from "./format/json.js";
+import type { Kind, Layout } from "./format/layout.js";
+
+export interface Person {
+  login: string;
+  /** "other" also stands for everyone on a forge whose files hold no roles. */
+  role: "maintainer" | "bot" | "other";
+}
+
+export type Verdict = "approved" | "changes_requested" | "commented" | "dismissed";
+
+export interface Thread {
+  id: string;
+  path: string | null;
+  line: number | null;
+  /** Null where the forge does not say, or the thread cannot be resolved. */
+  resolved: boolean | null;
+}
+
+/** One step of a conversation. */
+export interface Entry {
+  type: "comment" | "review" | "commit" | "event";
+  /** Null for a deleted account, or a commit that is linked to none. */
+  author: Person | null;
+  at: string | null;
+  /** What was said; for an event, what happened. */
+  body: string;
+  /** The bundle's file that holds it. */
+  file: string;
+  verdict?: Verdict;
+  /** A commit's own hash, or the head that a review was given for. */
+  sha?: string;
+  thread?: Thread;
+  /** Set on the events that rules depend on. */
+  action?: "closed" | "reopened" | "pushed" | "assigned" | "review_requested";
+  /** Who was assigned, or asked for a review. */
+  targets?: string[];
+}
+
+export interface Check {
+  name: string;
+  state: "passed" | "failed" | "pending";
+  at: string | null;
+}
+
+/** What only a pull or merge request has. */
+export interface Proposal {
+  head_sha: string | null;
+  /** The people and teams whose review is still awaited. */
+  awaited: string[];
+  /** Of the current head. Null if they are not known. */
+  checks: Check[] | null;
+  checks_file: string;
+  merge: "mergeable" | "conflicts" | "changes_requested" | "held" | "unknown";
+  merged_by: Person | null;
+}
+
+export interface Item {
+  state: "open" | "closed" | "merged";
+  title: string;
+  body: string;
+  author: Person | null;
+  draft: boolean;
+  created_at: string | null;
+  updated_at: string | null;
+  closed_at: string | null;
+  url: string | null;
+  labels: string[];
+  assignees: string[];
+  /** Oldest first. */
+  entries: Entry[];
+  /** False if a file with comments or reviews is not mirrored, so that silence proves nothing. */
+  conversation_known: boolean;
+  proposal: Proposal | null;
+}
+
+export interface Todo {
+  /** Null if it is about something that is not mirrored, such as a commit. */
+  item: { kind: string; number: number } | null;
+  title: string;
+  action: string;
+  author: Person | null;
+  at: string | null;
+  url: string | null;
+}
+
+/** Gives a bundle's parsed file, or undefined if it is missing or damaged. */
+export type ReadFile = (file: string) => unknown;
+
+/** What a forge package supplies to readers. Its functions are pure and accept any JSON. */
+export interface Normaliser {
+  provider: string;
+  layout: Layout;
+  /** Raise it when the same files give another result: caches are keyed by it. */
+  version: number;
+  /** What stands before the number of a pull or merge request. Issues have "#". */
+  reviewSigil: "#" | "!";
+  /** Whether every mirror of this forge holds all closed items, without being asked to. */
+  mirrorsClosed: boolean;
+  /** The field of an open list's row that holds its number. */
+  numberField: string;
+  /** `raw` is the item's own file, or its row of an open list. */
+  item(kind: Kind, raw: Fields, read: ReadFile): Item;
+  todos?: { file: string; parse(raw: unknown): Todo[] };
+}
+
+export type Fields = Record<string, unknown>;
+
+/** Reads JSON of unknown shape: a value of the wrong type counts as absent. */
+export const loose = {
+  record: (value: unknown): Fields => (isRecord(value) ? value : {}),
+  records: (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []),
+  text: (value: unknown): string => (typeof value === "string" ? value : ""),
+  integer: (value: unknown): number | null => (Number.isSafeInteger(value) ? (value as number) : null),
+  names,
+  /** In UTC with milliseconds, so that times compare as text. */
+  time: (value: unknown): string | null => {
+    const ms = Date.parse(loose.text(value));
+    return Number.isNaN(ms) ? null : new Date(ms).toISOString();
+  },
+  /** Only an address that is safe to link to. */
+  url: (value: unknown): string | null =>
+    typeof value === "string" && /^https?:\/\/[^\s\p{C}]+$/iu.test(value) ? value : null,
+};
+
+/** Ordinary accounts that programs use are known only by their names. */
+export function hasBotName(login: string): boolean {
+  return /(\[bot\]|[-_.](ro)?bot)$|^(dependabot|renovate(bot)?)$/i.test(login);
+}
+
+/** Oldest first. Entries of the same moment keep their order, and undated ones come last. */
+export function inOrder(entries: Entry[]): Entry[] {
+  const key = (entry: Entry): string => entry.at ?? "~";
+  return entries.toSorted((a, b) => Number(key(a) > key(b)) - Number(key(a) < key(b)));
+}
+
+/** Whether an entry is somebody's own words or verdict. */
+export function isSpeech(entry: Entry): boolean {
+  return entry.type === "comment" || entry.type === "review";
+}
