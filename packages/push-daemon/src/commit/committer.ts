@@ -1,0 +1,100 @@
+import { TransactionError } from "../errors.js";
+import { chooseRef } from "../git/branch.js";
+import type { Location } from "../git/location.js";
+import { Housekeeping } from "../store/housekeeping.js";
+import { ObjectReader, toHex } from "../store/objects.js";
+import { PackWriter } from "../store/pack-writer.js";
+import { RefWriter, type RefMove } from "../store/ref-writer.js";
+import { Blobs } from "./blobs.js";
+import { findCheckout, updateCheckout } from "./checkout.js";
+import { checkMessage, commitEncoder, type CommitOptions } from "./commit-text.js";
+import { runTransaction, type Transaction } from "./transaction.js";
+import { Tree } from "./tree.js";
+
+export interface TransactOptions<T = unknown> extends CommitOptions {
+  /** A function is given the transaction's value, and is called only if there is something to commit. */
+  message: string | ((value: T) => string);
+  /** Default: the branch that HEAD names. */
+  branch?: string;
+  /** Once it aborts, nothing is committed. */
+  signal?: AbortSignal;
+}
+
+/** Takes one transaction at a time from its first read to the branch's move. */
+export class Committer {
+  readonly #location: Location;
+  readonly #reader: ObjectReader;
+  readonly #refs: RefWriter;
+  readonly #housekeeping: Housekeeping;
+
+  constructor(location: Location) {
+    this.#location = location;
+    this.#reader = new ObjectReader(location);
+    this.#refs = new RefWriter(location);
+    this.#housekeeping = new Housekeeping(location);
+  }
+
+  async commit<T>(
+    options: TransactOptions<T>,
+    work: (tx: Transaction) => T | Promise<T>,
+  ): Promise<{ value: T; move?: RefMove }> {
+    const { message, signal } = options;
+    const { hash, config } = this.#location;
+    if (typeof message !== "function") checkMessage(message);
+    const encodeCommit = commitEncoder(options, config);
+    const ref = chooseRef(this.#location, options.branch);
+    signal?.throwIfAborted();
+
+    // A running reader would keep the replaced packs open, and their space taken.
+    if (await this.#housekeeping.run(signal)) await this.rest();
+    const reader = this.#reader;
+    reader.warmUp();
+    this.#refs.warmUp();
+    const parent = await reader.tip(ref);
+    const tree = await Tree.open(reader, parent?.tree);
+    const pack = new PackWriter(this.#housekeeping.packDir, hash);
+    try {
+      const blobs = new Blobs(pack, hash, signal);
+      const parts = { parent: parent?.commit ?? null, tree, blobs, pack, reader, signal };
+      const { value, writeTree } = await runTransaction(parts, work);
+      const checkout = await findCheckout(this.#location, ref);
+      const changes = checkout ? await tree.changes() : [];
+      const treeOid = await writeTree();
+      if (treeOid === undefined) return { value };
+
+      const text = typeof message === "function" ? message(value) : message;
+      const to = toHex(pack.add("commit", encodeCommit(toHex(treeOid), parent?.commit, text)));
+      const move = { ref, from: parent?.commit, to };
+      signal?.throwIfAborted();
+      await pack.publish();
+
+      const before = move.from ?? toHex(pack.idOf("tree", Buffer.alloc(0)));
+      await this.#move(move, signal, checkout && (() => updateCheckout(checkout, before, to, changes)));
+      return { value, move };
+    } finally {
+      pack.dispose();
+    }
+  }
+
+  /** Ends the git processes. The next commit starts them again. */
+  async rest(): Promise<void> {
+    await Promise.all([this.#reader.close(), this.#refs.close()]);
+  }
+
+  async #move(
+    move: RefMove,
+    signal: AbortSignal | undefined,
+    whileLocked?: () => Promise<void>,
+  ): Promise<void> {
+    try {
+      await this.#refs.move(move, { whileLocked, signal });
+    } catch (error) {
+      const now = (await this.#reader.tip(move.ref))?.commit;
+      if (now === move.from || (now === move.to && !(error instanceof TransactionError))) throw error;
+      throw new TransactionError(
+        "parent_moved",
+        `Someone else moved ${move.ref} during the transaction, so nothing was committed. Run it again.`,
+      );
+    }
+  }
+}

@@ -1,0 +1,39 @@
+import { devNull } from "node:os";
+import { join } from "node:path";
+
+export type Setting = readonly [key: string, value: string];
+
+/** Where a git command runs. */
+export interface Place {
+  cwd: string;
+  gitDir?: string;
+}
+
+/** A host that is itself run by a git hook inherits these, and they point at another repository. */
+const REPOSITORY_VARIABLE =
+  /^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|NAMESPACE|PREFIX|SHALLOW_FILE|CONFIG)$/;
+/** Traces would copy command lines and headers into our errors. */
+const TRACE_VARIABLE = /^GIT_(TRACE|CURL_VERBOSE)/;
+
+/** The process's environment with its authentication whole, plus `settings`, which stay off the command line. */
+export function gitEnvironment(place: Place, settings: readonly Setting[] = []): Record<string, string> {
+  const env: Record<string, string> = { GCM_INTERACTIVE: "never" };
+  for (const [name, value = ""] of Object.entries(process.env)) {
+    if (!REPOSITORY_VARIABLE.test(name) && !TRACE_VARIABLE.test(name)) env[name] = value;
+  }
+  let count = Number(env.GIT_CONFIG_COUNT ?? 0);
+  for (const [key, value] of settings) {
+    env[`GIT_CONFIG_KEY_${count}`] = key;
+    env[`GIT_CONFIG_VALUE_${count}`] = value;
+    env.GIT_CONFIG_COUNT = String(++count);
+  }
+  return {
+    ...env,
+    ...(place.gitDir === undefined ? {} : { GIT_DIR: place.gitDir }),
+    LC_ALL: "C",
+    GIT_TERMINAL_PROMPT: "0",
+    // Replacements and grafts fake ancestry, so that git would take an overwrite for a fast-forward.
+    GIT_NO_REPLACE_OBJECTS: "1",
+    GIT_GRAFT_FILE: join(devNull, "none"),
+  };
+}

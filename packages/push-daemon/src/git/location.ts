@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join, resolve } from "node:path";
+import { invalidOption, TransactionError } from "../errors.js";
+import { LIST_CONFIG, parseConfig } from "./config.js";
+import type { Place } from "./environment.js";
+import { runGit, tryGit } from "./run.js";
+
+export type HashName = "sha1" | "sha256";
+
+/** What is learnt about a repository on opening it. */
+export interface Location extends Place {
+  gitDir: string;
+  /** Holds the objects and branches. It differs from `gitDir` in a linked work tree. */
+  commonDir: string;
+  bare: boolean;
+  workTree: string | undefined;
+  hash: HashName;
+  config: ReadonlyMap<string, string>;
+}
+
+export function absolutePath(name: string, path: unknown): string {
+  if (typeof path !== "string" || path === "" || path.includes("\0")) throw invalidOption(name, "a path");
+  return resolve(path);
+}
+
+async function requireRecentGit(): Promise<void> {
+  const version = (await runGit({ cwd: "/" }, ["version"])).trim();
+  const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
+  if (major === 2 ? minor < 34 : major < 2) {
+    throw new TransactionError("git_failed", `git 2.34 or later is needed, but this is ${version}.`);
+  }
+}
+
+/** Finds the repository at exactly `path`, or in its `.git`; never one in a directory above. */
+export async function locate(path: string): Promise<Location> {
+  const given = existsSync(join(path, ".git")) ? join(path, ".git") : path;
+  const place = { cwd: "/", gitDir: given };
+  const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--show-object-format"];
+  const [found, listed] = await Promise.all([
+    tryGit(place, ["rev-parse", "--path-format=absolute", ...questions]),
+    tryGit(place, LIST_CONFIG),
+    requireRecentGit(),
+  ]);
+  if (!found.ok) {
+    throw new TransactionError(
+      "not_a_repository",
+      `Cannot open ${path} as a git repository: ${found.stderr}`,
+    );
+  }
+  const [gitDir = "", commonDir = "", bare, hash] = found.stdout.split("\n");
+  const config = new Map(parseConfig(listed.stdout));
+
+  const configured = config.get("core.worktree");
+  const beside = bare === "false" && basename(given) === ".git" ? dirname(given) : undefined;
+  const workTree = configured === undefined || gitDir !== commonDir ? beside : resolve(gitDir, configured);
+  return {
+    cwd: workTree ?? gitDir,
+    gitDir,
+    commonDir,
+    bare: bare === "true",
+    workTree,
+    hash: hash as HashName,
+    config,
+  };
+}

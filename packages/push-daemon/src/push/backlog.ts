@@ -1,0 +1,123 @@
+import type { Location } from "../git/location.js";
+import { queryGit } from "../git/query.js";
+import { Queue } from "../queue.js";
+import type { RefMove } from "../store/ref-writer.js";
+
+/** The branch as it stood at one moment. `version` rises with each move. */
+export interface Snapshot {
+  commit: string;
+  version: number;
+}
+
+/** Where the branch is, and how much of it the remote lacks. */
+export class Backlog {
+  tip: Snapshot | undefined;
+  pending = 0;
+  readonly #location: Location;
+  readonly #ref: string;
+  readonly #signal: AbortSignal;
+  readonly #queue = new Queue();
+  #version = 0;
+  /** How many commits were counted without asking git. */
+  #appended = 0;
+  /** For each of the remote's URLs, revisions that it is thought to have. */
+  #held: string[][];
+  /** Whether `#held` is the remote's own word, and not a guess from the tracking ref. */
+  #confirmed = false;
+  #countIsStale = true;
+
+  constructor(location: Location, ref: string, trackingRef: string | undefined, signal: AbortSignal) {
+    this.#location = location;
+    this.#ref = ref;
+    this.#signal = signal;
+    this.#held = [trackingRef === undefined ? [] : [trackingRef]];
+  }
+
+  /** Whether the remote is known to have the whole branch. */
+  get delivered(): boolean {
+    return !this.tip || (this.#confirmed && !this.#countIsStale && this.pending === 0);
+  }
+
+  /** Counts a commit made right on top of the known tip. Returns false for any other, which needs a `refresh`. */
+  append({ from, to }: RefMove): boolean {
+    if (from !== this.tip?.commit || this.#countIsStale) return false;
+    this.tip = { commit: to, version: ++this.#version };
+    this.#appended++;
+    this.pending++;
+    return true;
+  }
+
+  refresh(): Promise<void> {
+    return this.#queue.add(async () => {
+      const appended = this.#appended;
+      const listed = await this.#ask(["for-each-ref", "--format=%(objectname) %(refname)", this.#ref]);
+      const commit = listed
+        .split("\n")
+        .map((line) => line.split(" "))
+        .find(([, ref]) => ref === this.#ref)?.[0];
+      // A commit appended meanwhile is newer than what git has just said.
+      if (appended === this.#appended && commit !== this.tip?.commit) {
+        this.tip = commit === undefined ? undefined : { commit, version: ++this.#version };
+        this.#countIsStale = true;
+      }
+      if (this.#countIsStale) await this.#count();
+    });
+  }
+
+  /** Takes in what the remote says it has. Resolves to false if that is a commit unknown here. */
+  learn(tips: (string | undefined)[]): Promise<boolean> {
+    return this.#queue.add(async () => {
+      const known = await Promise.all(tips.map((tip) => this.#isKnown(tip)));
+      const guess = this.#held[0] ?? [];
+      await this.#settle(
+        tips.map((tip, index) => (tip === undefined ? [] : known[index] ? [tip] : guess)),
+        known.every(Boolean),
+      );
+      return this.#confirmed;
+    });
+  }
+
+  pushed(commit: string): Promise<void> {
+    return this.#queue.add(() => this.#settle([[commit]], true));
+  }
+
+  /** Resolves when no git command of the backlog's is running. */
+  idle(): Promise<void> {
+    return this.#queue.add(() => undefined);
+  }
+
+  async #settle(held: string[][], confirmed: boolean): Promise<void> {
+    this.#held = held;
+    this.#confirmed = false;
+    try {
+      await this.#count();
+    } catch (error) {
+      this.#countIsStale = true;
+      throw error;
+    }
+    this.#confirmed = confirmed;
+  }
+
+  async #isKnown(commit: string | undefined): Promise<boolean> {
+    if (commit === undefined || commit === this.tip?.commit) return true;
+    return (
+      Number(await this.#ask(["rev-list", "--count", "--no-walk", "--ignore-missing", commit, "--"])) > 0
+    );
+  }
+
+  async #count(): Promise<void> {
+    const [tip, appended] = [this.tip?.commit, this.#appended];
+    let most = 0;
+    for (const held of this.#held) {
+      if (tip === undefined || held.includes(tip)) continue;
+      const count = await this.#ask(["rev-list", "--count", "--ignore-missing", tip, "--not", ...held, "--"]);
+      most = Math.max(most, Number(count));
+    }
+    this.pending = most + this.#appended - appended;
+    this.#countIsStale = false;
+  }
+
+  #ask(args: string[]): Promise<string> {
+    return queryGit(this.#location, args, { signal: this.#signal });
+  }
+}

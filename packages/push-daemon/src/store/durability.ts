@@ -1,0 +1,18 @@
+import { open } from "node:fs/promises";
+import type { Setting } from "../git/environment.js";
+
+/** By default git does not flush refs, and on macOS flushes nothing past the drive's cache. */
+export const FLUSH_EVERYTHING: Setting[] = [
+  ["core.fsync", "all"],
+  ["core.fsyncMethod", "fsync"],
+];
+
+/** Flushes a file, or the names in a directory, to the disk. */
+export async function flushPath(path: string): Promise<void> {
+  const handle = await open(path, "r");
+  try {
+    await handle.sync();
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,73 @@
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { Setting } from "../git/environment.js";
+import type { Location } from "../git/location.js";
+import { tryGit } from "../git/run.js";
+import { FLUSH_EVERYTHING } from "./durability.js";
+import { packFileMode } from "./pack-writer.js";
+import { isAbandoned } from "./scratch.js";
+
+const PACK_LIMIT = 50;
+/** The least number of new packs between two merges, for repositories whose packs git cannot merge. */
+const PACK_HEADROOM = 25;
+
+/** It merges only the small packs, so the cost follows the recent commits, and it drops no object. */
+const REPACK = ["repack", "--geometric=2", "-d", "-l", "-n", "-q", "--no-write-bitmap-index"];
+const REPACK_SETTINGS: Setting[] = [
+  ...FLUSH_EVERYTHING,
+  ["pack.threads", "1"],
+  ["pack.windowMemory", "64m"],
+  ["pack.deltaCacheSize", "32m"],
+  ["core.bigFileThreshold", "16m"],
+  ["core.packedGitWindowSize", "16m"],
+  ["core.packedGitLimit", "128m"],
+];
+
+const countPacks = (names: string[]): number => names.filter((name) => /^pack-.*\.pack$/.test(name)).length;
+
+/** Keeps the pack directory small: each commit adds a pack, and a killed run may leave temporary files. */
+export class Housekeeping {
+  readonly packDir: string;
+  readonly #location: Location;
+  #limit = PACK_LIMIT;
+
+  constructor(location: Location) {
+    this.#location = location;
+    this.packDir = join(location.commonDir, "objects", "pack");
+  }
+
+  /** Resolves to whether packs were replaced. */
+  async run(signal: AbortSignal | undefined): Promise<boolean> {
+    // Copying and archiving tools drop the directory while it is empty.
+    if (mkdirSync(this.packDir, { recursive: true }) !== undefined) {
+      chmodSync(this.packDir, statSync(dirname(this.packDir)).mode);
+    }
+    const names = readdirSync(this.packDir);
+    this.#sweep(names);
+    if (countPacks(names) < this.#limit) return false;
+
+    // A failed merge loses nothing and is tried again later, so it must not cost the caller a commit.
+    await tryGit(this.#location, REPACK, { settings: REPACK_SETTINGS, signal });
+    const remaining = readdirSync(this.packDir);
+    this.#limit = Math.max(PACK_LIMIT, countPacks(remaining) + PACK_HEADROOM);
+    for (const name of remaining.filter((name) => name.startsWith("pack-") && !names.includes(name))) {
+      try {
+        chmodSync(join(this.packDir, name), packFileMode(this.packDir));
+      } catch {
+        // It belongs to another process, which may have removed it already.
+      }
+    }
+    return true;
+  }
+
+  #sweep(names: string[]): void {
+    const present = new Set(names);
+    for (const name of names) {
+      const isLoneIndex = /^pack-.*\.idx$/.test(name) && !present.has(name.replace(/idx$/, "pack"));
+      const isTemporary = name.startsWith("tmp_") || name.startsWith(".tmp-");
+      if (!isLoneIndex && !isTemporary) continue;
+      const path = join(this.packDir, name);
+      if (isAbandoned(path)) rmSync(path, { force: true });
+    }
+  }
+}

@@ -1,0 +1,194 @@
+import { createHash } from "node:crypto";
+import {
+  closeSync,
+  fchmodSync,
+  fsync,
+  ftruncateSync,
+  openSync,
+  readSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeSync,
+} from "node:fs";
+import { join } from "node:path";
+import { pipeline } from "node:stream/promises";
+import { setImmediate } from "node:timers/promises";
+import { promisify } from "node:util";
+import { crc32, createDeflate, deflateSync, inflateSync } from "node:zlib";
+import type { HashName } from "../git/location.js";
+import { flushPath } from "./durability.js";
+import { objectHash, type ObjectType, type Oid } from "./objects.js";
+import { encodePackIndex, type PackContents } from "./pack-index.js";
+import { scratchSuffix } from "./scratch.js";
+
+const TYPE_CODE: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
+const PACK_HEADER_BYTES = 12;
+const BLOCK_BYTES = 1 << 18;
+const flush = promisify(fsync);
+
+/** Files take the permissions of their directory, so the umask has no say. */
+export function packFileMode(packDir: string): number {
+  return statSync(packDir).mode & 0o666;
+}
+
+function entryHeader(type: ObjectType, size: number): Buffer {
+  const bytes = [(TYPE_CODE[type] << 4) | (size % 16)];
+  for (let rest = Math.floor(size / 16); rest > 0; rest = Math.floor(rest / 128)) bytes.push(rest % 128);
+  return Buffer.from(bytes.map((byte, index) => (index < bytes.length - 1 ? byte | 0x80 : byte)));
+}
+
+function compress(type: ObjectType, content: Uint8Array): Buffer {
+  // Setting zlib up costs more than a small file does, unless its tables are sized to fit.
+  const windowBits = Math.min(15, Math.max(9, Math.ceil(Math.log2(content.length + 262))));
+  const chunkSize = Math.min(content.length + 128, BLOCK_BYTES);
+  // A tree is mostly hashes, which do not shrink.
+  return deflateSync(content, {
+    level: type === "tree" ? 0 : 1,
+    windowBits,
+    memLevel: windowBits - 7,
+    chunkSize,
+  });
+}
+
+function writeFully(fd: number, bytes: Uint8Array, position: number): void {
+  for (let done = 0; done < bytes.length;)
+    done += writeSync(fd, bytes, done, bytes.length - done, position + done);
+}
+
+/**
+ * Collects a transaction's objects in one pack, which git does not see until `publish`.
+ * git-fast-import would do this too, but takes quadratic time over a directory's entries,
+ * keeps the objects of an abandoned transaction, and ignores the repository's mode when it crashes.
+ */
+export class PackWriter {
+  readonly #dir: string;
+  readonly #hash: HashName;
+  readonly #contents: PackContents = { numbers: new Map(), offsets: [], checksums: [] };
+  readonly #scratch: { path: string; fd: number }[] = [];
+  #pack: { path: string; fd: number } | undefined;
+  /** Where the last whole object ends. A failed write leaves it alone, and so does no harm. */
+  #end = PACK_HEADER_BYTES;
+
+  constructor(packDir: string, hash: HashName) {
+    this.#dir = packDir;
+    this.#hash = hash;
+  }
+
+  idOf(type: ObjectType, content: Uint8Array): Oid {
+    return objectHash(this.#hash, type, content.length).update(content).digest("binary");
+  }
+
+  add(type: ObjectType, content: Uint8Array, oid: Oid = this.idOf(type, content)): Oid {
+    if (this.#contents.numbers.has(oid)) return oid;
+    const entry = Buffer.concat([entryHeader(type, content.length), compress(type, content)]);
+    writeFully(this.#file().fd, entry, this.#end);
+    this.#record(oid, entry.length, crc32(entry));
+    return oid;
+  }
+
+  /** Adds a blob without holding it in memory. `chunks` must give exactly `size` bytes, or throw. */
+  async addLarge(size: number, chunks: AsyncIterable<Uint8Array>): Promise<Oid> {
+    const hash = objectHash(this.#hash, "blob", size);
+    let length = 0;
+    let checksum = 0;
+    const append = (bytes: Buffer): void => {
+      writeFully(this.#file().fd, bytes, this.#end + length);
+      length += bytes.length;
+      checksum = crc32(bytes, checksum);
+    };
+    append(entryHeader("blob", size));
+    await pipeline(
+      async function* () {
+        for await (const chunk of chunks) {
+          hash.update(chunk);
+          yield chunk;
+        }
+      },
+      createDeflate({ level: 1, chunkSize: BLOCK_BYTES }),
+      async (compressed: AsyncIterable<Buffer>) => {
+        for await (const bytes of compressed) append(bytes);
+      },
+    );
+    const oid = hash.digest("binary");
+    if (!this.#contents.numbers.has(oid)) this.#record(oid, length, checksum);
+    return oid;
+  }
+
+  read(oid: Oid): Buffer | undefined {
+    const number = this.#contents.numbers.get(oid);
+    if (number === undefined) return undefined;
+    const [start = 0, end = this.#end] = this.#contents.offsets.slice(number, number + 2);
+    const entry = Buffer.alloc(end - start);
+    readSync(this.#file().fd, entry, 0, entry.length, start);
+    return inflateSync(entry.subarray(entry.findIndex((byte) => byte < 0x80) + 1));
+  }
+
+  /** A name for a temporary file, which a later run removes if this one is killed. */
+  scratchPath(): string {
+    return join(this.#dir, `tmp_pack_${scratchSuffix()}`);
+  }
+
+  /** Makes the objects visible and durable. Only then may a ref point at them. */
+  async publish(): Promise<void> {
+    const pack = this.#file();
+    const packHash = await this.#seal(pack.fd);
+    const index = this.#create();
+    writeFully(index.fd, encodePackIndex(this.#contents, packHash, this.#hash), 0);
+    for (const result of await Promise.allSettled([flush(pack.fd), flush(index.fd)])) {
+      if (result.status === "rejected") throw result.reason;
+    }
+    // The index goes first: one without a pack is plainly rubbish, but a pack without one might be data.
+    const name = join(this.#dir, `pack-${packHash.toString("hex")}`);
+    renameSync(index.path, `${name}.idx`);
+    renameSync(pack.path, `${name}.pack`);
+    await flushPath(this.#dir);
+  }
+
+  /** Closes the files, and removes those that were not published. */
+  dispose(): void {
+    for (const { path, fd } of this.#scratch.splice(0)) {
+      closeSync(fd);
+      rmSync(path, { force: true });
+    }
+  }
+
+  async #seal(fd: number): Promise<Buffer> {
+    const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0", "latin1");
+    header.writeUInt32BE(this.#contents.offsets.length, 8);
+    writeFully(fd, header, 0);
+    // The checksum covers the count, which is known only now.
+    const hash = createHash(this.#hash);
+    const block = Buffer.allocUnsafe(Math.min(BLOCK_BYTES, this.#end));
+    for (let position = 0; position < this.#end; position += block.length) {
+      if (position > 0) await setImmediate();
+      hash.update(
+        block.subarray(0, readSync(fd, block, 0, Math.min(block.length, this.#end - position), position)),
+      );
+    }
+    const packHash = hash.digest();
+    writeFully(fd, packHash, this.#end);
+    ftruncateSync(fd, this.#end + packHash.length);
+    return packHash;
+  }
+
+  #record(oid: Oid, length: number, checksum: number): void {
+    const { numbers, offsets, checksums } = this.#contents;
+    numbers.set(oid, offsets.length);
+    offsets.push(this.#end);
+    checksums.push(checksum);
+    this.#end += length;
+  }
+
+  #file(): { path: string; fd: number } {
+    return (this.#pack ??= this.#create());
+  }
+
+  #create(): { path: string; fd: number } {
+    const path = this.scratchPath();
+    const file = { path, fd: openSync(path, "wx+", 0o600) };
+    this.#scratch.push(file);
+    fchmodSync(file.fd, packFileMode(this.#dir));
+    return file;
+  }
+}

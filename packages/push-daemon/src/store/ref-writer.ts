@@ -1,0 +1,95 @@
+import { existsSync, lstatSync, rmSync } from "node:fs";
+import { utimes } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { setTimeout } from "node:timers/promises";
+import { Conversation } from "../git/conversation.js";
+import type { Location } from "../git/location.js";
+import { FLUSH_EVERYTHING, flushPath } from "./durability.js";
+
+/** Git holds a ref's lock for milliseconds, so one this old was left by a crash. */
+const STALE_LOCK_MS = 5000;
+const HEARTBEAT_MS = 1000;
+const LOCK_ROUNDS = 5;
+
+export interface RefMove {
+  ref: string;
+  from: string | undefined;
+  to: string;
+}
+
+async function outwaitLock(path: string, signal: AbortSignal | undefined): Promise<void> {
+  let seen: number | undefined;
+  let since = 0;
+  for (;;) {
+    const touchedAt = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;
+    if (touchedAt === undefined) return;
+    // After the clock was set back, a lock's age is the time for which we have watched it.
+    if (touchedAt !== seen) [seen, since] = [touchedAt, Math.min(touchedAt, Date.now())];
+    if (Date.now() - since > STALE_LOCK_MS) rmSync(path, { force: true });
+    else await setTimeout(25);
+    signal?.throwIfAborted();
+  }
+}
+
+/** Moves branches, each only from the commit where it is expected to be. */
+export class RefWriter extends Conversation {
+  readonly #location: Location;
+
+  constructor(location: Location) {
+    super(location, ["update-ref", "-m", "transact", "--stdin"], FLUSH_EVERYTHING);
+    this.#location = location;
+  }
+
+  /** `whileLocked` runs once nobody else can move the branch. If it throws, the branch stays. */
+  async move(
+    move: RefMove,
+    options: { whileLocked?: () => Promise<void>; signal?: AbortSignal },
+  ): Promise<void> {
+    const { commonDir, gitDir } = this.#location;
+    const locks = [
+      join(commonDir, `${move.ref}.lock`),
+      join(gitDir, "HEAD.lock"),
+      join(commonDir, "reftable", "tables.list.lock"),
+    ];
+    await this.#lock(move, locks, options.signal);
+    const heartbeat = setInterval(() => {
+      for (const lock of locks) utimes(lock, new Date(), new Date()).catch(() => undefined);
+    }, HEARTBEAT_MS);
+    try {
+      options.signal?.throwIfAborted();
+      await options.whileLocked?.();
+    } catch (error) {
+      await this.close();
+      throw error;
+    } finally {
+      clearInterval(heartbeat);
+    }
+    await this.ask("commit\n", (reply) => reply.line());
+    await this.#flushRename(move);
+  }
+
+  async #lock({ ref, from, to }: RefMove, locks: string[], signal: AbortSignal | undefined): Promise<void> {
+    const request = `start\nupdate ${ref} ${to} ${from ?? "0".repeat(to.length)}\nprepare\n`;
+    for (let round = 1; ; round++) {
+      try {
+        await this.ask(request, async (reply) => [await reply.line(), await reply.line()]);
+        return;
+      } catch (error) {
+        const { message } = error as Error;
+        if (round === LOCK_ROUNDS || !/File exists|cannot lock references/.test(message)) throw error;
+        for (const lock of locks) await outwaitLock(lock, signal);
+      }
+    }
+  }
+
+  /** Git flushes the ref's new file, but not the directory in which it renames that. */
+  async #flushRename({ ref, from }: RefMove): Promise<void> {
+    const { commonDir } = this.#location;
+    const paths = [join(commonDir, "reftable")];
+    // A new branch may have needed new directories too.
+    for (let dir = dirname(ref); dir !== "."; dir = dirname(dir)) {
+      if (dir !== "refs" || from === undefined) paths.push(join(commonDir, dir));
+    }
+    await Promise.all(paths.filter((path) => existsSync(path)).map(flushPath));
+  }
+}
