@@ -1,5 +1,5 @@
-import { rmSync } from "node:fs";
-import { setTimeout } from "node:timers/promises";
+import { existsSync, rmSync } from "node:fs";
+import { setImmediate, setTimeout } from "node:timers/promises";
 import { heldStem, type Baton } from "./baton.js";
 import { createLockDirectory, listBatons, moveBaton, notALock, syncLockDirectory } from "./directory.js";
 import { LockError } from "./errors.js";
@@ -9,6 +9,7 @@ import { Tenure, type Lock } from "./tenure.js";
 
 /** A listing that overlaps a rename can miss the baton, so one empty listing proves nothing. */
 const LISTINGS = 3;
+const EAGER_MS = 0.25;
 const MAX_POLL_MS = 100;
 
 /** If nobody has moved the baton since our last release, taking it again needs no listing. */
@@ -25,20 +26,25 @@ export async function acquire(lockPath: string, options: LockOptions = {}): Prom
   const { signal } = options;
   signal?.throwIfAborted();
 
-  let lock = lastRelease?.dir === dir ? take(dir, lastRelease.baton, staleMs) : undefined;
-  lastRelease = undefined;
+  let lock = retake(dir, staleMs);
   const start = performance.now();
   let watched = { name: "", since: start };
   while (!lock) {
     const baton = findBaton(dir, mode);
     const now = performance.now();
     if (baton.name !== watched.name) watched = { name: baton.name, since: now };
+    const waitedMs = now - start;
+    // Most locks are held briefly, and a timer cannot sleep for less than a millisecond.
+    if (baton.owner && waitedMs < Math.min(EAGER_MS, timeoutMs)) {
+      await setImmediate();
+      signal?.throwIfAborted();
+      continue;
+    }
     const holder = baton.owner && describeHolder(dir, baton, now - watched.since);
     if (!holder || holder.stale) {
       lock = take(dir, baton, staleMs);
       continue;
     }
-    const waitedMs = now - start;
     if (waitedMs >= timeoutMs) throw held(dir, holder);
     const pollMs = Math.min(1 + Math.floor(waitedMs / 20), MAX_POLL_MS, Math.ceil(timeoutMs - waitedMs));
     await setTimeout(pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
@@ -88,6 +94,14 @@ function findBaton(dir: string, mode: number): Baton {
     createLockDirectory(dir, mode);
   }
   throw notALock(dir);
+}
+
+function retake(dir: string, staleMs: number): Lock | undefined {
+  if (lastRelease?.dir !== dir) return undefined;
+  const { baton } = lastRelease;
+  lastRelease = undefined;
+  // Looking first is far cheaper than the exception of a rename that fails.
+  return existsSync(`${dir}/${baton.name}`) ? take(dir, baton, staleMs) : undefined;
 }
 
 function take(dir: string, baton: Baton, staleMs: number): Lock | undefined {

@@ -1,13 +1,12 @@
 import { UnknownOutcomeError } from "./errors.js";
 import { RequestFailedError, toFailure } from "./failure.js";
-import type { Stored } from "./json.js";
+import type { Captured, Stored } from "./json.js";
 import { requestsOf, type Ledger } from "./ledger.js";
 import {
+  capturePayload,
+  captureResult,
   checkFingerprint,
   failed,
-  fingerprintOf,
-  payloadJson,
-  resultJson,
   RUNNING,
   succeeded,
   unknown,
@@ -22,8 +21,8 @@ export interface CoordinatorOptions {
 
 interface Flight {
   fingerprint: string;
-  /** As JSON, so that every caller gets a copy of its own. */
-  result: Promise<string>;
+  /** Those who joined. They get the result as JSON, so that each has a copy of its own. */
+  joiners: { resolve(json: string): void; reject(error: unknown): void }[];
 }
 
 /** Coordinators that share a ledger join each other's requests. */
@@ -48,20 +47,38 @@ export class RequestCoordinator {
     execute: (payload: Stored<Payload>) => Result | PromiseLike<Result>,
   ): Promise<Stored<Result>> {
     if (typeof execute !== "function") throw new TypeError("execute must be a function.");
-    const json = payloadJson(payload);
-    const fingerprint = fingerprintOf(json);
-    let flight = this.#flights.get(id);
-    if (flight) {
-      checkFingerprint(flight, id, fingerprint);
-    } else {
-      const record = this.#requests.get(id);
-      if (record) checkFingerprint(record, id, fingerprint);
-      if (record && record.state !== "ACCEPTED") return replay(record) as Stored<Result>;
-      const call = (): unknown => execute((json === "" ? undefined : JSON.parse(json)) as Stored<Payload>);
-      flight = { fingerprint, result: this.#fly(id, fingerprint, call) };
-      this.#flights.set(id, flight);
+    const { value, fingerprint } = capturePayload(payload);
+    const ahead = this.#flights.get(id);
+    if (ahead) return (await join(ahead, id, fingerprint)) as Stored<Result>;
+    const beginning = this.#requests.begin(id, fingerprint, RUNNING);
+    if (!(beginning instanceof Promise)) return replay(beginning) as Stored<Result>;
+
+    const flight: Flight = { fingerprint, joiners: [] };
+    this.#flights.set(id, flight);
+    try {
+      const begun = await beginning;
+      let result: Captured;
+      if (typeof begun === "string") {
+        let returned = false;
+        try {
+          const raw = await execute(value as Stored<Payload>);
+          returned = true;
+          result = captureResult(raw);
+        } catch (cause) {
+          throw await this.#recordError(id, cause, returned);
+        }
+        await this.#requests.advance(id, "RUNNING", succeeded(result));
+      } else {
+        result = captureResult(replay(begun));
+      }
+      for (const joiner of flight.joiners) joiner.resolve(result.json);
+      return result.value as Stored<Result>;
+    } catch (error) {
+      for (const joiner of flight.joiners) joiner.reject(error);
+      throw error;
+    } finally {
+      this.#flights.delete(id);
     }
-    return JSON.parse(await flight.result) as Stored<Result>;
   }
 
   get(id: string): LedgerRecord | undefined {
@@ -71,26 +88,6 @@ export class RequestCoordinator {
   /** Settles an UNKNOWN request, as a success or as a failure. */
   reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
     return this.#requests.reconcile(id, settlement);
-  }
-
-  async #fly(id: string, fingerprint: string, call: () => unknown): Promise<string> {
-    try {
-      const begun = await this.#requests.begin(id, fingerprint, RUNNING);
-      if (typeof begun !== "string") return JSON.stringify(replay(begun));
-      let returned = false;
-      let json: string;
-      try {
-        const result = await call();
-        returned = true;
-        json = resultJson(result);
-      } catch (cause) {
-        throw await this.#recordError(id, cause, returned);
-      }
-      await this.#requests.advance(id, "RUNNING", succeeded(json));
-      return json;
-    } finally {
-      this.#flights.delete(id);
-    }
   }
 
   /** A handler that returned has had its effect, so an unusable result is no failure. */
@@ -103,6 +100,11 @@ export class RequestCoordinator {
     await this.#requests.advance(id, "RUNNING", failed(failure));
     return new RequestFailedError(failure, { cause });
   }
+}
+
+async function join(flight: Flight, id: string, fingerprint: string): Promise<unknown> {
+  checkFingerprint(flight, id, fingerprint);
+  return JSON.parse(await new Promise<string>((resolve, reject) => flight.joiners.push({ resolve, reject })));
 }
 
 function isMarkedUnknown(error: unknown): boolean {

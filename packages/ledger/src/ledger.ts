@@ -50,7 +50,7 @@ export class Ledger {
 
   /** Records a request without starting it. A repeat with the same payload gives the present record. */
   async accept(id: string, payload?: unknown): Promise<LedgerRecord> {
-    const fingerprint = records.fingerprintOf(records.payloadJson(payload));
+    const { fingerprint } = records.capturePayload(payload);
     const begun = await this.#requests.begin(id, fingerprint, records.ACCEPTED);
     return typeof begun === "string" ? records.parseBody(begun) : begun;
   }
@@ -61,7 +61,7 @@ export class Ledger {
   }
 
   async succeed(id: string, result: unknown): Promise<LedgerRecord> {
-    return this.#advance(id, "RUNNING", records.succeeded(records.resultJson(result)));
+    return this.#advance(id, "RUNNING", records.succeeded(records.captureResult(result)));
   }
 
   async fail(id: string, error: unknown): Promise<LedgerRecord> {

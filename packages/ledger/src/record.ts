@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { LedgerLimitError, RequestConflictError } from "./errors.js";
 import { toFailure, type Failure } from "./failure.js";
-import { toJson, type JsonRules } from "./json.js";
+import { capture, type Captured, type JsonRules } from "./json.js";
 
 export const STATES = ["ACCEPTED", "RUNNING", "SUCCEEDED", "FAILED", "UNKNOWN"] as const;
 export type RequestState = (typeof STATES)[number];
@@ -40,8 +40,8 @@ export const ACCEPTED: Step = { state: "ACCEPTED", member: "" };
 export const RUNNING: Step = { state: "RUNNING", member: "" };
 export const INTERRUPTED = "The ledger's writer stopped while the request was running.";
 
-export function succeeded(resultJson: string): Step {
-  return { state: "SUCCEEDED", member: `,"result":${resultJson}` };
+export function succeeded({ json }: Captured): Step {
+  return { state: "SUCCEEDED", member: `,"result":${json}` };
 }
 
 export function failed(failure: Failure): Step {
@@ -52,10 +52,32 @@ export function unknown(reason: unknown): Step {
   return { state: "UNKNOWN", member: `,"reason":${JSON.stringify(toFailure(reason).message)}` };
 }
 
-/** A record's JSON without its opening brace. The log's scanner relies on the order of these members. */
-export function recordBody({ id, fingerprint, createdAt }: Identity, step: Step, now: number): string {
-  const times = `"updatedAt":${now},"createdAt":${createdAt}`;
-  return `"id":${JSON.stringify(id)},"state":"${step.state}",${times},"fingerprint":"${fingerprint}"${step.member}}`;
+const AFTER_ID = Object.fromEntries(
+  STATES.map((state) => [state, `,"state":"${state}","updatedAt":`]),
+) as Record<RequestState, string>;
+
+/** Printing a number this large is slow, and a busy ledger prints the same one many times. */
+let printed = { time: 0, text: "0" };
+
+function printTime(time: number): string {
+  if (time !== printed.time) printed = { time, text: String(time) };
+  return printed.text;
+}
+
+/** Writes one request's records: their JSON, without the opening brace. */
+export class RecordPrinter {
+  readonly #before: string;
+  readonly #after: string;
+
+  // The log's scanner relies on the order of these members.
+  constructor({ id, fingerprint, createdAt }: Identity) {
+    this.#before = `"id":${JSON.stringify(id)}`;
+    this.#after = `,"createdAt":${printTime(createdAt)},"fingerprint":"${fingerprint}"`;
+  }
+
+  body({ state, member }: Step, now: number): string {
+    return `${this.#before}${AFTER_ID[state]}${printTime(now)}${this.#after}${member}}`;
+  }
 }
 
 export function parseBody(body: string): LedgerRecord {
@@ -71,17 +93,14 @@ export function checkId(id: string): void {
   }
 }
 
-export function resultJson(result: unknown): string {
-  return toJson(result, RESULT);
+export function captureResult(result: unknown): Captured {
+  return capture(result, RESULT);
 }
 
-/** With sorted keys. Empty for a request without a payload. */
-export function payloadJson(payload: unknown): string {
-  return payload === undefined ? "" : toJson(payload, PAYLOAD);
-}
-
-export function fingerprintOf(json: string): string {
-  return hash("sha256", json, "base64url");
+/** A copy of the payload, and a fingerprint that the order of its keys does not affect. */
+export function capturePayload(payload: unknown): { value: unknown; fingerprint: string } {
+  const { value, json } = payload === undefined ? { value: payload, json: "" } : capture(payload, PAYLOAD);
+  return { value, fingerprint: hash("sha256", json, "base64url") };
 }
 
 export function checkFingerprint(

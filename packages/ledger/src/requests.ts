@@ -1,12 +1,12 @@
 import { LedgerStateError, quote } from "./errors.js";
 import { toFailure } from "./failure.js";
 import {
+  captureResult,
   checkFingerprint,
   checkId,
   failed,
   parseBody,
-  recordBody,
-  resultJson,
+  RecordPrinter,
   succeeded,
   type Identity,
   type LedgerRecord,
@@ -23,13 +23,17 @@ export interface Storage {
 
 export type Settlement = { result: unknown } | { error: unknown };
 
+/** A request that is being written, or is RUNNING and so need not be read back in order to finish it. */
+interface Active {
+  printer: RecordPrinter;
+  writing: Promise<unknown> | undefined;
+}
+
 /** The state machine, the same in memory and on disk. Changes of one id take turns. */
 export class Requests {
   readonly #storage: Storage;
   readonly #now: () => number;
-  readonly #writing = new Map<string, Promise<void>>();
-  /** Spares reading a running request back in order to finish it. */
-  readonly #running = new Map<string, Identity>();
+  readonly #active = new Map<string, Active>();
 
   constructor(storage: Storage, now: () => number) {
     this.#storage = storage;
@@ -42,25 +46,28 @@ export class Requests {
   }
 
   /**
-   * Records a new request, or takes an ACCEPTED one to RUNNING, and gives the body written.
+   * Records a new request, or takes an ACCEPTED one to RUNNING, and promises the body written.
    * A request that is that far already is left alone, and its record is given.
    */
-  async begin(id: string, fingerprint: string, step: Step): Promise<string | LedgerRecord> {
-    while (this.#writing.has(id)) await this.#writing.get(id);
-    this.#storage.assertWritable();
+  begin(id: string, fingerprint: string, step: Step): LedgerRecord | Promise<string | LedgerRecord> {
+    const writing = this.#active.get(id)?.writing;
+    if (writing) return writing.then(() => this.begin(id, fingerprint, step));
     const record = this.get(id);
     if (record) checkFingerprint(record, id, fingerprint);
     if (record && (record.state !== "ACCEPTED" || step.state === "ACCEPTED")) return record;
+    this.#storage.assertWritable();
     const now = this.#now();
-    return await this.#write(record ?? { id, fingerprint, createdAt: now }, step, now);
+    return this.#write(id, this.#activate(record ?? { id, fingerprint, createdAt: now }), step, now);
   }
 
-  /** Moves a request on from the state `from`, and gives the body written. */
-  async advance(id: string, from: RequestState, step: Step): Promise<string> {
-    while (this.#writing.has(id)) await this.#writing.get(id);
+  /** Moves a request on from the state `from`, and promises the body written. May throw at once. */
+  advance(id: string, from: RequestState, step: Step): Promise<string> {
+    const active = this.#active.get(id);
+    if (active?.writing) return active.writing.then(() => this.advance(id, from, step));
     this.#storage.assertWritable();
-    const identity = (from === "RUNNING" ? this.#running.get(id) : undefined) ?? this.#expect(id, from, step);
-    return await this.#write(identity, step, this.#now());
+    const now = this.#now();
+    if (active && from === "RUNNING") return this.#write(id, active, step, now);
+    return this.#write(id, this.#activate(this.#expect(id, from, step)), step, now);
   }
 
   async reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
@@ -68,7 +75,7 @@ export class Requests {
     if ((result === undefined) === (error === undefined)) {
       throw new TypeError("reconcile takes either { result } or { error }.");
     }
-    const step = error === undefined ? succeeded(resultJson(result)) : failed(toFailure(error));
+    const step = error === undefined ? succeeded(captureResult(result)) : failed(toFailure(error));
     return parseBody(await this.advance(id, "UNKNOWN", step));
   }
 
@@ -81,19 +88,27 @@ export class Requests {
     );
   }
 
-  async #write(identity: Identity, step: Step, now: number): Promise<string> {
-    const { id } = identity;
-    const body = recordBody(identity, step, now);
-    const stored = this.#storage.put(body, id);
-    this.#writing.set(id, stored);
-    try {
-      await stored;
-    } finally {
-      this.#writing.delete(id);
-    }
-    if (step.state === "RUNNING") this.#running.set(id, identity);
-    else this.#running.delete(id);
-    return body;
+  #activate(identity: Identity): Active {
+    const active = { printer: new RecordPrinter(identity), writing: undefined };
+    this.#active.set(identity.id, active);
+    return active;
+  }
+
+  #write(id: string, active: Active, step: Step, now: number): Promise<string> {
+    const body = active.printer.body(step, now);
+    const written = this.#storage.put(body, id).then(
+      () => {
+        if (step.state === "RUNNING") active.writing = undefined;
+        else this.#active.delete(id);
+        return body;
+      },
+      (error: unknown) => {
+        this.#active.delete(id);
+        throw error;
+      },
+    );
+    active.writing = written;
+    return written;
   }
 }
 

@@ -9,11 +9,17 @@ export const BODY = 18;
 /** The largest result, and room for the rest of its record. */
 export const MAX_LINE_BYTES = MAX_RESULT_BYTES + 8192;
 
-const FRAME = Buffer.from(`${LINE_OPENING}00000000",`);
-const DIGITS = Buffer.from("0123456789abcdef");
+// The frame, as big-endian words.
+const OPENING = Buffer.from(LINE_OPENING);
+const [OPENING_FIRST, OPENING_SECOND] = [OPENING.readInt32BE(0), OPENING.readInt32BE(4)];
+const CLOSING = Buffer.from('",').readInt16BE();
+const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, byte) =>
+  Buffer.from(byte.toString(16).padStart(2, "0")).readUInt16BE(),
+);
 
-function frameByte(position: number, crc: number): number | undefined {
-  return position >= 8 && position < 16 ? DIGITS[(crc >>> (60 - 4 * position)) & 15] : FRAME[position];
+/** The four hex digits of a number's low 16 bits, as one word. */
+function hexWord(bits: number): number {
+  return ((HEX_PAIRS[(bits >>> 8) & 255] ?? 0) << 16) | (HEX_PAIRS[bits & 255] ?? 0);
 }
 
 function bodyCrc(bytes: Buffer, start: number, end: number): number {
@@ -21,11 +27,24 @@ function bodyCrc(bytes: Buffer, start: number, end: number): number {
   return crc32(new Uint8Array(bytes.buffer, bytes.byteOffset + start + BODY, end - start - BODY));
 }
 
+function wordAt(bytes: Buffer, at: number): number {
+  return (
+    ((bytes[at] ?? 0) << 24) |
+    ((bytes[at + 1] ?? 0) << 16) |
+    ((bytes[at + 2] ?? 0) << 8) |
+    (bytes[at + 3] ?? 0)
+  );
+}
+
 /** Writes a line at `start`, and gives the position of its newline. */
 export function writeLine(bytes: Buffer, start: number, body: string): number {
   const end = start + BODY + bytes.write(body, start + BODY);
   const crc = bodyCrc(bytes, start, end);
-  for (let i = 0; i < BODY; i++) bytes[start + i] = frameByte(i, crc) ?? 0;
+  bytes.writeInt32BE(OPENING_FIRST, start);
+  bytes.writeInt32BE(OPENING_SECOND, start + 4);
+  bytes.writeInt32BE(hexWord(crc >>> 16), start + 8);
+  bytes.writeInt32BE(hexWord(crc), start + 12);
+  bytes.writeInt16BE(CLOSING, start + 16);
   bytes[end] = NEWLINE;
   return end;
 }
@@ -34,8 +53,13 @@ export function writeLine(bytes: Buffer, start: number, body: string): number {
 export function isIntact(bytes: Buffer, start: number, end: number): boolean {
   if (end - start <= BODY) return false;
   const crc = bodyCrc(bytes, start, end);
-  for (let i = 0; i < BODY; i++) if (bytes[start + i] !== frameByte(i, crc)) return false;
-  return true;
+  return (
+    wordAt(bytes, start) === OPENING_FIRST &&
+    wordAt(bytes, start + 4) === OPENING_SECOND &&
+    wordAt(bytes, start + 8) === hexWord(crc >>> 16) &&
+    wordAt(bytes, start + 12) === hexWord(crc) &&
+    wordAt(bytes, start + 16) >> 16 === CLOSING
+  );
 }
 
 /** The members of a line, without its CRC. Undefined if it is damaged. */

@@ -4,14 +4,14 @@ import { BODY, parseLine } from "./line.js";
 const QUOTE = 0x22;
 const BACKSLASH = 0x5c;
 const COMMA = 0x2c;
-const ID_OPENING = Buffer.from('"id":"');
-const AFTER_ID = STATES.map((state) => Buffer.from(`","state":"${state}","updatedAt":`));
+const COLON = 0x3a;
+const AFTER_ID_LENGTH = STATES.map((state) => `","state":"${state}","updatedAt":`.length);
 const STATE_INITIAL = '","state":"'.length;
 const STATE_BY_INITIAL = new Int8Array(256).fill(-1);
 for (const [index, state] of STATES.entries()) STATE_BY_INITIAL[state.charCodeAt(0)] = index;
 
 /** Where the id's JSON text starts in a record line. */
-export const ID = BODY + ID_OPENING.length;
+export const ID = BODY + '"id":"'.length;
 
 /** What the index needs of a record line. One object is reused for line after line. */
 export class RecordHead {
@@ -21,17 +21,17 @@ export class RecordHead {
   state = 0;
   updatedAt = 0;
 
-  /** Reads the front of a line without parsing its JSON. False if it is no record. */
+  /** Reads the front of an intact line by position, without parsing it. False if it is no record. */
   read(bytes: Buffer, start: number, end: number): boolean {
-    if (!matches(bytes, start + BODY, ID_OPENING)) return false;
+    if (bytes[start + ID - 2] !== COLON || bytes[start + ID - 1] !== QUOTE) return false;
     let at = start + ID;
     while (at < end && bytes[at] !== QUOTE) at += bytes[at] === BACKSLASH ? 2 : 1;
     this.idLength = at + 1 - start - ID;
     this.state = STATE_BY_INITIAL[bytes[at + STATE_INITIAL] ?? 0] ?? -1;
-    const expected = AFTER_ID[this.state];
-    if (!expected || !matches(bytes, at, expected)) return false;
+    at += AFTER_ID_LENGTH[this.state] ?? 0;
+    if (this.state === -1 || bytes[at - 1] !== COLON) return false;
     let time = 0;
-    for (at += expected.length; at < end && bytes[at] !== COMMA; at++) {
+    for (; at < end && bytes[at] !== COMMA; at++) {
       const digit = (bytes[at] ?? 0) - 0x30;
       if (digit < 0 || digit > 9) return false;
       time = time * 10 + digit;
@@ -39,11 +39,6 @@ export class RecordHead {
     this.updatedAt = time;
     return at < end;
   }
-}
-
-function matches(bytes: Buffer, at: number, expected: Buffer): boolean {
-  for (let i = 0; i < expected.length; i++) if (bytes[at + i] !== expected[i]) return false;
-  return true;
 }
 
 /** The record on a line, or undefined if the line is damaged or lacks what its state requires. */

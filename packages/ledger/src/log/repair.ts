@@ -2,7 +2,7 @@ import fs from "node:fs";
 import type { Lock } from "@x/dirlock";
 import { LedgerCorruptError } from "../errors.js";
 import type { Settings } from "../options.js";
-import { recordBody, unknown } from "../record.js";
+import { RecordPrinter, unknown } from "../record.js";
 import {
   asidePath,
   asWriteError,
@@ -72,5 +72,5 @@ function* repairedLines({ table }: Salvage, lost: string[], settings: Settings):
   // An ACCEPTED request may have been started by a line that is gone.
   yield* liveLines(table, settings, { ACCEPTED: LOST, RUNNING: LOST });
   const now = settings.now();
-  for (const id of lost) yield recordBody({ id, fingerprint: "", createdAt: now }, LOST, now);
+  for (const id of lost) yield new RecordPrinter({ id, fingerprint: "", createdAt: now }).body(LOST, now);
 }

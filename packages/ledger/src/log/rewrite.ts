@@ -4,7 +4,7 @@ import { Batch } from "../format/batch.js";
 import { HEADER_BODY } from "../format/header.js";
 import { isIntact } from "../format/line.js";
 import type { Settings } from "../options.js";
-import { recordBody, STATES, type RequestState, type Step } from "../record.js";
+import { RecordPrinter, STATES, type RequestState, type Step } from "../record.js";
 import { logPath, syncDirectory, temporaryPath } from "./directory.js";
 import { LogFile } from "./file.js";
 import { Table } from "./table.js";
@@ -25,7 +25,7 @@ export function* liveLines(
   for (const slot of table.live(settings.cutoff())) {
     const step = steps[table.slots.state(slot)];
     if (step) {
-      yield recordBody(table.record(slot), step, settings.now());
+      yield new RecordPrinter(table.record(slot)).body(step, settings.now());
       continue;
     }
     const line = table.line(slot);

@@ -3,7 +3,7 @@ import fs from "node:fs";
 import { inspect } from "@x/dirlock";
 import { hasCode, LedgerLimitError } from "../errors.js";
 import type { Settings } from "../options.js";
-import { INTERRUPTED, type LedgerRecord } from "../record.js";
+import { checkId, INTERRUPTED, type LedgerRecord } from "../record.js";
 import { lockPath, openLogFile } from "./directory.js";
 import type { LogFile } from "./file.js";
 import { scanLog } from "./scan.js";
@@ -33,6 +33,7 @@ export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> 
     abandoned && record.state === "RUNNING" ? { ...record, state: "UNKNOWN", reason: INTERRUPTED } : record;
   return {
     get(id) {
+      checkId(id);
       const record = table.get(id, cutoff);
       return record && present(record);
     },

@@ -1,5 +1,5 @@
 import { ID, parseRecord, RecordHead } from "../format/record-line.js";
-import { checkId, MAX_ID_BYTES, STATES, type LedgerRecord, type RequestState } from "../record.js";
+import { MAX_ID_BYTES, STATES, type LedgerRecord, type RequestState } from "../record.js";
 import type { LogFile } from "./file.js";
 import { Slots } from "./slots.js";
 
@@ -52,7 +52,6 @@ export class Table {
   }
 
   get(id: string, cutoff: number): LedgerRecord | undefined {
-    checkId(id);
     const hash = this.#seek(idText, 1, idText.write(JSON.stringify(id)) - 1);
     const slot = this.slots.find(hash, this.#isSought);
     if (slot !== -1) return this.slots.isLive(slot, cutoff) ? this.record(slot) : undefined;
