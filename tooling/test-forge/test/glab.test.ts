@@ -23,7 +23,7 @@ describe.each([
   ["1.53", "real", process.env.REAL_GLAB_1_53],
   ["1.33", "real", process.env.REAL_GLAB_1_33],
 ])("glab %s, %s", (version, sort, binary) => {
-  const test = it.skipIf(sort === "real" && !binary);
+  const test = it.runIf(sort !== "real" || binary);
   const httpErrorCode = version === "1.33" ? 0 : 1;
   const start = async (options = {}) => {
     const context = await setUp("gitlab");

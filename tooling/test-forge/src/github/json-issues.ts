@@ -34,6 +34,7 @@ export function sharedFields(project: GitHubProject, item: Item): Json {
       color: labelColor(name),
       default: false,
       description: null,
+      archived_at: null,
       archived_by: null,
     })),
     state: item.state === "open" ? "open" : "closed",
