@@ -1,9 +1,9 @@
 import { statusOf } from "@x/forge-http";
 import {
+  digest,
   field,
   isRecord,
   settleAll,
-  textField,
   type Fetched,
   type Hint,
   type Listed,
@@ -32,8 +32,9 @@ export async function fetchIssue(reader: BundleReader, item: Listed): Promise<Fe
   };
 }
 
+/** Commits and files hold addresses too, which change when the repository is renamed. */
 function diffOf(pull: unknown): string {
-  return `${textField(pull, "base", "sha") ?? ""}...${textField(pull, "head", "sha") ?? ""}`;
+  return digest([field(pull, "base", "sha"), field(pull, "head", "sha"), field(pull, "html_url")]);
 }
 
 /** Whether the stored commits and files are of this base and head. A fetch that was cut off may have mixed them. */

@@ -1,4 +1,5 @@
 import {
+  digest,
   field,
   isRecord,
   settleAll,
@@ -45,15 +46,22 @@ export async function fetchIssue(api: Api, project: ProjectDetails, item: Listed
 }
 
 /** A pipeline is found only in its own project, which for a fork's merge request is the fork. */
-async function fetchPipeline(api: Api, project: ProjectDetails, head: unknown): Promise<unknown> {
+async function fetchPipeline(
+  api: Api,
+  project: ProjectDetails,
+  head: unknown,
+  stored: Stored,
+): Promise<unknown> {
   if (!isRecord(head)) return null;
   const id = Number(head.id);
   try {
     return await api.get(`projects/${Number(head.project_id ?? project.id)}/pipelines/${id}`);
   } catch (error) {
-    if (isRefused(error)) return { id, unavailable: "not_found" };
-    throw error;
+    if (!isRefused(error)) throw error;
   }
+  // Lost access to the whole project looks the same, and must not cost a pipeline that was mirrored.
+  if (field(stored.read("pipeline.json"), "status") !== undefined) await api.required(api.get(project.path));
+  return { id, unavailable: "not_found" };
 }
 
 /** The project's feed shows a retry of its own pipelines, but not of a fork's. */
@@ -66,9 +74,10 @@ function watchOf(project: ProjectDetails, request: unknown): Watch | undefined {
   return inFork && status === "failed" ? { reason: "failed", since } : undefined;
 }
 
+/** Commits hold addresses too, which change when the project is renamed. */
 function diffOf(request: unknown): string | undefined {
   const shas = ["base_sha", "start_sha", "head_sha"].map((key) => textField(request, "diff_refs", key));
-  return shas.includes(null) ? undefined : shas.join("...");
+  return shas.includes(null) ? undefined : digest([...shas, field(request, "web_url")]);
 }
 
 /** Over its limits, GitLab drops whole files (`overflow`) or their text (`too_large`), and counts as in "1000+". */
@@ -103,7 +112,7 @@ export async function fetchMergeRequest(
     api.all(`${path}/discussions`),
     api.get(`${path}/changes`),
     detail.then((found) => keptCommits(found) ?? api.all(`${path}/commits`)),
-    detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"))),
+    detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"), stored)),
   ]);
   return {
     files: {
@@ -136,7 +145,12 @@ export async function recheckMergeRequest(
     id > headId || (id === headId && version !== pipelineVersion(head));
   if (request === undefined || hints.some(moved)) return "stale";
   if (!poll) return undefined;
-  const pipeline = await fetchPipeline(api, project, head);
-  if (pipelineVersion(pipeline) !== pipelineVersion(stored.read("pipeline.json"))) return "stale";
+  // The merge request shows even a private fork's pipeline, and one that has replaced the old.
+  const latest = field(
+    await api.get(`${collectionOf(project, stored.kind)}/${stored.number}`),
+    "head_pipeline",
+  );
+  if (field(latest, "id") !== field(head, "id") || pipelineVersion(latest) !== pipelineVersion(head))
+    return "stale";
   return { files: {}, watch: watchOf(project, request) };
 }

@@ -51,6 +51,8 @@ it("answers every route as GitHub's OpenAPI description says", async () => {
   project.seed({ issues: 4, reviews: 8, closed: 4 });
   const { stale } = addSampleContent(project);
   project.lock(stale);
+  project.assign(stale, people.reviewer);
+  project.unassign(stale, people.reviewer);
   project.openReview({ fork: "public", files: 30, draft: true });
   const rng = seededRng(3);
   for (let step = 0; step < 250; step++)

@@ -20,7 +20,7 @@ export interface SyncMeta {
   revision?: string;
   /** Fetched so soon after `updated_at` that a later change could share that timestamp. */
   unsettled?: true;
-  /** Names the base and head that the commits and the diff belong to. */
+  /** A fingerprint of the base and head that the commits and the diff belong to. */
   diff?: string;
   watch?: Watch;
   incomplete?: Record<string, "unavailable" | "truncated">;

@@ -1,0 +1,11 @@
+import { startGitLab } from "@x/test-forge";
+import { gitlab, GitLabAccount, gitlabLayout } from "../src/index.js";
+
+export const adapter = {
+  layout: gitlabLayout,
+  start: startGitLab,
+  forge: (server, name, options) => gitlab(name, { account: new GitLabAccount(server.hostname, options) }),
+  essence: (json) => json,
+  leaveQuota: (server, after) => server.inject({ after, status: 429, headers: { "retry-after": "1800" } }),
+  silentChanges: ["react", "deleteComment", "resolveThread", "delete", "moveBase"],
+};

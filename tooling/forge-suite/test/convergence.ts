@@ -1,0 +1,74 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { DAY, HOUR, MINUTE, seededRng } from "@x/test-forge";
+import { expect, it } from "vitest";
+import { setUp } from "./world.js";
+
+const HISTORIES = Number(process.env.HISTORIES ?? 8);
+const FAULTS = [
+  { status: 500, times: 1 },
+  { status: 503, times: 12 },
+  { status: 429, headers: { "retry-after": "900" } },
+  { network: "reset", times: 6 },
+  { network: "cut", times: 2 },
+  { body: "[{", times: 5 },
+];
+const PAUSES = [0, 0, 400, 1000, 30_000, 2 * MINUTE, 20 * MINUTE, 3 * HOUR, 4 * DAY];
+const EXPECTED_FAILURES = ["ERR_ITEMS_FAILED", "ERR_HTTP_STATUS", "ERR_NETWORK", "ERR_BAD_BODY"];
+
+/** Interleaves random changes, faults, quota stops and interruptions with syncs. */
+async function live(adapter, world, rng, changeOptions) {
+  const { sync, project, server, clock, status } = world;
+  const pick = (values) => values[Math.floor(rng() * values.length)];
+  const change = () => {
+    clock.advance(pick(PAUSES.slice(0, 6)));
+    project.randomChange(rng, changeOptions);
+  };
+  for (let round = 0; round < 10; round++) {
+    for (let left = pick([0, 1, 3, 6]); left > 0; left--) change();
+    const trouble = pick(["none", "fault", "quota", "interruption"]);
+    const [troubleAt, changeAt] = [pick([0, 1, 2, 4, 7, 12, 20]), pick([1, 3, 6, 10, -1])];
+    const stop = new AbortController();
+    if (trouble === "fault") server.inject({ ...pick(FAULTS), after: troubleAt });
+    if (trouble === "quota") adapter.leaveQuota(server, troubleAt);
+    let requests = 0;
+    server.beforeRequest = () => {
+      if (requests === changeAt) change();
+      if (requests++ === troubleAt && trouble === "interruption") stop.abort();
+    };
+    await sync({ afterMs: pick(PAUSES), signal: stop.signal, closed: true, concurrency: 1 }).catch(
+      (error) => {
+        if (trouble !== "fault" || !EXPECTED_FAILURES.includes(error.code)) throw error;
+      },
+    );
+    server.beforeRequest = undefined;
+    server.clearFaults();
+    expect(status({ deep: true }).problems).toEqual([]);
+  }
+}
+
+/** `HISTORIES=500` tries more of them. */
+export function convergence(adapter) {
+  const histories = Array.from({ length: HISTORIES }, (_, at) => at + 1);
+  const content = { issues: 4, reviews: 3, closed: 2 };
+
+  it.each(histories)("ends equal to the forge without a reconciliation, history %i", async (history) => {
+    const world = await setUp(adapter, { ...content, seed: history });
+    await live(adapter, world, seededRng(history), { except: adapter.silentChanges });
+    expect((await world.sync({ afterMs: 2 * HOUR, closed: true })).stopped).toBeNull();
+    world.expectMirrored(world.project.items());
+  });
+
+  it.each(histories)("ends equal to the forge after any change, history %i", async (history) => {
+    const world = await setUp(adapter, { ...content, seed: history });
+    const { sync, project, dir, meta, expectMirrored } = world;
+    await sync({ closed: true });
+    const first = project.items();
+    await live(adapter, world, seededRng(-history), {});
+    await sync({ afterMs: 2 * HOUR, closed: true });
+    await sync({ reconcile: true });
+    expectMirrored();
+    expect(first.filter((item) => !existsSync(join(dir, item.dir, "sync-meta.json")))).toEqual([]);
+    expect(project.items().filter((item) => meta(item).gone)).toEqual([]);
+  });
+}

@@ -1,0 +1,18 @@
+import { describe } from "vitest";
+import { adoption } from "./adoption.js";
+import { changes } from "./changes.js";
+import { destinations } from "./destinations.js";
+import { faults } from "./faults.js";
+import { format } from "./format.js";
+import { losses } from "./losses.js";
+import { races } from "./races.js";
+
+export { convergence } from "./convergence.js";
+export { setUp } from "./world.js";
+
+/** Declares the tests that every forge must pass. `world.ts` says what an adapter is. */
+export function forgeSuite(adapter) {
+  for (const topic of [format, changes, races, losses, faults, destinations, adoption]) {
+    describe(topic.name, () => topic(adapter));
+  }
+}
