@@ -52,6 +52,7 @@ export function createLockDirectory(dir: string, mode: number): void {
     renameSync(staging, dir);
   } catch (error) {
     rmSync(staging, { recursive: true, force: true });
+    if (hasCode(error, "ENOTDIR")) throw notALock(dir, error);
     if (!hasCode(error, "ENOTEMPTY", "EEXIST")) throw error;
   }
 }

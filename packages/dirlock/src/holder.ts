@@ -27,6 +27,19 @@ export function describeHolder(dir: string, baton: HeldBaton, watchedMs = 0): Lo
   const alive = isAlive(owner);
   const ageMs = Math.max(sinceMs, watchedMs);
   // A dead holder's heartbeat far in the future means that the clock was set back since.
-  const stale = alive === false ? Math.max(ageMs, -sinceMs) > staleMs / 2 : ageMs > 4 * staleMs;
+  const stale = (alive === false ? Math.max(ageMs, -sinceMs) : ageMs) > patienceMs(alive, staleMs);
   return { pid: owner.pid, host: owner.host, token: generation, alive, staleMs, ageMs, stale };
+}
+
+/** What somebody who found the lock busy can do. */
+export function adviceOn({ alive, staleMs, ageMs }: LockHolder): string {
+  if (alive) return "Wait for that process to finish, or stop it.";
+  const seconds = Math.ceil((patienceMs(alive, staleMs) - ageMs) / 1000);
+  return alive === false
+    ? `That process is dead. Try again in ${seconds} s.`
+    : `That process is of another host, boot or container. If it has ended, try again in ${seconds} s.`;
+}
+
+function patienceMs(alive: boolean | undefined, staleMs: number): number {
+  return alive === false ? staleMs / 2 : 4 * staleMs;
 }

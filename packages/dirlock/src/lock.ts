@@ -3,7 +3,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import { heldStem, type Baton } from "./baton.js";
 import { createLockDirectory, listBatons, moveBaton, notALock, syncLockDirectory } from "./directory.js";
 import { LockError } from "./errors.js";
-import { describeHolder, type LockHolder } from "./holder.js";
+import { adviceOn, describeHolder, type LockHolder } from "./holder.js";
 import { readOptions, readPath, type LockOptions } from "./options.js";
 import { Tenure, type Lock } from "./tenure.js";
 
@@ -112,10 +112,6 @@ function take(dir: string, baton: Baton, staleMs: number): Lock | undefined {
 }
 
 function held(dir: string, holder: LockHolder): LockError {
-  const hint =
-    holder.alive === false
-      ? `That process is dead. Try again in ${Math.ceil((holder.staleMs / 2 - holder.ageMs) / 1000)} s.`
-      : "Wait for that process to finish, or stop it.";
   const message = `The lock ${dir} is held by process ${holder.pid} on ${holder.host}.`;
-  return new LockError("ERR_LOCK_HELD", message, { hint, holder });
+  return new LockError("ERR_LOCK_HELD", message, { hint: adviceOn(holder), holder });
 }

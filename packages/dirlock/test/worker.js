@@ -1,0 +1,50 @@
+import { once } from "node:events";
+import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { acquire, withLock } from "../dist/index.js";
+
+let lock;
+
+const orders = {
+  async acquire(path, options, at = 0) {
+    await setTimeout(Math.max(0, at - Date.now()));
+    lock = await acquire(path, options);
+    return { token: lock.token };
+  },
+  async release() {
+    await lock?.release();
+    lock = undefined;
+  },
+  check: () => lock.assertHeld(),
+  async awaitLoss() {
+    if (!lock.signal.aborted) await once(lock.signal, "abort");
+    throw lock.signal.reason;
+  },
+  /** Loses an update whenever two processes are inside at once. */
+  async count(path, file, times) {
+    const increment = async ({ token }) => {
+      const tokens = readFileSync(file, "utf8");
+      await setImmediate();
+      writeFileSync(file, `${tokens}${token}\n`);
+    };
+    for (let i = 0; i < times; i++) await withLock(path, increment, { timeoutMs: Infinity });
+  },
+  /** Takes and releases the lock for ever, noting each token. */
+  async churn(path, file, staleMs) {
+    for (;;) {
+      const { token, release } = await acquire(path, { staleMs, timeoutMs: Infinity });
+      appendFileSync(file, `${token}\n`);
+      await release();
+      await setTimeout(1);
+    }
+  },
+};
+
+process.on("message", async ({ order, args }) => {
+  try {
+    process.send((await orders[order](...args)) ?? {});
+  } catch (error) {
+    process.send({ code: error.code });
+  }
+});
+process.send({});
