@@ -46,7 +46,7 @@ function whoIs(login: string, mirror: Mirror): (candidate: string | null) => boo
   throw new BriefingError(
     "ERR_BAD_ARGUMENT",
     `It is not known who "@me" is in ${mirror.manifest.identity}.`,
-    'Give the login itself, or set "me" in the configuration file.',
+    'Give the login itself, or use a configuration file that sets "me".',
   );
 }
 

@@ -1,6 +1,6 @@
 export { brief, type Brief, type BriefOptions } from "./brief/brief.js";
 export { parseSince } from "./brief/since.js";
-export { fitChars, fitScreen, limitSections, type Render, type Rendered } from "./brief/trim.js";
+export { fitChars, fitScreen, type Render, type Rendered } from "./brief/trim.js";
 export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js";
 export type { CacheOptions, Progress } from "./cache/places.js";
 export { BriefingError, type BriefingErrorCode } from "./errors.js";

@@ -23,9 +23,14 @@ export function list(mirrors: readonly Mirror[], options: Filter & CacheOptions 
   const sources: SourceStatus[] = [];
   const found = mirrors.flatMap((mirror) => {
     const matches = matcher(mirror, { ...options, state });
-    const { digests, status } = readCatalog(mirror, options);
-    sources.push(status);
-    return digests.filter(({ facts }) => matches(facts)).map(({ facts }) => ({ mirror, facts }));
+    const catalog = readCatalog(mirror, options);
+    sources.push(catalog.status);
+    const newest = [];
+    for (let at = 0; at < catalog.size && newest.length <= limit; at++) {
+      const facts = catalog.facts(at);
+      if (matches(facts)) newest.push({ mirror, facts });
+    }
+    return newest;
   });
   found.sort((a, b) => newestFirst(a.facts, b.facts));
   const items = found.slice(0, limit).map(({ mirror, facts }) => listingOf(mirror, facts));

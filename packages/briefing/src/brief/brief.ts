@@ -4,7 +4,7 @@ import type { CacheOptions } from "../cache/places.js";
 import { DAY_MS } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextMarker } from "./acknowledge.js";
-import { chartsOf } from "./charts.js";
+import { startCharts } from "./charts.js";
 import { compose } from "./compose.js";
 import { markerFiles, readMarker, writeMarker, type Marker } from "./marker.js";
 import { applyRules, type Evidence } from "./rules.js";
@@ -14,6 +14,8 @@ export interface BriefOptions extends CacheOptions {
   /** Default: the state that was last acknowledged, or else a week ago. */
   sinceMs?: number;
   nowMs?: number;
+  /** The most items in one section; the others are only counted. Default: no limit. */
+  limit?: number;
   /** Default: `forge-sync` in the XDG state directory. */
   stateDir?: string;
   /** Mirrors that the caller could not open, so that the briefing does not pass for complete. */
@@ -22,7 +24,7 @@ export interface BriefOptions extends CacheOptions {
 
 export interface Brief {
   briefing: Briefing;
-  /** Remembers the items as they were read. `shown` is what the user got to see; by default, everything. */
+  /** Remembers the items as they were read. `shown` is what the user got to see; by default, `briefing`. */
   acknowledge: (shown?: Briefing) => void;
 }
 
@@ -34,7 +36,7 @@ interface Reading {
 }
 
 function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
-  const { digests, status } = readCatalog(mirror, options);
+  const { digests, facts, mergers, status } = readCatalog(mirror, options);
   const [path, former] = markerFiles(mirror, options.stateDir);
   const marker = readMarker(path) ?? (former === undefined ? undefined : readMarker(former));
   const used = options.sinceMs === undefined ? marker : undefined;
@@ -54,6 +56,8 @@ function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
   const evidence = {
     mirror,
     digests,
+    mergers,
+    facts,
     listed: status.open !== null,
     todos: todos?.parse(rows) ?? [],
     baseline,
@@ -63,23 +67,26 @@ function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
 
 /** What needs the user, across mirrors. Nothing is remembered until `acknowledge` is called. */
 export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): Brief {
-  const { nowMs = Date.now(), unreadable = [] } = options;
-  const readings = mirrors.map((mirror) => gather(mirror, nowMs, options));
-  const everything = readings.flatMap(({ evidence }) => evidence.digests.map(({ facts }) => facts));
+  const { nowMs = Date.now(), unreadable = [], limit = Infinity } = options;
+  const { charts, count } = startCharts(nowMs);
+  const readings = mirrors
+    .map((mirror) => gather(mirror, nowMs, options))
+    .map((reading) => ({ ...reading, ruling: applyRules(reading.evidence, nowMs, count) }));
   const briefing = compose(
-    readings.map(({ evidence }) => applyRules(evidence, nowMs)),
+    readings.map(({ ruling }) => ruling),
     {
       generated_at: new Date(nowMs).toISOString(),
       sources: readings.map(({ source }) => source),
       unreadable,
-      charts: chartsOf(everything, nowMs),
+      charts,
     },
+    limit,
   );
   return {
     briefing,
     acknowledge: (shown = briefing) => {
-      for (const { evidence, path, marker } of readings) {
-        writeMarker(path, nextMarker(evidence, marker, briefing, shown));
+      for (const { evidence, ruling, path, marker } of readings) {
+        writeMarker(path, nextMarker(evidence, marker, ruling, shown));
       }
     },
   };

@@ -1,6 +1,5 @@
-import { msOf } from "../digest/cause.js";
+import type { Digest } from "../digest/digest.js";
 import { DAY_MS } from "../render/words.js";
-import type { Facts } from "../source/listing.js";
 import type { Charts } from "./types.js";
 
 const AGES = [
@@ -12,27 +11,29 @@ const AGES = [
 ];
 const DAYS = 14;
 
-/** Days are those of UTC. */
-export function chartsOf(items: Iterable<Facts>, nowMs: number): Charts {
+/** Gives empty charts, and the function that counts an item in them. Days are those of UTC. */
+export function startCharts(nowMs: number): { charts: Charts; count: (digest: Digest) => void } {
   const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
   const activity = Array.from({ length: DAYS }, (_, at) => ({
     day: dayOf(nowMs - (DAYS - 1 - at) * DAY_MS),
     opened: 0,
     closed: 0,
   }));
-  const days = new Map(activity.map((row) => [row.day, row]));
+  const firstDay = Math.floor(nowMs / DAY_MS) - (DAYS - 1);
+  const rowOf = (ms: number): Charts["activity"][number] | undefined =>
+    ms < firstDay * DAY_MS ? undefined : activity[Math.floor(ms / DAY_MS) - firstDay];
   const ages = AGES.map(({ label }) => ({ label, count: 0 }));
-  for (const { state, created_at, closed_at } of items) {
-    const opened = days.get(created_at?.slice(0, 10) ?? "");
+  const count = ({ state, createdMs, closedMs = 0 }: Digest): void => {
+    const opened = rowOf(createdMs);
     if (opened) opened.opened++;
     if (state === "open") {
-      const ageMs = nowMs - msOf(created_at);
+      const ageMs = nowMs - createdMs;
       const bucket = ages[AGES.findIndex((each) => ageMs < each.days * DAY_MS)];
       if (bucket) bucket.count++;
     } else {
-      const closed = days.get(closed_at?.slice(0, 10) ?? "");
+      const closed = rowOf(closedMs);
       if (closed) closed.closed++;
     }
-  }
-  return { open_by_age: ages, activity };
+  };
+  return { charts: { open_by_age: ages, activity }, count };
 }

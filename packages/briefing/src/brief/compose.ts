@@ -1,9 +1,8 @@
 import { plural } from "../render/words.js";
 import { listingOf } from "../source/listing.js";
-import type { Placement, Ruling } from "./rules.js";
+import { STALE_SHOWN, type Placement, type Ruling } from "./rules.js";
 import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
 
-const STALE_SHOWN = 5;
 /** The order within `your_turn`. */
 const TURNS = [
   "review_requested",
@@ -16,20 +15,26 @@ const TURNS = [
 /** Worth telling even when the item is in `your_turn`. */
 const MERGE_NEWS = new Set(["checks_failing", "conflicts", "changes_requested", "ready"]);
 
-/** What has waited longest comes first, except where the newest can still be met in good time. */
+/**
+ * What has waited longest comes first, except where the newest can still be met in good time.
+ * In `your_turn`, what is new goes before the backlog, which would otherwise fill the screen for ever.
+ */
 function inOrderOfUrgency(section: Section, placements: Placement[]): Placement[] {
   const sign = section === "unanswered" || section === "changed" ? -1 : 1;
-  const timeOf = ({ causes }: Placement): number => (sign < 0 ? causes.at(-1) : causes[0])?.at ?? 0;
-  const rankOf = ({ causes }: Placement): number => TURNS.indexOf(causes[0].code);
+  const timeOf = ({ causes }: Placement): number => sign * ((sign < 0 ? causes.at(-1) : causes[0])?.at ?? 0);
+  const rankOf = ({ causes, fresh }: Placement): number =>
+    section === "your_turn" ? TURNS.indexOf(causes[0].code) + (fresh ? 0 : TURNS.length) : 0;
   const sorted = placements
     .filter((placement) => placement.section === section)
-    .map((placement) => ({ placement, rank: rankOf(placement), time: sign * timeOf(placement) }))
-    .sort((a, b) => a.rank - b.rank || a.time - b.time || a.placement.facts.number - b.placement.facts.number)
+    .map((placement) => ({ placement, rank: rankOf(placement), time: timeOf(placement) }))
+    .sort((a, b) => a.rank - b.rank || a.time - b.time || a.placement.item.number - b.placement.item.number)
     .map(({ placement }) => placement);
   return section === "stale" ? sorted.slice(0, STALE_SHOWN) : sorted;
 }
 
-function itemOf({ mirror, facts, section, causes, others, changes }: Placement): BriefItem {
+function itemOf(placement: Placement): BriefItem {
+  const { mirror, section, causes, others, changes } = placement;
+  const facts = placement.facts();
   const [first] = causes;
   // A to-do mostly repeats the request or mention that made it.
   const told = causes.filter(({ code }) => code !== "todo" || first.code === "todo");
@@ -46,7 +51,7 @@ function itemOf({ mirror, facts, section, causes, others, changes }: Placement):
     reasons: [...new Set([...causes, ...others].map(({ code }) => code))],
     since: at === 0 ? null : new Date(at).toISOString(),
     changes: changes.map(({ code }) => code),
-    file: first.file,
+    file: first.file ?? facts.file,
   };
 }
 
@@ -66,23 +71,25 @@ function headlineOf(counts: Record<Section, number>, sources: BriefSource[], unr
   return `${parts.join(", ") || (isPersonal ? "Nothing needs you" : "Nothing new")}.`;
 }
 
-/** Merges the rulings on every mirror into one briefing. */
+/** Merges the rulings on every mirror into one briefing, with at most `limit` items in a section. */
 export function compose(
   rulings: readonly Ruling[],
   frame: Pick<Briefing, "generated_at" | "sources" | "unreadable" | "charts">,
+  limit: number,
 ): Briefing {
   const { generated_at, sources, unreadable, charts } = frame;
   const placements = rulings.flatMap((ruling) => ruling.placements);
   const folded = rulings.flatMap((ruling) => ruling.folded);
-  const sections = bySection((section) => inOrderOfUrgency(section, placements).map(itemOf));
-  const counts = bySection((section) => sections[section].length);
+  const sorted = bySection((section) => inOrderOfUrgency(section, placements));
+  const sections = bySection((section) => sorted[section].slice(0, limit).map(itemOf));
+  const counts = bySection((section) => sorted[section].length);
   return {
     generated_at,
     headline: headlineOf(counts, sources, unreadable.length),
     sources,
     unreadable,
     sections,
-    omitted: bySection(() => 0),
+    omitted: bySection((section) => counts[section] - sections[section].length),
     bots: { items: folded.length, logins: [...new Set(folded.flat())].sort() },
     charts,
   };

@@ -3,10 +3,8 @@ import { isRecord, MirrorError, readJson } from "@x/mirror/read";
 import { hash, xdgDirectory } from "../cache/places.js";
 import { replaceFile } from "../cache/replace.js";
 import type { Digest } from "../digest/digest.js";
-import { msOf } from "../digest/cause.js";
 import { BriefingError } from "../errors.js";
 import type { State } from "../source/item.js";
-import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 
 /** An item as it was read. `voices` is null if its conversation was not mirrored yet. */
@@ -36,14 +34,15 @@ export function itemKey({ kind, number }: { kind: string; number: number }): str
 }
 
 /** Orders the versions of an item. Its `closed_at` can be a moment later than its `updated_at`. */
-export function versionMs({ state, updated_at, closed_at }: Facts): number {
-  return Math.max(msOf(updated_at), state === "closed" ? msOf(closed_at) : 0);
+export function versionMs({ state, updatedMs, closedMs = 0 }: Digest): number {
+  return Math.max(updatedMs, state === "closed" ? closedMs : 0);
 }
 
-export function seenOf({ facts, voices, unheard, reopened }: Digest): Seen {
+export function seenOf(digest: Digest): Seen {
+  const { state, voices, unheard, reopened } = digest;
   return [
-    facts.state,
-    versionMs(facts),
+    state,
+    versionMs(digest),
     reopened?.at ?? 0,
     unheard ? null : voices.map(([login, , count, lastMs]) => [login, count, lastMs]),
   ];

@@ -11,7 +11,7 @@ export interface Rendered {
 export type Render = (briefing: Briefing, bare?: boolean) => string;
 
 /** Keeps the first items of each section, and counts the others. */
-export function limitSections(briefing: Briefing, limit: (section: Section) => number): Briefing {
+function limitSections(briefing: Briefing, limit: (section: Section) => number): Briefing {
   const sections = bySection((section) => briefing.sections[section].slice(0, limit(section)));
   const omitted = bySection(
     (section) => briefing.omitted[section] + briefing.sections[section].length - sections[section].length,
@@ -29,9 +29,9 @@ function mostUrgent(briefing: Briefing, count: number): Briefing {
   return limitSections(briefing, (section) => limits[section]);
 }
 
-/** The largest number up to `most` that fits, or `least` if none does. */
-function largest(least: number, most: number, fits: (count: number) => boolean): number {
-  let [low, high] = [least, most];
+/** The largest number up to `most` that fits, or 0 if none does. */
+function largest(most: number, fits: (count: number) => boolean): number {
+  let [low, high] = [0, most];
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     if (fits(middle)) low = middle;
@@ -44,8 +44,7 @@ function largest(least: number, most: number, fits: (count: number) => boolean):
 export function fitChars(briefing: Briefing, render: Render, maxChars: number): Rendered {
   const total = SECTIONS.reduce((sum, section) => sum + briefing.sections[section].length, 0);
   const fits = (count: number): boolean => render(mostUrgent(briefing, count)).length <= maxChars;
-  // No item takes fewer than ten characters.
-  const count = largest(0, Math.min(total, Math.floor(maxChars / 10)), fits);
+  const count = largest(total, fits);
   const shown = mostUrgent(briefing, count);
   const text = render(shown, !fits(count));
   if (text.length <= maxChars) return { shown, text };
@@ -56,10 +55,25 @@ export function fitChars(briefing: Briefing, render: Render, maxChars: number): 
   );
 }
 
-/** Shares `rows` lines among the sections. `your_turn` gets a double share, and each at least one item. */
+/** However many lines the sources and headings take, the items get this many. */
+const LEAST_ITEM_ROWS = 9;
+
+/** Deals `rows` lines out to the sections, most urgent first. `your_turn` gets a triple share. */
 export function fitScreen(briefing: Briefing, render: Render, rows: number): Rendered {
-  const share = (count: number): Briefing =>
-    limitSections(briefing, (section) => (section === "your_turn" ? 2 * count + 1 : count));
-  const shown = share(largest(1, rows, (count) => render(share(count)).split("\n").length <= rows));
+  const cut = (limits: Record<Section, number>): Briefing =>
+    limitSections(briefing, (section) => limits[section]);
+  const height = (limits: Record<Section, number>): number => render(cut(limits)).split("\n").length;
+  const limits = bySection((): number => 0);
+  const room = Math.max(rows, height(limits) + LEAST_ITEM_ROWS);
+  for (let isGrowing = true; isGrowing;) {
+    isGrowing = false;
+    for (const section of ["your_turn", "your_turn", ...SECTIONS] as const) {
+      const hasMore = limits[section] < briefing.sections[section].length;
+      if (!hasMore || height({ ...limits, [section]: limits[section] + 1 }) > room) continue;
+      limits[section]++;
+      isGrowing = true;
+    }
+  }
+  const shown = cut(limits);
   return { shown, text: render(shown) };
 }

@@ -1,32 +1,59 @@
+// The catalog file: a checksum, a header, each item's digest and then each item's facts, one to a line.
+// A reader parses only the lines that it needs.
 import { readFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { digestOf, type Digest } from "../digest/digest.js";
+import { factsOf, type Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
-import { countDetails, statusOf, type SourceStatus } from "../source/status.js";
+import { countDetails, statusOf, type Coverage, type SourceStatus } from "../source/status.js";
 import { cacheFile, isSystemError, type CacheOptions } from "./places.js";
 import { replaceFile } from "./replace.js";
-import { survey, type Stamps } from "./survey.js";
+import { survey, type Stamps, type Survey } from "./survey.js";
 
-/** A digest of every item in a mirror. */
+/** Every item of a mirror, newest first. */
 export interface Catalog {
-  mirror: Mirror;
   status: SourceStatus;
-  digests: Digest[];
+  size: number;
+  /** Who has been seen merging, in lower case. */
+  mergers: string[];
+  /** Each is parsed when it is reached. To hold them all at once would cost more than the parsing. */
+  digests: Iterable<Digest>;
+  facts: (at: number) => Facts;
+}
+
+interface Header {
+  stamps: Stamps;
+  /** For each item of `stamps`, its place in the catalog; or -1 for a directory with no item in it yet. */
+  places: number[];
+  details: Coverage["details"];
+  mergers: string[];
 }
 
 interface Stored {
-  stamps: Stamps;
-  /** In the order of `stamps.paths`; null for a directory with no item in it yet. */
-  digests: (Digest | null)[];
+  header: Header;
+  digests: string[];
+  facts: string[];
 }
 
 function readStored(path: string): Stored | undefined {
+  let bytes;
   try {
-    const stored = JSON.parse(readFileSync(path, "latin1")) as Stored;
-    return stored.digests.length === stored.stamps.paths.length ? stored : undefined;
+    bytes = readFileSync(path);
   } catch {
     // Whatever is wrong with a cache, making it again is the cure.
     return undefined;
   }
+  const start = bytes.indexOf("\n") + 1;
+  if (bytes.toString("latin1", 0, start) !== `${crc32(bytes.subarray(start))}\n`) return undefined;
+  const lines = bytes.toString("latin1", start).split("\n");
+  const middle = (lines.length + 1) / 2;
+  const header = JSON.parse(lines[0] ?? "") as Header;
+  return { header, digests: lines.slice(1, middle), facts: lines.slice(middle) };
+}
+
+function writeStored(path: string, { header, digests, facts }: Stored): void {
+  const text = [asciiJson(header), ...digests, ...facts].join("\n");
+  replaceFile(path, `${crc32(text)}\n${text}`);
 }
 
 /** One character outside ASCII would make the whole file slower to decode and to parse. */
@@ -37,22 +64,56 @@ function asciiJson(value: unknown): string {
   );
 }
 
-/** Gives a mirror's digests as of now, reading only the items that changed since the last call. */
-export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
-  const path = cacheFile(mirror, options, "catalog.json");
-  const stored = readStored(path);
-  const found = survey(mirror, stored?.stamps, options);
-  const slots = found.kept.map((place) => stored?.digests[place] ?? null);
-  if (found.changed) {
-    for (const [at, item] of found.read()) slots[at] = item ? digestOf(item) : null;
-    try {
-      replaceFile(path, asciiJson({ stamps: found.stamps, digests: slots } satisfies Stored));
-    } catch (error) {
-      if (!isSystemError(error)) throw error;
-      options.onCacheError?.(error);
-    }
+function updated(stored: Stored | undefined, found: Survey): Stored {
+  const items = found.kept.flatMap((earlier, at) => {
+    const place = stored?.header.places[earlier] ?? -1;
+    const [line, facts] = [stored?.digests[place], stored?.facts[place]];
+    return line && facts ? [{ at, digest: JSON.parse(line) as Digest, line, facts }] : [];
+  });
+  for (const [at, item] of found.read()) {
+    if (!item) continue;
+    const digest = digestOf(item);
+    items.push({ at, digest, line: asciiJson(digest), facts: asciiJson(factsOf(item)) });
   }
-  const digests = slots.filter((digest) => digest !== null);
-  const details = countDetails(digests.map(({ facts }) => facts));
-  return { mirror, digests, status: statusOf(mirror, { listed: found.stamps.listed, details }) };
+  items.sort(({ digest: a }, { digest: b }) => b.createdMs - a.createdMs || b.number - a.number);
+  const places = found.kept.map(() => -1);
+  for (const [place, { at }] of items.entries()) places[at] = place;
+  const digests = items.map(({ digest }) => digest);
+  const mergers = [...new Set(digests.flatMap(({ merger }) => merger?.toLowerCase() ?? []))];
+  return {
+    header: { stamps: found.stamps, places, details: countDetails(digests), mergers },
+    digests: items.map(({ line }) => line),
+    facts: items.map(({ facts }) => facts),
+  };
+}
+
+function refreshed(mirror: Mirror, options: CacheOptions): Stored {
+  const path = cacheFile(mirror, options, "catalog");
+  const stored = readStored(path);
+  const found = survey(mirror, stored?.header.stamps, options);
+  if (stored && !found.changed) return stored;
+  const fresh = updated(stored, found);
+  try {
+    writeStored(path, fresh);
+  } catch (error) {
+    if (!isSystemError(error)) throw error;
+    options.onCacheError?.(error);
+  }
+  return fresh;
+}
+
+/** Gives a mirror's items as of now, reading only those that changed since the last call. */
+export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
+  const { header, digests, facts } = refreshed(mirror, options);
+  return {
+    status: statusOf(mirror, { listed: header.stamps.listed, details: header.details }),
+    size: facts.length,
+    mergers: header.mergers,
+    digests: {
+      *[Symbol.iterator]() {
+        for (const line of digests) yield JSON.parse(line) as Digest;
+      },
+    },
+    facts: (at) => JSON.parse(facts[at] ?? "") as Facts,
+  };
 }

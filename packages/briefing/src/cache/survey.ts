@@ -10,41 +10,47 @@ const CACHE_VERSION = 1;
 
 /** A file system may give two changes this close together the same time. FAT is the coarsest. */
 const TIME_GRAIN_MS = 2000;
-const UNSETTLED = "?";
-const ABSENT = "";
+const UNSETTLED = -1;
+const ABSENT = 0;
 
 /** What a mirror looked like when a cache was made of it. */
 export interface Stamps {
   version: string;
-  root: string;
-  manifest: string;
-  lists: string;
+  root: number;
+  manifest: number;
+  /** Of the index and the open lists. */
+  lists: number[];
+  /** Of the directories that hold the bundles. */
+  folders: number[];
   listed: boolean;
-  /** Parallel arrays, which parse faster than one object for each item. */
-  paths: string[];
-  bundles: string[];
-  rows: string[];
+  /** These three have one entry for each item. Words in one string parse much faster than an array. */
+  paths: string;
+  rows: string;
+  bundles: number[];
 }
 
 export interface Survey {
   stamps: Stamps;
-  /** For each of `stamps.paths`, its place in the earlier stamps, or -1 if it must be read again. */
+  /** For each item, its place in the earlier stamps, or -1 if it must be read again. */
   kept: number[];
   /** False if the cache can stay as it is. */
   changed: boolean;
-  /** Reads the items that were not kept, with their places in `stamps.paths`. */
+  /** Reads the items that were not kept, with their places in `stamps`. */
   read(): Generator<[number, MirroredItem | undefined]>;
 }
 
 /** Files are replaced by rename, which moves their directory's ctime. Unlike mtime, no tool sets it back. */
-function stampOf(path: string, nowMs: number): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  if (!stats) return ABSENT;
-  return nowMs - stats.ctimeMs < TIME_GRAIN_MS ? UNSETTLED : `${stats.ino}:${Math.round(stats.ctimeMs)}`;
+function stampOf(path: string, nowMs: number): number {
+  const changedMs = statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? ABSENT;
+  return nowMs - changedMs < TIME_GRAIN_MS ? UNSETTLED : Math.round(changedMs);
 }
 
-function same(now: string, before: string | undefined): boolean {
-  return now === before && !now.includes(UNSETTLED);
+function same(now: number, before: number | undefined): boolean {
+  return now === before && now !== UNSETTLED;
+}
+
+function allSame(now: number[], before: number[] | undefined): boolean {
+  return now.every((stamp, at) => same(stamp, before?.[at]));
 }
 
 function usable(
@@ -53,17 +59,43 @@ function usable(
 ): Stamps | undefined {
   if (before?.version !== now.version) return undefined;
   // A new manifest in an untouched directory: files were copied over in place, which moves no stamp.
-  return same(now.root, before.root) && now.manifest !== before.manifest ? undefined : before;
+  const isCopiedOver = same(now.root, before.root) && now.manifest !== before.manifest;
+  return isCopiedOver ? undefined : before;
 }
 
-function rowStamps(rows: Rows, lists: string): Map<string, string> {
-  const stamps = new Map<string, string>();
+/** Every item that has a bundle or a row, with a stamp of that row. */
+function enumerate({ dir, normaliser }: Mirror, rows: Rows, lists: number[]): Map<string, string> {
+  // Bundles first: a sync lists an item before it writes the bundle.
+  const items = new Map(listBundles(dir, normaliser.layout).map((key) => [bundlePath(key), "-"]));
+  // Until its details are current, an item is read from its open list as well.
+  const listsStamp = lists.includes(UNSETTLED) ? Math.random() : lists;
   for (const [path, row] of rows.index ?? []) {
-    // Until its details are current, an item is read from its open list as well.
     const isCurrent = (row.details ?? "current") === "current";
-    stamps.set(path, `${hash(JSON.stringify(row)).slice(0, 12)}${isCurrent ? "" : lists}`);
+    items.set(path, hash(JSON.stringify(isCurrent ? row : [row, listsStamp])).slice(0, 12));
   }
-  return stamps;
+  return items;
+}
+
+function words(text: string | undefined): string[] {
+  return text ? text.split(" ") : [];
+}
+
+/** Which items there are, and for each its earlier place if its row is what it was. */
+function census(
+  mirror: Mirror,
+  rows: Rows,
+  lists: number[],
+  before: Stamps | undefined,
+): Pick<Stamps, "listed" | "paths" | "rows"> & { places: number[] } {
+  const items = enumerate(mirror, rows, lists);
+  const listed = rows.index !== undefined;
+  const earlierRows = listed === before?.listed ? words(before.rows) : [];
+  const earlier = new Map(words(before?.paths).map((path, place) => [path, place]));
+  const places = Array.from(items, ([path, row]) => {
+    const place = earlier.get(path) ?? -1;
+    return earlierRows[place] === row ? place : -1;
+  });
+  return { listed, paths: [...items.keys()].join(" "), rows: [...items.values()].join(" "), places };
 }
 
 /** Finds what changed since `earlier`. Every stamp is taken before its file is read, so none runs ahead. */
@@ -71,37 +103,25 @@ export function survey(mirror: Mirror, earlier: Stamps | undefined, options: Cac
   const { dir, normaliser, manifest } = mirror;
   const { layout } = normaliser;
   const nowMs = Date.now();
-  const stamp = (path: string): string => stampOf(`${dir}/${path}`, nowMs);
+  const stamp = (path: string): number => stampOf(`${dir}/${path}`, nowMs);
   const top = {
     version: `${CACHE_VERSION} ${normaliser.provider} ${normaliser.version}`,
     manifest: stamp(MANIFEST_FILE),
     root: stamp("."),
+    folders: layout.kinds.map((kind) => stamp(kind.directory)),
+    lists: [INDEX_FILE, ...layout.kinds.map((kind) => kind.openList)].map(stamp),
   };
   const before = usable(earlier, top);
-  // Bundles first: a sync lists an item before it writes the bundle.
-  const bundled = listBundles(dir, layout).map(bundlePath);
-  const lists = [INDEX_FILE, ...layout.kinds.map((kind) => kind.openList)].map(stamp).join();
   const rows = new Rows(mirror);
-  const sameLists = before !== undefined && same(lists, before.lists);
-  const listed = sameLists ? before.listed : rows.index !== undefined;
-  const places = new Map(before?.paths.map((path, place) => [path, place]));
-  const fresh = sameLists ? undefined : rowStamps(rows, lists);
-  const rowOf = (path: string): string =>
-    (fresh ? fresh.get(path) : before?.rows[places.get(path) ?? -1]) ?? ABSENT;
-
-  const indexed = fresh?.keys() ?? before?.paths.filter((_, place) => before.rows[place] !== ABSENT) ?? [];
-  const paths = [...new Set([...bundled, ...indexed])];
-  const stamps: Stamps = { ...top, lists, listed, paths, bundles: paths.map(stamp), rows: paths.map(rowOf) };
-  const kept = paths.map((path, at) => {
-    const place = places.get(path) ?? -1;
-    const isKept =
-      listed === before?.listed &&
-      same(stamps.bundles[at] ?? UNSETTLED, before.bundles[place]) &&
-      same(stamps.rows[at] ?? UNSETTLED, before.rows[place]);
-    return isKept ? place : -1;
+  const sameItems = before && allSame(top.lists, before.lists) && allSame(top.folders, before.folders);
+  const items = sameItems ? { ...before, places: undefined } : census(mirror, rows, top.lists, before);
+  const paths = words(items.paths);
+  const bundles = paths.map(stamp);
+  const kept = bundles.map((now, at) => {
+    const place = items.places?.[at] ?? at;
+    return same(now, before?.bundles[place]) ? place : -1;
   });
   const total = kept.filter((place) => place < 0).length;
-  const sameTop = sameLists && top.root === before.root && top.manifest === before.manifest;
 
   function* read(): ReturnType<Survey["read"]> {
     let done = 0;
@@ -112,5 +132,10 @@ export function survey(mirror: Mirror, earlier: Stamps | undefined, options: Cac
       options.onProgress?.({ source: manifest.identity, done: ++done, total });
     }
   }
-  return { stamps, kept, changed: !sameTop || total > 0 || paths.length !== before.paths.length, read };
+  return {
+    stamps: { ...top, listed: items.listed, paths: items.paths, rows: items.rows, bundles },
+    kept,
+    changed: !sameItems || total > 0 || top.root !== before.root || top.manifest !== before.manifest,
+    read,
+  };
 }

@@ -6,8 +6,8 @@ export interface Cause {
   text: string;
   /** Since when, in milliseconds. */
   at: number;
-  /** The file that proves it, relative to the mirror. */
-  file: string;
+  /** The file that proves it, relative to the mirror. Default: the one that the item's state comes from. */
+  file?: string;
 }
 
 /** The name that both forges give to a deleted account. */

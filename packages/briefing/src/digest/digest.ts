@@ -1,6 +1,6 @@
 import { isSpeech, type Person } from "@x/mirror/read";
 import { fileOf, type MirroredItem } from "../source/item.js";
-import { factsOf, type Facts } from "../source/listing.js";
+import type { Facts } from "../source/listing.js";
 import { callsOf, type Call } from "./calls.js";
 import { msOf, nameOf, type Cause } from "./cause.js";
 import { blockersOf, lastPushMs, readinessOf } from "./reviews.js";
@@ -9,8 +9,10 @@ import { blockersOf, lastPushMs, readinessOf } from "./reviews.js";
 export type Voice = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
 
 /** All that the rules need of an item, whoever asks. Absent fields keep the cache small. */
-export interface Digest {
-  facts: Facts;
+export interface Digest extends Pick<Facts, "kind" | "number" | "state" | "author" | "details"> {
+  createdMs: number;
+  updatedMs: number;
+  closedMs?: number;
   /** The author's, unless it is "other". */
   role?: Person["role"];
   voices: Voice[];
@@ -46,7 +48,14 @@ export function digestOf(item: MirroredItem): Digest {
   const proposal = item.state === "open" ? item.proposal : null;
   const heardMs = voices.reduce((last, [, role, , at]) => (role === "bot" ? last : Math.max(last, at)), 0);
   return {
-    facts: factsOf(item),
+    kind: item.key.kind.name,
+    number: item.key.number,
+    state: item.state,
+    author: item.author?.login ?? null,
+    details: item.details,
+    createdMs: msOf(item.created_at),
+    updatedMs: msOf(item.updated_at),
+    closedMs: item.closed_at === null ? undefined : msOf(item.closed_at),
     role: item.author?.role === "other" ? undefined : item.author?.role,
     voices,
     unheard: item.conversation_known ? undefined : true,

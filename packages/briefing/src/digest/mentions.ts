@@ -1,7 +1,8 @@
 import { loginKey } from "../source/mirror.js";
 
-// Not in an e-mail address, a URL or a longer word. A team is "@organisation/team".
-const MENTION = /(?<![\w@/.=+-])@([a-z\d_][\w.-]{0,254}(?:\/[\w.-]{1,255})*)/gi;
+// Not in an e-mail address or a longer word. A team is "@organisation/team".
+const MENTION = /(?<![\w@])@([a-z\d_][\w.-]{0,254}(?:\/[\w.-]{1,255})*)/gi;
+const CODE_OR_ADDRESS = /``[^`]+``|`[^`]+`|https?:\/\/[!-~]+/g;
 const FENCE = /^\s*(`{3,}(?=[^`]*$)|~{3,})/;
 
 function withoutHidden(text: string): string {
@@ -19,7 +20,7 @@ function* prose(text: string): Generator<string> {
     const mark = FENCE.exec(line)?.[1];
     if (fence !== undefined) fence = mark?.startsWith(fence) ? undefined : fence;
     else if (mark !== undefined) fence = mark;
-    else if (!/^\s*>/.test(line)) yield line.replace(/``[^`]+``|`[^`]+`/g, " ");
+    else if (!/^\s*>/.test(line)) yield line.replace(CODE_OR_ADDRESS, " ");
   }
 }
 

@@ -34,8 +34,8 @@ export function briefingHtml(briefing: Briefing): string {
   const { sources, parts, bots } = outlineOf(briefing);
   const { headline, charts, generated_at: at } = briefing;
   const header = sources.map(
-    ({ name, text, complete }) =>
-      `<li${complete ? "" : ' class="incomplete"'}><b>${escape(name)}</b>: ${escape(text)}</li>`,
+    ({ name, text, sound }) =>
+      `<li${sound ? "" : ' class="doubtful"'}><b>${escape(name)}</b>: ${escape(text)}</li>`,
   );
   const gaps = briefing.sources.some(({ closed_history, state }) => !closed_history || state !== "complete");
   return `<!doctype html>

@@ -14,20 +14,33 @@ const TINTS = {
 /** A title is cut to make room for its reason, but not below this. */
 const TITLE_COLUMNS = 48;
 
+type Piece = [text: string, paint: (text: string) => string];
+
+/** Sets pieces side by side on as few indented lines as hold them. */
+function pack(pieces: Piece[], width: number): string[] {
+  const lines: string[] = [];
+  let room = -1;
+  for (const [text, paint] of pieces) {
+    for (const part of wrap(text, width - 4)) {
+      const isBeside = widthOf(part) + 2 <= room;
+      lines.push(isBeside ? `${lines.pop() ?? ""}  ${paint(part)}` : `    ${paint(part)}`);
+      room = (isBeside ? room - 2 : width - 4) - widthOf(part);
+    }
+  }
+  return lines;
+}
+
 function itemLines(line: Line, width: number, colors: Colors, tint: (text: string) => string): string[] {
   const { title, url, file } = line;
   const name = truncate(line.name, width - 6);
   const why = `${line.reason} · ${line.age}`;
   const room = width - widthOf(name) - 3;
   const beside = room - widthOf(why) - 2;
-  const below = (text: string, paint: (text: string) => string): string[] =>
-    wrap(text, width - 4).map((each) => `    ${paint(each)}`);
-  const where = below(url === null ? file : `${url}  ${file}`, colors.dim);
   const start = `  ${colors.bold(name)} `;
-  if (beside >= Math.min(TITLE_COLUMNS, widthOf(title))) {
-    return [`${start}${truncate(title, beside)}  ${tint(why)}`, ...where];
-  }
-  return [`${start}${truncate(title, room)}`, ...below(why, tint), ...where];
+  const where = [file, url ?? ""].filter(Boolean).map((text): Piece => [text, colors.dim]);
+  return beside >= Math.min(TITLE_COLUMNS, widthOf(title))
+    ? [`${start}${truncate(title, beside)}  ${tint(why)}`, ...pack(where, width)]
+    : [`${start}${truncate(title, room)}`, ...pack([[why, tint], ...where], width)];
 }
 
 export function briefingText(briefing: Briefing, options: TerminalOptions & { bare?: boolean } = {}): string {
@@ -39,8 +52,8 @@ export function briefingText(briefing: Briefing, options: TerminalOptions & { ba
     wrap(text, width - indent.length).map((line) => `${indent}${paint(line)}`);
   const blocks = [
     [
-      ...sources.flatMap(({ name, text, complete }) =>
-        flow(`${name}: ${text}`, complete ? colors.dim : colors.yellow),
+      ...sources.flatMap(({ name, text, sound }) =>
+        flow(`${name}: ${text}`, sound ? colors.dim : colors.yellow),
       ),
       ...flow(briefing.headline, colors.bold),
     ],

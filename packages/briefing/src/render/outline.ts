@@ -1,8 +1,9 @@
 // What every format says, before it is laid out. Its strings still hold strangers' text.
 import { printable } from "@x/mirror/read";
 import { SECTIONS, type Briefing, type BriefItem, type BriefSource, type Section } from "../brief/types.js";
+import { msOf } from "../digest/cause.js";
 import type { SourceStatus } from "../source/status.js";
-import { age, names, plural } from "./words.js";
+import { age, DAY_MS, names, plural } from "./words.js";
 
 const TITLES: Record<Section, string> = {
   your_turn: "Your turn",
@@ -32,7 +33,8 @@ export interface Part {
 }
 
 export interface Outline {
-  sources: { name: string; text: string; complete: boolean }[];
+  /** `sound` is false for a mirror that is incomplete, or more than a day old. */
+  sources: { name: string; text: string; sound: boolean }[];
   parts: Part[];
   bots?: string;
   /** For when there is room for nothing else. */
@@ -78,7 +80,30 @@ function noteOf(section: Section, isEmpty: boolean, { sources, unreadable }: Bri
       return `Unknown${where}: say who you are with --me, or "me" in the configuration.`;
   }
   const hasGaps = unreadable.length > 0 || sources.some(({ state }) => state !== "complete");
-  return isEmpty && hasGaps && section !== "stale" ? "Unknown: none in what is mirrored so far." : undefined;
+  if (isEmpty && hasGaps && section !== "stale") return "Unknown: none in what is mirrored so far.";
+  const recent = sources.filter((each) => !each.closed_history && !each.changed_since.acknowledged);
+  if (section !== "changed" || recent.length === 0) return undefined;
+  const where = recent.length < sources.length ? ` of ${names(recent.map(({ source }) => source))}` : "";
+  return `Unknown: what was closed before the first sync${where}.`;
+}
+
+/** So many mirrors that need no attention get a line each. More share one. */
+const SOUND_LISTED = 5;
+
+function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
+  const syncedMs = (source: SourceStatus): number => msOf(source.last_complete_at);
+  const sound = sources.filter((each) => each.state === "complete" && msOf(now) - syncedMs(each) < DAY_MS);
+  const lineOf = (source: SourceStatus): Outline["sources"][number] => ({
+    name: printable(source.source),
+    text: describeSource(source, now),
+    sound: sound.includes(source),
+  });
+  const [oldest] = sound.toSorted((a, b) => syncedMs(a) - syncedMs(b));
+  if (!oldest || sound.length <= SOUND_LISTED) return sources.map(lineOf);
+  const open = sound.reduce((sum, source) => sum + (source.open ?? 0), 0);
+  const text = `complete, synced at most ${age(oldest.last_complete_at, now)} ago, ${open} open`;
+  const others = sources.filter((source) => !sound.includes(source));
+  return [{ name: plural(sound.length, "mirror"), text, sound: true }, ...others.map(lineOf)];
 }
 
 export function outlineOf(briefing: Briefing): Outline {
@@ -107,15 +132,11 @@ export function outlineOf(briefing: Briefing): Outline {
   const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);
   return {
     sources: [
-      ...sources.map((source) => ({
-        name: printable(source.source),
-        text: describeSource(source, now),
-        complete: source.state === "complete",
-      })),
+      ...sourceLines(sources, now),
       ...briefing.unreadable.map(({ dir, problem }) => ({
         name: printable(dir),
         text: `unknown. ${printable(problem)}`,
-        complete: false,
+        sound: false,
       })),
     ],
     parts: parts.filter((part) => part.lines.length + part.omitted > 0 || part.note !== undefined),

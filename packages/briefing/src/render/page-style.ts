@@ -22,7 +22,7 @@ a { color: inherit; text-decoration: none }
 a:hover, a:focus, a b { color: var(--link) }
 p { margin: .4rem 0 0 }
 header li, footer, p, code, .age { color: var(--muted); font-size: .85rem }
-header .incomplete { color: var(--unanswered) }
+header .doubtful { color: var(--unanswered) }
 section, figure { margin: 0 0 1rem; padding: .8rem 1rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
 section { border-left: 4px solid var(--tint) }
 section li { display: grid; grid-template-columns: 1fr auto; gap: 0 1rem; padding: .45rem 0; border-top: 1px solid var(--line); overflow: hidden }

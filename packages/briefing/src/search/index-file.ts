@@ -42,20 +42,19 @@ function fromFile<T>(path: string, reuse: boolean, mirror: Mirror, options: Cach
   });
 }
 
-function isCacheFault(error: unknown): error is Error {
-  return error instanceof sqlite.SQLite3Error || error instanceof SyntaxError || isSystemError(error);
-}
-
 /** Lends a search index that is as fresh as the mirror: the cached one, a new one, or else one in memory. */
 export function withIndex<T>(mirror: Mirror, options: CacheOptions, use: Use<T>): T {
   const path = cacheFile(mirror, options, "search.sqlite");
-  for (const reuse of [true, false]) {
-    try {
-      return fromFile(path, reuse, mirror, options, use);
-    } catch (error) {
-      if (!isCacheFault(error)) throw error;
-      if (!reuse) options.onCacheError?.(error);
-    }
+  try {
+    return fromFile(path, true, mirror, options, use);
+  } catch {
+    // Whatever is wrong with a cache, making it again is the cure. Any other error comes back below.
+  }
+  try {
+    return fromFile(path, false, mirror, options, use);
+  } catch (error) {
+    if (!(error instanceof sqlite.SQLite3Error || isSystemError(error))) throw error;
+    options.onCacheError?.(error);
   }
   return opened(":memory:", false, (db) => use(db, update(db, compare(undefined, mirror, options))));
 }

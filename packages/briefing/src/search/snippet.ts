@@ -1,7 +1,7 @@
 import { isSpeech, printable } from "@x/mirror/read";
 import { fileOf, type MirroredItem } from "../source/item.js";
 import type { Term } from "./query.js";
-import { WORD, wordsOf } from "./words.js";
+import { fold, spansOf, wordsOf } from "./words.js";
 
 const BEFORE = 50;
 const LENGTH = 180;
@@ -18,13 +18,15 @@ export interface Snippet {
 }
 
 function termsIn(text: string, terms: readonly Term[]): number {
+  const folded = fold(text);
+  if (!terms.some(({ words }) => words.every((word) => folded.includes(word)))) return 0;
   const spaced = ` ${wordsOf(text).join(" ")} `;
   return terms.filter(({ words, prefix }) => spaced.includes(` ${words.join(" ")}${prefix ? "" : " "}`))
     .length;
 }
 
 function rangesIn(text: string, terms: readonly Term[]): Range[] {
-  const spans = Array.from(text.matchAll(WORD)).flatMap(({ 0: raw, index }) =>
+  const spans = Array.from(spansOf(text)).flatMap(({ 0: raw, index }) =>
     (raw === "_" ? [raw] : wordsOf(raw)).map((word) => ({ word, start: index, end: index + raw.length })),
   );
   const ranges: Range[] = [];

@@ -7,8 +7,8 @@ const UNSPACED = ["Han", "Hiragana", "Katakana", "Hangul", "Thai", "Lao", "Khmer
 const LETTER = `(?:[^\\P{L}${UNSPACED}]|[\\p{N}\\p{M}])`;
 
 // An underscore inside a name is a word too, so "max_size" is found by "size", yet is not "max size".
-export const WORD = new RegExp(
-  `${LETTER}{1,100}|[${UNSPACED}]\\p{M}{0,9}|_(?<=[\\p{L}\\p{N}]_)(?=_{0,9}[\\p{L}\\p{N}])|\\p{Emoji_Presentation}`,
+const WORD = new RegExp(
+  `${LETTER}{1,100}|[${UNSPACED}](?<=[\\p{L}\\p{M}])\\p{M}{0,9}|_(?<=[\\p{L}\\p{N}]_)(?=_{0,9}[\\p{L}\\p{N}])|\\p{Emoji_Presentation}`,
   "gu",
 );
 const ASCII_WORD = /[a-z\d]{1,100}|_(?<=[a-z\d]_)(?=_{0,9}[a-z\d])/g;
@@ -33,7 +33,9 @@ const PLAIN_LETTERS = new Map(
 );
 const MARKED_LETTER = new RegExp(`[${[...PLAIN_LETTERS.keys()].join("")}]`, "g");
 
-function fold(text: string): string {
+/** Takes case and accents away. */
+export function fold(text: string): string {
+  if (!NOT_ASCII.test(text)) return text.toLowerCase();
   return text
     .normalize("NFKD")
     .toLowerCase()
@@ -42,7 +44,13 @@ function fold(text: string): string {
     .normalize("NFC");
 }
 
+/** The words of a text as it is written, with their places. */
+export function spansOf(text: string): IterableIterator<RegExpExecArray> {
+  return NOT_ASCII.test(text) ? text.matchAll(WORD) : text.toLowerCase().matchAll(ASCII_WORD);
+}
+
 /** In lower case and without accents. */
 export function wordsOf(text: string): string[] {
-  return (NOT_ASCII.test(text) ? fold(text).match(WORD) : text.toLowerCase().match(ASCII_WORD)) ?? [];
+  const folded = fold(text);
+  return folded.match(NOT_ASCII.test(folded) ? WORD : ASCII_WORD) ?? [];
 }

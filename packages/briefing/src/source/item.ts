@@ -73,8 +73,10 @@ export function loadItem(
   const meta = readMeta(dir, key);
   const absent: string[] = [];
   const read = (file: string): unknown => {
+    // What is left of a file that the forge now refuses tells nothing about the present.
+    if (meta?.incomplete?.[file] === "unavailable") return undefined;
     const value = readIntactJson(bundleFile(dir, key, file));
-    if (value === undefined && !meta?.incomplete?.[file]) absent.push(file);
+    if (value === undefined) absent.push(file);
     return value;
   };
   const value = read(kind.files[0]);
@@ -115,8 +117,11 @@ export function loadState(
   row: IndexRow | undefined,
 ): MirroredItem | undefined {
   const item = loadItem(mirror, rows, key, row);
-  const isUnlisted = item?.state === "open" && !row && rows.index?.has(bundlePath(key)) === false;
-  return isUnlisted ? { ...item, state: "closed", details: "stale", stateFile: INDEX_FILE } : item;
+  if (item?.state !== "open" || row || rows.index === undefined) return item;
+  // A sync that has not ended may have written a new item's bundle, but not yet the index.
+  const { state, cursor } = mirror.manifest;
+  if (state !== "complete" && !isLater(cursor.next_safe, item.updated_at)) return item;
+  return { ...item, state: "closed", details: "stale", stateFile: INDEX_FILE };
 }
 
 /** An entry's file, relative to the root. */

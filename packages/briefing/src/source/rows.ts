@@ -2,7 +2,6 @@ import {
   bundlePath,
   INDEX_FILE,
   loose,
-  readBytes,
   readIndex,
   readIntactJson,
   unlessDamaged,
@@ -11,6 +10,7 @@ import {
   type ItemKey,
   type Kind,
 } from "@x/mirror/read";
+import { bisectIndex } from "./index-row.js";
 import type { Mirror } from "./mirror.js";
 
 /** What the top-level files say of an item. Each file is read at most once, and only when asked for. */
@@ -41,19 +41,10 @@ export class Rows {
     return index;
   }
 
-  /** Cuts one row out of the index by its indentation, which costs far less than parsing every row. */
+  /** One item's row, without reading the whole of a large index. */
   peek(key: ItemKey): IndexRow | undefined {
-    const bytes = unlessDamaged(() => readBytes(`${this.#mirror.dir}/${INDEX_FILE}`));
-    const at = bytes?.lastIndexOf(`"${bundlePath(key)}/${key.kind.files[0]}"`) ?? -1;
-    if (!bytes || at < 0) return undefined;
-    try {
-      const text = bytes.toString("utf8", bytes.lastIndexOf("\n  {", at), bytes.indexOf("\n  }", at) + 4);
-      const row = JSON.parse(text) as IndexRow;
-      if (row.kind === key.kind.name && row.number === key.number) return row;
-    } catch {
-      // Somebody has laid the file out in another way.
-    }
-    return this.index?.get(bundlePath(key));
+    const row = bisectIndex(`${this.#mirror.dir}/${INDEX_FILE}`, key);
+    return row === undefined ? this.index?.get(bundlePath(key)) : (row ?? undefined);
   }
 
   listRow({ kind, number }: ItemKey): Fields | undefined {

@@ -52,14 +52,26 @@ function merge(raw: Fields): Proposal["merge"] {
   return raw.blocking_discussions_resolved === false ? "held" : "mergeable";
 }
 
-/** Reviewers stay listed after their review, so only the conversation tells who still owes one. */
+/**
+ * Reviewers stay listed after their review, so only the conversation tells who still owes one. A plain comment
+ * is no review: it hands the turn to the author only until they answer or push.
+ */
 function awaited(raw: Fields, entries: Entry[]): string[] {
-  const answered = new Set<string | undefined>();
+  const author = person(raw.author)?.login;
+  const [reviewed, commented] = [new Set<string | undefined>(), new Set<string | undefined>()];
   for (const entry of entries) {
-    if (isSpeech(entry)) answered.add(entry.author?.login);
-    if (entry.action === "review_requested") entry.targets?.forEach((login) => answered.delete(login));
+    const login = entry.author?.login;
+    if (entry.action === "pushed" || (isSpeech(entry) && login === author)) commented.clear();
+    if (entry.type === "review" || typeof entry.thread?.resolved === "boolean") reviewed.add(login);
+    else if (entry.type === "comment") commented.add(login);
+    for (const asked of (entry.action === "review_requested" && entry.targets) || []) {
+      reviewed.delete(asked);
+      commented.delete(asked);
+    }
   }
-  return loose.names(raw.reviewers, "username").filter((login) => !answered.has(login));
+  return loose
+    .names(raw.reviewers, "username")
+    .filter((login) => !reviewed.has(login) && !commented.has(login));
 }
 
 export function proposal(raw: Fields, entries: Entry[], read: ReadFile): Proposal {

@@ -5,15 +5,12 @@ import {
   briefingText,
   fitChars,
   fitScreen,
-  limitSections,
   parseSince,
-  type Briefing,
   type Render,
-  type Rendered,
 } from "@x/briefing";
 import { printableJson } from "@x/mirror/read";
 import { cacheReports, isTerminal, print, terminal } from "./output.js";
-import { openSources, type SourceFlags } from "./sources.js";
+import { isMirror, openSources, type SourceFlags } from "./sources.js";
 
 const FORMATS = {
   text: { limit: 10, render: (briefing, bare) => briefingText(briefing, { ...terminal(), bare }) },
@@ -31,29 +28,30 @@ export interface BriefFlags extends SourceFlags {
   all?: boolean;
 }
 
-function layOut(briefing: Briefing, flags: BriefFlags): Rendered {
-  const { format = flags.json ? "json" : "text", maxChars, limit = flags.all ? Infinity : undefined } = flags;
-  const { render, limit: usual } = FORMATS[format];
-  if (maxChars !== undefined)
-    return fitChars(
-      limitSections(briefing, () => limit ?? Infinity),
-      render,
-      maxChars,
-    );
-  if (limit === undefined && format === "text" && isTerminal()) {
-    return fitScreen(briefing, render, Math.max(24, process.stdout.rows));
-  }
-  const shown = limitSections(briefing, () => limit ?? usual);
-  return { shown, text: render(shown, false) };
+/** No item takes fewer characters than this. */
+const ITEM_CHARS = 20;
+
+/** --me takes every word up to the next option, so directories may follow its logins. */
+function splitMe(words: string[] | undefined): { me?: string[]; dirs: string[] } {
+  const end = words?.findIndex((word, at) => at > 0 && (/^[./]/.test(word) || isMirror(word))) ?? -1;
+  return end < 0 ? { me: words, dirs: [] } : { me: words?.slice(0, end), dirs: words?.slice(end) ?? [] };
 }
 
 export async function briefCommand(dirs: string[], flags: BriefFlags): Promise<void> {
+  const { format = flags.json ? "json" : "text", maxChars, limit = flags.all ? Infinity : undefined } = flags;
+  const { render, limit: usual } = FORMATS[format];
   const sinceMs = flags.since === undefined ? undefined : parseSince(flags.since);
-  // --me takes every word up to the next option, but no login looks like a path.
-  const paths = flags.me?.filter((word) => /^[./]/.test(word)) ?? [];
-  const me = flags.me?.filter((word) => !paths.includes(word));
-  const { mirrors, unreadable } = await openSources([...dirs, ...paths], { ...flags, me });
-  const { briefing, acknowledge } = brief(mirrors, { sinceMs, unreadable, ...cacheReports() });
-  const { shown, text } = layOut(briefing, flags);
+  const { me, dirs: trailing } = splitMe(flags.me);
+  const { mirrors, unreadable } = await openSources([...dirs, ...trailing], { ...flags, me });
+  const isScreen = limit === undefined && format === "text" && isTerminal();
+  const rows = isScreen ? Math.max(24, process.stdout.rows) : undefined;
+  const most = limit ?? (maxChars === undefined ? (rows ?? usual) : Math.ceil(maxChars / ITEM_CHARS));
+  const { briefing, acknowledge } = brief(mirrors, { sinceMs, unreadable, limit: most, ...cacheReports() });
+  const { shown, text } =
+    maxChars !== undefined
+      ? fitChars(briefing, render, maxChars)
+      : rows !== undefined
+        ? fitScreen(briefing, render, rows)
+        : { shown: briefing, text: render(briefing, false) };
   if ((await print(text)) && flags.ack) acknowledge(shown);
 }

@@ -1,6 +1,10 @@
-import { openMirror, type Briefing, type Mirror, type People } from "@x/briefing";
+import { existsSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { BriefingError, openMirror, type Briefing, type Mirror, type People } from "@x/briefing";
 import { githubNormaliser } from "@x/forge-github/read";
 import { gitlabNormaliser } from "@x/forge-gitlab/read";
+import { codeOf, MANIFEST_FILE, messageOf } from "@x/mirror/read";
+import type { Config } from "@x/runner/config";
 
 export interface SourceFlags {
   config?: string;
@@ -13,10 +17,56 @@ export interface Sources {
   unreadable: Briefing["unreadable"];
 }
 
+export function isMirror(dir: string): boolean {
+  return existsSync(join(dir, MANIFEST_FILE));
+}
+
 export function openDirectory(dir: string, people?: People): Mirror {
   return openMirror(dir, [githubNormaliser, gitlabNormaliser], people);
 }
 
+type Entry = People & { dir: string };
+
+function noMirrors(message: string): BriefingError {
+  const hint = "Give a mirror's directory, or list your mirrors in the configuration file and sync them.";
+  return new BriefingError("ERR_BAD_ARGUMENT", message, hint);
+}
+
+async function readConfig(path: string | undefined): Promise<Config & { entries: Entry[] }> {
+  const { loadConfig, mirrorDirectories } = await import("@x/runner/config");
+  try {
+    const config = loadConfig(path);
+    return { ...config, entries: mirrorDirectories(config) };
+  } catch (error) {
+    throw path === undefined && codeOf(error) === "ERR_NO_CONFIG" ? noMirrors(messageOf(error)) : error;
+  }
+}
+
+function once(mirrors: Mirror[]): Mirror[] {
+  return [...new Map(mirrors.map((mirror) => [mirror.dir, mirror])).values()];
+}
+
+/** The given directories, or else the configured ones. Of those, one that cannot be read stops no other. */
 export async function openSources(dirs: string[], flags: SourceFlags): Promise<Sources> {
-  return { mirrors: dirs.map((dir) => openDirectory(dir, flags)), unreadable: [] };
+  const config = dirs.length === 0 || flags.config !== undefined ? await readConfig(flags.config) : undefined;
+  const open = (dir: string, people: People | undefined): Mirror =>
+    openDirectory(dir, { me: flags.me ?? people?.me, maintainers: people?.maintainers });
+  if (!config || dirs.length > 0) {
+    const real = (dir: string): string => (existsSync(dir) ? realpathSync(dir) : dir);
+    const peopleOf = (dir: string): People | undefined =>
+      config?.entries.find((entry) => real(entry.dir) === real(dir)) ?? config;
+    return { mirrors: once(dirs.map((dir) => open(dir, peopleOf(dir)))), unreadable: [] };
+  }
+  if (config.entries.length === 0) throw noMirrors(`${config.path} names no mirror that is on disk.`);
+  const unreadable: Sources["unreadable"] = [];
+  const mirrors = config.entries.flatMap((entry) => {
+    try {
+      return open(entry.dir, entry);
+    } catch (error) {
+      unreadable.push({ dir: entry.dir, problem: messageOf(error) });
+      return [];
+    }
+  });
+  if (mirrors.length === 0) throw noMirrors(unreadable.map(({ problem }) => problem).join(" "));
+  return { mirrors: once(mirrors), unreadable };
 }
