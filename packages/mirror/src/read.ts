@@ -12,6 +12,7 @@ export {
 export { readIndex, type Details, type IndexRow, type Summary } from "./format/index-file.js";
 export { isRecord, parseJson, readBytes, readIntactJson, readJson, unlessDamaged } from "./format/json.js";
 export {
+  AUTHENTICATED_MARK,
   bundlePath,
   CHANGED_FILE,
   INDEX_FILE,

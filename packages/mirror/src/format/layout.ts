@@ -5,6 +5,8 @@ export const WARNING_FILE = "README-PRIVATE.txt";
 export const META_FILE = "sync-meta.json";
 /** Holds the lock, caches, ledger and history. Readers ignore it. */
 export const STATE_DIRECTORY = ".forge-sync";
+/** Outlives a manifest that is deleted, or rewritten by a program that does not know the field. */
+export const AUTHENTICATED_MARK = `${STATE_DIRECTORY}/authenticated`;
 
 /** Where one kind of item lives in a mirror. */
 export interface Kind {

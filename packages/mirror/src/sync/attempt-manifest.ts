@@ -1,12 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge } from "../forge.js";
-import { STATE_DIRECTORY } from "../format/layout.js";
+import { AUTHENTICATED_MARK } from "../format/layout.js";
 import { SCHEMA_VERSION, type Manifest } from "../format/manifest.js";
 import type { Store } from "../store/store.js";
-
-/** Outlives a manifest that is deleted, or rewritten by a program that does not know the field. */
-const AUTHENTICATED_MARK = `${STATE_DIRECTORY}/authenticated`;
 
 async function everAuthenticated(
   store: Store,
