@@ -1,4 +1,4 @@
-import { startGitLab } from "@x/test-forge";
+import { setUpGlab, startGitLab } from "@x/test-forge";
 import { gitlab, GitLabAccount, gitlabLayout } from "../src/index.js";
 
 export const adapter = {
@@ -9,3 +9,9 @@ export const adapter = {
   leaveQuota: (server, after) => server.inject({ after, status: 429, headers: { "retry-after": "1800" } }),
   silentChanges: ["react", "deleteComment", "resolveThread", "delete", "moveBase"],
 };
+
+/** The options of a sync that runs a glab rather than speak HTTPS. */
+export function throughGlab(server, options) {
+  const { path, env } = setUpGlab(server, options);
+  return { token: undefined, apiUrl: undefined, transport: undefined, glab: path, env };
+}

@@ -95,6 +95,10 @@ export function httpsTransport(options: HttpsOptions = {}): Transport {
       const [response, chunks] = await new Promise<[IncomingMessage, Buffer[]]>((resolve, reject) => {
         giveUp = reject;
         outgoing.on("error", (error) => reject(networkError(url, error)));
+        // The agent passes a proxy's refusal on as if the forge had sent it.
+        outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
+          if (statusCode !== 200) reject(networkError(url, new Error(`the proxy answered ${statusCode}`)));
+        });
         outgoing.on("response", (incoming) => {
           const received: Buffer[] = [];
           let size = 0;

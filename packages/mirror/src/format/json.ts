@@ -4,7 +4,7 @@ import { codeOf, MirrorError, unlessMissing } from "../errors.js";
 /** Just below the longest string that Node can hold. */
 export const MAX_FILE_BYTES = 500 * 2 ** 20;
 const MAX_DEPTH = 100;
-const decoder = new TextDecoder();
+const decoder = new TextDecoder("utf-8", { fatal: true });
 
 /** Looks at the bytes, because parsing a deep nest is what would exhaust memory. */
 function nestsTooDeep(bytes: Uint8Array): boolean {

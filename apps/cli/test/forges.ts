@@ -1,0 +1,33 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setUpGlab, startGitHub, startGitLab } from "@x/test-forge";
+import { onTestFinished } from "vitest";
+import { run, scratch, start } from "./cli.js";
+
+/** A test forge with one project, and the command line that mirrors it. `way` is how it is reached. */
+export async function setUp(way = "github", content = { issues: 3, reviews: 1 }, options = {}) {
+  const server = await (way.startsWith("github") ? startGitHub : startGitLab)(options);
+  onTestFinished(() => server.close());
+  const project = server.addProject("acme/widgets").seed(content);
+  const root = scratch();
+  const dir = join(root, "mirror");
+  const env = {
+    NODE_EXTRA_CA_CERTS: server.caFile,
+    TOKEN: server.token,
+    ...(way === "glab" && setUpGlab(server).env),
+  };
+  const api = ["--api-url", server.apiUrl];
+  const args = {
+    github: ["github", "acme/widgets", dir, ...api, "--token-env", "TOKEN"],
+    "github-anonymous": ["github", "acme/widgets", dir, ...api],
+    gitlab: ["gitlab", "localhost", "acme/widgets", dir, ...api, "--token-env", "TOKEN"],
+    glab: ["gitlab", "localhost", "acme/widgets", dir],
+  }[way];
+  return {
+    ...{ server, project, root, dir, env, args },
+    sync: (more = [], options = {}) => run([...args, ...more], { env, ...options }),
+    startSync: (more = []) => start([...args, ...more], { env }),
+    status: (...more) => run(["status", dir, ...more]),
+    read: (path) => JSON.parse(readFileSync(join(dir, path), "utf8")),
+  };
+}

@@ -1,0 +1,62 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { collectPages, readOffsetPage } from "../src/index.js";
+
+/** Walks a list that is sorted newest first, calling `meanwhile` between requests. */
+async function walk(list, meanwhile = () => undefined) {
+  const seen = new Set();
+  let position;
+  let requests = 0;
+  do {
+    const { result, next } = await readOffsetPage(position, async ({ page, perPage }) => {
+      if (requests++ > 0) meanwhile();
+      return { places: list.slice((page - 1) * perPage, page * perPage), more: list.length > page * perPage };
+    });
+    result.places.forEach(({ id }) => seen.add(id));
+    position = next;
+  } while (position);
+  return { seen, requests };
+}
+
+const rows = (length, tie) => Array.from({ length }, (_, id) => ({ id, time: -Math.floor(id / tie) }));
+
+it("skips no row that stays, however others leave or move to the top", async () => {
+  const upheavals = fc.array(fc.record({ at: fc.nat(), count: fc.nat(160), returns: fc.boolean() }), {
+    maxLength: 8,
+  });
+  await fc.assert(
+    fc.asyncProperty(fc.nat(700), fc.constantFrom(1, 7, 300), upheavals, async (length, tie, changes) => {
+      const list = rows(length, tie);
+      const stayed = new Set(list.map(({ id }) => id));
+      let now = 0;
+      const { seen } = await walk(list, () => {
+        const { at = 0, count = 0, returns } = changes[now++] ?? {};
+        const moved = list.splice(at % (list.length + 1), count);
+        moved.forEach(({ id }) => stayed.delete(id));
+        if (returns) list.unshift(...moved.map(({ id }) => ({ id, time: now })));
+      });
+      expect([...stayed].filter((id) => !seen.has(id))).toEqual([]);
+    }),
+    { seed: 11, numRuns: 500 },
+  );
+});
+
+it("pays little for the overlap", async () => {
+  expect((await walk(rows(5000, 1))).requests).toBeLessThanOrEqual(60);
+});
+
+it("collects past empty pages", async () => {
+  const pages = [[{ id: 1 }], [], [], [{ id: 2 }]];
+  const read = async (page = "0") => ({ rows: pages[page], next: pages[+page + 1] && String(+page + 1) });
+  expect(await collectPages("rows", read)).toEqual([{ id: 1 }, { id: 2 }]);
+});
+
+it.each([
+  [/in a loop/, 2, (page) => ({ rows: [{ id: page }], next: "same" })],
+  [/in a loop/, 102, (page) => ({ rows: [{ id: 1 }], next: String(page) })],
+  [/limit of 2000 pages/, 2000, (page) => ({ rows: [{ id: page }], next: String(page) })],
+])("refuses an endless chain with %s after %i pages", async (message, pages, answer) => {
+  let count = 0;
+  await expect(collectPages("rows", async () => answer(++count))).rejects.toThrow(message);
+  expect(count).toBe(pages);
+});
