@@ -1,10 +1,11 @@
 import { chmod, mkdir, readdir, realpath, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { invalidOption, TransactionError } from "./errors.js";
-import { branchRef } from "./git/branch.js";
+import { branchRef, readRef } from "./git/branch.js";
 import type { Setting } from "./git/environment.js";
 import { absolutePath, locate } from "./git/location.js";
-import { runGit, tryGit } from "./git/run.js";
+import { queryGit } from "./git/query.js";
+import { runGit } from "./git/run.js";
 import { openRepo, type Repository } from "./repository.js";
 import { FLUSH_EVERYTHING, flushPath } from "./store/durability.js";
 import { isAbandoned, scratchSuffix } from "./store/scratch.js";
@@ -49,18 +50,16 @@ async function copyHistory(staging: string, from: string, { branch, signal }: In
     ".",
   ];
   await runGit({ cwd: staging }, clone, { settings, signal });
-  await runGit(place, ["config", "--remove-section", "remote.origin"]);
+  await queryGit(place, ["config", "--remove-section", "remote.origin"]);
   if (branch === undefined) return;
 
   // A clone has a local branch only for what was checked out. It knows the others as origin's.
   const [ref, tracking] = [branchRef(branch), `refs/remotes/origin/${branch}`];
-  const sourceHas = async (name: string): Promise<boolean> =>
-    (await tryGit(source, ["show-ref", "--verify", name])).ok;
-  if (!(await sourceHas(ref)) && (await sourceHas(tracking))) {
+  if (!(await readRef(source, ref)) && (await readRef(source, tracking))) {
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"];
     await runGit(place, [...fetch, "--", source.gitDir, `${tracking}:${ref}`], { settings, signal });
   }
-  await runGit(place, ["symbolic-ref", "HEAD", ref]);
+  await queryGit(place, ["symbolic-ref", "HEAD", ref]);
 }
 
 /** Gives everything under `dir` its mode, and flushes it. */
@@ -100,13 +99,11 @@ export async function initRepo(options: InitOptions): Promise<Repository> {
     const inherited = (await stat(staging)).mode & SET_GROUP_ID;
     const place = { cwd: staging, gitDir: staging };
     if (from !== undefined) await copyHistory(staging, from, options);
-    else
-      await runGit(place, ["init", "--quiet", "--bare", "--template=", `--initial-branch=${branch}`], {
-        signal,
-      });
+    else await queryGit(place, ["init", "--bare", "--template=", `--initial-branch=${branch}`]);
     // This makes git give the mode to whatever it creates here later, whoever runs it and with whatever umask.
-    await runGit(place, ["config", "core.sharedRepository", `0${fileMode.toString(8)}`]);
+    await queryGit(place, ["config", "core.sharedRepository", `0${fileMode.toString(8)}`]);
     await settle(staging, fileMode, inherited);
+    signal?.throwIfAborted();
     await rename(staging, gitDir).catch((error: unknown) => {
       const { code = "" } = error as NodeJS.ErrnoException;
       throw ["ENOTEMPTY", "EEXIST", "ENOTDIR"].includes(code) ? notEmpty(gitDir) : error;

@@ -12,6 +12,19 @@ export type Content = string | Uint8Array | AsyncIterable<string | Uint8Array>;
 const PIECE_BYTES = 1 << 20;
 const readAt = promisify(read);
 
+function notRegular(path: string): TransactionError {
+  return new TransactionError("invalid_path", `${path} is not a regular file.`);
+}
+
+/** A link could bring in a file from anywhere, and opening a pipe would wait for ever. */
+function openPlainly(path: string): number {
+  try {
+    return openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).code === "ELOOP" ? notRegular(path) : error;
+  }
+}
+
 /** Turns content into blobs. Content equal to `current` is only hashed, never compressed or written. */
 export class Blobs {
   readonly #pack: PackWriter;
@@ -28,18 +41,18 @@ export class Blobs {
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
     if (!(bytes instanceof Uint8Array)) return this.#fromStream(bytes, current);
     if (bytes.length > PIECE_BYTES) {
-      return this.#fromPieces(bytes.length, (start, end) => bytes.subarray(start, end), current);
+      // Each piece is copied: if it changed between being hashed and compressed, the blob would be corrupt.
+      return this.#fromPieces(bytes.length, (start, end) => Buffer.from(bytes.subarray(start, end)), current);
     }
     const oid = this.#pack.idOf("blob", bytes);
     return oid === current ? oid : this.#pack.add("blob", bytes, oid);
   }
 
   async fromFile(path: string, current: Oid | undefined): Promise<Oid> {
-    // A link could bring in a file from anywhere, and opening a pipe would wait for ever.
-    const fd = openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
+    const fd = openPlainly(path);
     try {
       const stats = fstatSync(fd);
-      if (!stats.isFile()) throw new TransactionError("invalid_path", `${path} is not a regular file.`);
+      if (!stats.isFile()) throw notRegular(path);
       if (stats.size <= PIECE_BYTES) return await this.fromContent(readFileSync(fd), current);
 
       const changed = (): Error =>

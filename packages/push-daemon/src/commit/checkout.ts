@@ -5,7 +5,7 @@ import { headRef } from "../git/branch.js";
 import type { Place } from "../git/environment.js";
 import type { Location } from "../git/location.js";
 import { queryGit } from "../git/query.js";
-import { tryGit } from "../git/run.js";
+import { tryGit, type RunResult } from "../git/run.js";
 import type { Change } from "./tree.js";
 
 /** The work tree in which a branch is checked out, if there is one. */
@@ -68,9 +68,11 @@ export async function updateCheckout(
 ): Promise<void> {
   await protectIgnoredFiles(checkout, changes);
   const merge = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to];
-  if ((await tryGit(checkout, merge)).ok) return;
+  const attempt = (): Promise<RunResult> => tryGit(checkout, merge, { outlivesHost: true });
+  if ((await attempt()).ok) return;
   // A file that was merely touched counts as edited until the index is refreshed.
-  await tryGit(checkout, ["update-index", "-q", "--refresh"]);
-  const { ok, stderr } = await tryGit(checkout, merge);
+  // If that fails, so does the second attempt, which says why.
+  await queryGit(checkout, ["update-index", "-q", "--refresh"]).catch(() => undefined);
+  const { ok, stderr } = await attempt();
   if (!ok) throw refusal(`${stderr}\nCommit or stash the local changes, then try again.`);
 }

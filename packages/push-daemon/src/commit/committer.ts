@@ -1,6 +1,7 @@
 import { TransactionError } from "../errors.js";
 import { chooseRef } from "../git/branch.js";
 import type { Location } from "../git/location.js";
+import { fsckPack } from "../store/fsck.js";
 import { Housekeeping } from "../store/housekeeping.js";
 import { ObjectReader, toHex } from "../store/objects.js";
 import { PackWriter } from "../store/pack-writer.js";
@@ -56,7 +57,7 @@ export class Committer {
     try {
       const blobs = new Blobs(pack, hash, signal);
       const parts = { parent: parent?.commit ?? null, tree, blobs, pack, reader, signal };
-      const { value, writeTree } = await runTransaction(parts, work);
+      const { value, needsFsck, writeTree } = await runTransaction(parts, work);
       const checkout = await findCheckout(this.#location, ref);
       const changes = checkout ? await tree.changes() : [];
       const treeOid = await writeTree();
@@ -66,7 +67,9 @@ export class Committer {
       const to = toHex(pack.add("commit", encodeCommit(toHex(treeOid), parent?.commit, text)));
       const move = { ref, from: parent?.commit, to };
       signal?.throwIfAborted();
-      await pack.publish();
+      await pack.publish(
+        needsFsck ? (path) => fsckPack(this.#location, path, pack.scratchPath()) : undefined,
+      );
 
       const before = move.from ?? toHex(pack.idOf("tree", Buffer.alloc(0)));
       await this.#move(move, signal, checkout && (() => updateCheckout(checkout, before, to, changes)));

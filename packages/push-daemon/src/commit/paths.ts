@@ -9,6 +9,13 @@ const NOT_ASCII = /[\u0080-\uffff]/;
 const INVISIBLE = /[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g;
 /** `.git` as any file system spells it. Windows also splits at a backslash. */
 const DOT_GIT = /(^|[/\\])(\.git|git~1)[. ]*($|[/\\:])/i;
+/** `.gitmodules` or `.gitattributes`, or what may be a Windows short name for one. */
+const READ_BY_GIT = /\.git(modules|attributes)|~\d/i;
+
+/** Whether git-fsck may have rules for what this path holds. */
+export function isReadByGit(path: string): boolean {
+  return READ_BY_GIT.test(path.replace(INVISIBLE, ""));
+}
 
 function fault(path: string): string | undefined {
   if (/^(\/|\\|[a-z]:[/\\])/i.test(path)) return "it must be relative to the top of the repository";

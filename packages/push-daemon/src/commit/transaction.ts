@@ -1,11 +1,10 @@
 import { Readable } from "node:stream";
 import { setImmediate } from "node:timers/promises";
-import { TransactionError } from "../errors.js";
-import { Queue } from "../queue.js";
 import type { ObjectReader, Oid } from "../store/objects.js";
 import type { PackWriter } from "../store/pack-writer.js";
 import type { Blobs, Content } from "./blobs.js";
-import { splitPath } from "./paths.js";
+import { Calls } from "./calls.js";
+import { isReadByGit, splitPath } from "./paths.js";
 import { MODE } from "./tree-format.js";
 import type { Change, DirectoryEntry, Tree } from "./tree.js";
 
@@ -39,16 +38,24 @@ interface Parts {
   signal: AbortSignal | undefined;
 }
 
+interface Outcome<T> {
+  value: T;
+  /** Whether it wrote a file that git-fsck has rules for. */
+  needsFsck: boolean;
+  /** Resolves to the new tree, if anything changed. */
+  writeTree: () => Promise<Oid | undefined>;
+}
+
 const LONGEST_TURN_MS = 10;
 
-/** Runs the caller's function. Resolves to its value and, if it changed anything, the new tree. */
+/** Runs the caller's function. */
 export async function runTransaction<T>(
   { parent, tree, blobs, pack, reader, signal }: Parts,
   work: (tx: Transaction) => T | Promise<T>,
-): Promise<{ value: T; writeTree: () => Promise<Oid | undefined> }> {
-  const queue = new Queue();
-  const lateFailures: unknown[] = [];
-  let closed = false;
+): Promise<Outcome<T>> {
+  const calls = new Calls();
+  const streams = new Set<Readable>();
+  let needsFsck = false;
   let turnStart = performance.now();
 
   /** Small files are handled synchronously, so a long run of them has to let the event loop turn. */
@@ -58,20 +65,10 @@ export async function runTransaction<T>(
   }
 
   function step<Result>(action: () => Promise<Result>): Promise<Result> {
-    if (closed) {
-      const message = "The transaction is over. Await every call on it before its function returns.";
-      return Promise.reject(new TransactionError("transaction_closed", message));
-    }
-    return queue.add(async () => {
-      try {
-        await breathe();
-        signal?.throwIfAborted();
-        return await action();
-      } catch (error) {
-        // Nobody waited for this call, so nobody can have decided to commit without it.
-        if (closed) lateFailures.push(error);
-        throw error;
-      }
+    return calls.add(async () => {
+      await breathe();
+      signal?.throwIfAborted();
+      return action();
     });
   }
 
@@ -82,6 +79,7 @@ export async function runTransaction<T>(
       const oid = await store(entry?.oid);
       if (oid === entry?.oid && mode === entry.mode) return false;
       set({ mode, oid });
+      needsFsck ||= isReadByGit(path);
       return true;
     });
   }
@@ -97,7 +95,8 @@ export async function runTransaction<T>(
       })) as Transaction["readFile"],
     writeFile(path, content) {
       // A stream that fails while it waits its turn would crash the host. Reading it reports the error.
-      if (content instanceof Readable) content.on("error", () => undefined);
+      if (content instanceof Readable)
+        streams.add(content.on("error", () => undefined).on("close", () => streams.delete(content)));
       return write(path, (current) => blobs.fromContent(content, current));
     },
     writeFileFrom: (path, sourcePath) => write(path, (current) => blobs.fromFile(sourcePath, current)),
@@ -116,9 +115,10 @@ export async function runTransaction<T>(
   try {
     value = await work(tx);
   } finally {
-    closed = true;
-    await queue.add(() => undefined);
+    await calls.close();
+    // A write that failed before it read its stream would leave that open.
+    for (const stream of streams) stream.destroy();
   }
-  if (lateFailures.length > 0) throw lateFailures[0];
-  return { value, writeTree: () => tree.write(pack, breathe) };
+  calls.throwUnheeded();
+  return { value, needsFsck, writeTree: () => tree.write(pack, breathe) };
 }

@@ -3,7 +3,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import { invalidOption, TransactionError } from "../errors.js";
 import { LIST_CONFIG, parseConfig } from "./config.js";
 import type { Place } from "./environment.js";
-import { runGit, tryGit } from "./run.js";
+import { queryGit } from "./query.js";
 
 export type HashName = "sha1" | "sha256";
 
@@ -23,8 +23,7 @@ export function absolutePath(name: string, path: unknown): string {
   return resolve(path);
 }
 
-async function requireRecentGit(): Promise<void> {
-  const version = (await runGit({ cwd: "/" }, ["version"])).trim();
+function requireRecentGit(version: string): void {
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major === 2 ? minor < 34 : major < 2) {
     throw new TransactionError("git_failed", `git 2.34 or later is needed, but this is ${version}.`);
@@ -36,19 +35,20 @@ export async function locate(path: string): Promise<Location> {
   const given = existsSync(join(path, ".git")) ? join(path, ".git") : path;
   const place = { cwd: "/", gitDir: given };
   const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--show-object-format"];
-  const [found, listed] = await Promise.all([
-    tryGit(place, ["rev-parse", "--path-format=absolute", ...questions]),
-    tryGit(place, LIST_CONFIG),
-    requireRecentGit(),
+  const [version, found, listed] = await Promise.allSettled([
+    queryGit({ cwd: "/" }, ["version"]),
+    queryGit(place, ["rev-parse", "--path-format=absolute", ...questions]),
+    queryGit(place, LIST_CONFIG),
   ]);
-  if (!found.ok) {
-    throw new TransactionError(
-      "not_a_repository",
-      `Cannot open ${path} as a git repository: ${found.stderr}`,
-    );
+  if (version.status === "rejected") throw version.reason;
+  requireRecentGit(version.value.trim());
+  if (found.status === "rejected") {
+    const { message } = found.reason as Error;
+    throw new TransactionError("not_a_repository", `Cannot open ${path} as a git repository: ${message}`);
   }
-  const [gitDir = "", commonDir = "", bare, hash] = found.stdout.split("\n");
-  const config = new Map(parseConfig(listed.stdout));
+  if (listed.status === "rejected") throw listed.reason;
+  const [gitDir = "", commonDir = "", bare, hash] = found.value.split("\n");
+  const config = new Map(parseConfig(listed.value));
 
   const configured = config.get("core.worktree");
   const beside = bare === "false" && basename(given) === ".git" ? dirname(given) : undefined;

@@ -1,12 +1,15 @@
-import { TransactionError } from "../errors.js";
 import { gitEnvironment, type Place, type Setting } from "./environment.js";
+import { gitFailed } from "./run.js";
 
-/** Asks git an ordinary, local question through simple-git, which is loaded on first use. */
-export async function queryGit(
-  place: Place,
-  args: string[],
-  options: { settings?: readonly Setting[]; signal?: AbortSignal } = {},
-): Promise<string> {
+interface QueryOptions {
+  settings?: readonly Setting[];
+  signal?: AbortSignal;
+  /** A warning that counts as a failure. */
+  fatalWarning?: string;
+}
+
+/** Runs an ordinary, local command through simple-git, which is loaded on first use. */
+export async function queryGit(place: Place, args: string[], options: QueryOptions = {}): Promise<string> {
   const { simpleGit } = await import("simple-git");
   const env = gitEnvironment(place, options.settings);
   try {
@@ -16,18 +19,22 @@ export async function queryGit(
       // The environment is the host's own, and is inherited on purpose.
       allowEnvironment: Object.keys(env),
       allowConfig: ["*"],
-      unsafe: { allowUnsafeConfigEnvCount: true },
+      unsafe: { allowUnsafeConfigEnvCount: true, allowUnsafeTemplateDir: true },
       // Left alone, simple-git takes a killed or silently failing git for a success,
       // and under load may stop listening before all the output has come.
-      errors: (error, { exitCode }) => error ?? (exitCode === 0 ? undefined : Buffer.from("git was stopped")),
+      errors(error, { exitCode, stdErr }) {
+        if (error) return error;
+        if (exitCode !== 0) return Buffer.from("git was stopped");
+        const warnings = Buffer.concat(stdErr);
+        return options.fatalWarning && warnings.includes(options.fatalWarning) ? warnings : undefined;
+      },
       completion: { onClose: true, onExit: false },
     })
       .env(env)
       .raw(args);
   } catch (error) {
-    throw new TransactionError(
-      "git_failed",
-      `git ${args[0] ?? ""} failed: ${(error as Error).message.trim()}`,
-    );
+    const { message } = error as Error;
+    const isMissing = message.includes("spawn git ENOENT");
+    throw gitFailed(args, isMissing ? "git is not installed, or not on the PATH." : message.trim());
   }
 }

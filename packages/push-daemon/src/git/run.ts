@@ -2,16 +2,19 @@ import { spawn, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { TransactionError } from "../errors.js";
 import { gitEnvironment, type Place, type Setting } from "./environment.js";
 
-// Git is spawned directly, and not through simple-git, in two cases.
-// - It talks to a remote. simple-git cannot detach it from the terminal, nor end its ssh or HTTP helper.
-// - It is on the way to a commit. simple-git cannot keep a process open, adds 50 ms to each silent
-//   command, and takes longer to load than a small commit takes to make.
+// Ordinary commands go through simple-git, in query.ts. Git is spawned directly only where that cannot do.
+// - push, ls-remote, clone, fetch and repack start further processes, which simple-git cannot end.
+//   Nor can it take the terminal away from ssh.
+// - cat-file and update-ref stay open between commits, for the commit rate. simple-git cannot converse.
+// - read-tree rewrites a work tree. Under simple-git, a Ctrl-C meant for the host would stop it half way.
 
 export interface RunOptions {
   settings?: readonly Setting[];
   env?: Record<string, string>;
   /** Ends git and everything that it started. */
   signal?: AbortSignal;
+  /** Lets git finish even if the host dies. */
+  outlivesHost?: boolean;
 }
 
 export interface RunResult {
@@ -33,7 +36,7 @@ export interface GitProcess {
 /** Starts git in a session of its own: it has no terminal to prompt on, and its helpers share its group. */
 export function startGit(place: Place, args: string[], options: RunOptions = {}): GitProcess {
   const env = { ...gitEnvironment(place, options.settings), ...options.env };
-  const child = spawn("git", args, { cwd: place.cwd, env, detached: true, windowsHide: true });
+  const child = spawn("git", args, { cwd: place.cwd, env, detached: true });
   let stderr = "";
   child.stderr.setEncoding("utf8").on("data", (text: string) => {
     stderr += text;
@@ -69,15 +72,31 @@ function killGroup({ child }: GitProcess, signal: NodeJS.Signals): void {
   }
 }
 
-/** The commands that may hang, and so must not outlive a host that exits without stopping them. */
-const cancellable = new Set<GitProcess>();
-const killCancellable = (): void => cancellable.forEach((git) => killGroup(git, "SIGTERM"));
+/**
+ * Ends git's group if the host dies, by whatever signal: the shell then finds its input closed.
+ * Otherwise a push to a hung remote would stay for ever. Returns a way to let go.
+ */
+function leash({ child }: GitProcess): () => Promise<unknown> {
+  if (child.pid === undefined) return () => Promise.resolve();
+  const watcher = spawn("/bin/sh", ["-c", `read line; kill -s TERM -- -${child.pid}`], {
+    cwd: "/",
+    env: {},
+    detached: true,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  const gone = new Promise((resolve) => watcher.on("exit", resolve).on("error", resolve));
+  return () => {
+    watcher.kill("SIGKILL");
+    return gone;
+  };
+}
 
 /** Runs git to its end, and leaves it to the caller to judge a failure. */
 export async function tryGit(place: Place, args: string[], options: RunOptions = {}): Promise<RunResult> {
   const { signal } = options;
   signal?.throwIfAborted();
   const git = startGit(place, args, options);
+  const letGo = options.outlivesHost ? undefined : leash(git);
   let stdout = "";
   git.child.stdout.setEncoding("utf8").on("data", (text: string) => (stdout += text));
   git.child.stdin.end();
@@ -88,13 +107,12 @@ export async function tryGit(place: Place, args: string[], options: RunOptions =
     escalation = setTimeout(killGroup, GRACE_MS, git, "SIGKILL");
   };
   signal?.addEventListener("abort", abort);
-  if (signal && cancellable.add(git).size === 1) process.on("exit", killCancellable);
 
   const { ok, stderr } = await git.ended;
   signal?.removeEventListener("abort", abort);
-  if (cancellable.delete(git) && cancellable.size === 0) process.off("exit", killCancellable);
   clearTimeout(escalation);
   if (signal?.aborted) killGroup(git, "SIGKILL");
+  await letGo?.();
   return { ok, stdout, stderr };
 }
 

@@ -1,3 +1,4 @@
+import { readRef } from "../git/branch.js";
 import type { Location } from "../git/location.js";
 import { queryGit } from "../git/query.js";
 import { Queue } from "../queue.js";
@@ -20,6 +21,8 @@ export class Backlog {
   #version = 0;
   /** How many commits were counted without asking git. */
   #appended = 0;
+  /** The tips that the branch has had since git was asked for it. */
+  #knownTips: Set<string | undefined> | undefined;
   /** For each of the remote's URLs, revisions that it is thought to have. */
   #held: string[][];
   /** Whether `#held` is the remote's own word, and not a guess from the tracking ref. */
@@ -42,6 +45,7 @@ export class Backlog {
   append({ from, to }: RefMove): boolean {
     if (from !== this.tip?.commit || this.#countIsStale) return false;
     this.tip = { commit: to, version: ++this.#version };
+    this.#knownTips?.add(to);
     this.#appended++;
     this.pending++;
     return true;
@@ -49,14 +53,12 @@ export class Backlog {
 
   refresh(): Promise<void> {
     return this.#queue.add(async () => {
-      const appended = this.#appended;
-      const listed = await this.#ask(["for-each-ref", "--format=%(objectname) %(refname)", this.#ref]);
-      const commit = listed
-        .split("\n")
-        .map((line) => line.split(" "))
-        .find(([, ref]) => ref === this.#ref)?.[0];
-      // A commit appended meanwhile is newer than what git has just said.
-      if (appended === this.#appended && commit !== this.tip?.commit) {
+      const known = (this.#knownTips = new Set([this.tip?.commit]));
+      const commit = await readRef(this.#location, this.#ref, this.#signal).finally(() => {
+        this.#knownTips = undefined;
+      });
+      // Git may name a tip that `append` has replaced meanwhile. Any other is newer than ours.
+      if (!known.has(commit)) {
         this.tip = commit === undefined ? undefined : { commit, version: ++this.#version };
         this.#countIsStale = true;
       }
@@ -75,6 +77,11 @@ export class Backlog {
       );
       return this.#confirmed;
     });
+  }
+
+  /** Stops taking the tracking ref's word for what the remote has. */
+  dropGuess(): Promise<void> {
+    return this.#queue.add(() => this.#settle([[]], false));
   }
 
   pushed(commit: string): Promise<void> {
@@ -110,7 +117,8 @@ export class Backlog {
     let most = 0;
     for (const held of this.#held) {
       if (tip === undefined || held.includes(tip)) continue;
-      const count = await this.#ask(["rev-list", "--count", "--ignore-missing", tip, "--not", ...held, "--"]);
+      // Only what follows the option may be missing: a lost tip must not count as nothing to push.
+      const count = await this.#ask(["rev-list", "--count", tip, "--ignore-missing", "--not", ...held, "--"]);
       most = Math.max(most, Number(count));
     }
     this.pending = most + this.#appended - appended;

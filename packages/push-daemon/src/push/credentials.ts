@@ -13,12 +13,15 @@ const WITH_LOGIN = /^(https?:\/\/)([^/]*)@(.*)$/i;
 const WITH_SLASHED_PASSWORD = /^(https?:\/\/)([^/:[]*:(?!\d*\/).*)@(.*)$/i;
 /** A shorter user name is no token, and hiding it everywhere would garble messages. */
 const SHORTEST_TOKEN = 12;
+/** The tokens that go as a user name alone. Any other lone name may await a password from the user's helpers. */
+const LONE_TOKEN = /^(gh[opsru]_\w{20,}|github_pat_\w+|[0-9a-f]{40})$/;
 
 function parseLogin(url: string): Login | undefined {
   const [, scheme = "", login, rest = ""] = WITH_LOGIN.exec(url) ?? WITH_SLASHED_PASSWORD.exec(url) ?? [];
   if (login === undefined) return undefined;
   const [username = "", ...password] = login.split(":");
-  return { url: scheme + rest, username, password: password.length > 0 ? password.join(":") : undefined };
+  const isWhole = password.length > 0 || LONE_TOKEN.test(username);
+  return { url: scheme + rest, username, password: isWhole ? password.join(":") : undefined };
 }
 
 /** The credentials in a URL, in each form in which a server might echo them. */

@@ -90,6 +90,8 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
       this.#undelivered("flush_timeout", `The commits did not reach the remote within ${timeoutMs} ms.`);
     await this.#flushes.wait(timeoutMs, timedOut, (flush) => {
       void this.#look().then((error) => {
+        // `stop` cut the look short, and gives the answer itself.
+        if (error && this.#kill.signal.aborted) return;
         if (error || this.#backlog.delivered) flush.finish(error);
         else flush.version = this.#backlog.tip?.version ?? 0;
         this.#wake();
@@ -111,12 +113,10 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
     this.#wake();
     await this.#loop;
     this.#host.onCommit = undefined;
-    const stopped = this.#undelivered(
-      "daemon_stopped",
-      "The daemon stopped before the commits reached the remote.",
-    );
+    this.#kill.abort();
     await Promise.all([this.#backlog.idle(), this.#host.rest()]);
-    this.#flushes.finish(Infinity, this.#backlog.delivered ? undefined : stopped);
+    const summary = "The daemon stopped before the commits reached the remote.";
+    this.#flushes.finish(Infinity, this.#undelivered("daemon_stopped", summary));
     this.#status.running = false;
     announce(this, "stopped");
   }
@@ -136,7 +136,9 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
   async #checkRemote(): Promise<void> {
     await this.#look();
     try {
-      const tips = await this.#remote.tips(Math.min(this.#policy.pushTimeoutMs, LONGEST_CHECK_MS));
+      const { urls, isTracked } = await this.#remote.destinations();
+      if (!isTracked) await this.#backlog.dropGuess();
+      const tips = await this.#remote.tips(urls, Math.min(this.#policy.pushTimeoutMs, LONGEST_CHECK_MS));
       const isKnown = await this.#backlog.learn(tips);
       // The remote has moved on, but nothing here is waiting to go to it.
       if (!isKnown && this.#backlog.pending === 0) this.#setAside = this.#backlog.tip?.commit;

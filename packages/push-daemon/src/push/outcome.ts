@@ -19,9 +19,12 @@ const DIVERGED =
   "The remote branch has commits that the local one lacks, and was left as it is. " +
   "Bring them into the local branch, or push to another branch.";
 
-/** Git's lines about each ref, as `[flag, summary]`. A remote with several URLs gives one for each. */
+/** A local hook writes to the same stream, so nothing less than this whole shape counts. */
+const REF_LINE = /^(.)\t[0-9a-f]{40,}:refs\/heads\/[^\t\n]+\t(.*)$/gm;
+
+/** Git's lines about the branch, as `[flag, summary]`. A remote with several URLs gives one for each. */
 function refLines(stdout: string): [string, string][] {
-  return Array.from(stdout.matchAll(/^(.)\t.*\t(.*)$/gm), ([, flag = "", summary = ""]) => [flag, summary]);
+  return Array.from(stdout.matchAll(REF_LINE), ([, flag = "", summary = ""]) => [flag, summary]);
 }
 
 export function failureOf({ stdout, stderr }: RunResult, secrets: string[]): PushError {
@@ -37,11 +40,11 @@ export function failureOf({ stdout, stderr }: RunResult, secrets: string[]): Pus
   ) {
     return new PushError("diverged", `${DIVERGED}\n${detail}`);
   }
-  const kind = SIGNS.find(([, sign]) => sign.test(text))?.[0];
   // A local pre-push hook leaves no other trace.
   const isLocalHook =
-    refusals.length === 0 && text.includes("failed to push some refs") && !/^fatal:/m.test(text);
-  return new PushError(kind ?? (isLocalHook ? "hook" : "other"), detail);
+    refusals.length === 0 && text.includes("failed to push some refs") && !/^(fatal:|error: RPC)/m.test(text);
+  const kind = isLocalHook ? "hook" : SIGNS.find(([, sign]) => sign.test(text))?.[0];
+  return new PushError(kind ?? "other", detail);
 }
 
 /** Exit code 0 is not enough: git must say that the branch was advanced, created or up to date. */

@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { PushError } from "../errors.js";
+import { findRef } from "../git/branch.js";
 import { LIST_CONFIG, parseConfig } from "../git/config.js";
 import type { Setting } from "../git/environment.js";
 import type { Location } from "../git/location.js";
@@ -48,19 +49,24 @@ export class Remote {
     this.#name = remote;
     this.#signal = signal;
     if (isName) this.trackingRef = ref.replace("refs/heads/", () => `refs/remotes/${remote}/`);
-    else this.#url = /^[^/]*:/.test(remote) ? remote.trim() : resolve(remote);
+    // Git runs in the repository, so a relative path is resolved here. It expands a leading tilde itself.
+    else this.#url = /^~|^[^/]*:/.test(remote) ? remote.trim() : resolve(remote);
   }
 
-  /** The branch's commit at each of the URLs that a push goes to, or undefined where it has none. */
-  async tips(timeoutMs: number): Promise<(string | undefined)[]> {
-    const target = await this.#target();
-    const listed = await queryGit(this.#location, ["remote", "-v"], {
-      settings: target.settings,
-      signal: this.#signal,
-    });
-    const urls = Array.from(listed.matchAll(/^(.*)\t(.*) \(push\)$/gm)).flatMap(([, name, url]) =>
-      name === target.name && url !== undefined ? [url] : [],
+  /** The URLs that a push goes to, and whether the tracking ref speaks for those and no other. */
+  async destinations(): Promise<{ urls: string[]; isTracked: boolean }> {
+    const { name, settings } = await this.#target();
+    const listed = await queryGit(this.#location, ["remote", "-v"], { settings, signal: this.#signal });
+    const urls = Array.from(listed.matchAll(/^(.*)\t(.*) \(push\)$/gm)).flatMap(([, owner, url]) =>
+      owner === name && url !== undefined ? [url] : [],
     );
+    if (urls.length === 0) throw new PushError("other", "The remote has no URL to push to.");
+    return { urls, isTracked: urls.length === 1 && listed.includes(`${name}\t${urls.join()} (fetch)`) };
+  }
+
+  /** The branch's commit at each of `urls`, or undefined where it has none. */
+  async tips(urls: string[], timeoutMs: number): Promise<(string | undefined)[]> {
+    const target = await this.#target();
     const transport = target.own.filter(([key]) => key !== "url" && key !== "pushurl");
     const tips = await Promise.allSettled(
       urls.map(async (pushUrl) => {
@@ -75,10 +81,7 @@ export class Remote {
           env: { ...target.env, ...env },
         });
         if (!result.ok) throw failureOf(result, [...target.secrets, ...secretsOf(pushUrl)]);
-        return result.stdout
-          .split("\n")
-          .map((line) => line.split("\t"))
-          .find(([, ref]) => ref === this.#ref)?.[0];
+        return findRef(result.stdout, this.#ref);
       }),
     );
     return tips.map((tip) => {

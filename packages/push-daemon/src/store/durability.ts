@@ -16,3 +16,10 @@ export async function flushPath(path: string): Promise<void> {
     await handle.close();
   }
 }
+
+/** For what git may have packed away since, which it flushes itself. */
+export async function flushIfPresent(path: string): Promise<void> {
+  await flushPath(path).catch((error: unknown) => {
+    if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;
+  });
+}

@@ -23,7 +23,7 @@ const REPACK_SETTINGS: Setting[] = [
   ["core.packedGitLimit", "128m"],
 ];
 
-const countPacks = (names: string[]): number => names.filter((name) => /^pack-.*\.pack$/.test(name)).length;
+const countPacks = (names: string[]): number => names.filter((name) => /^pack-.*\.idx$/.test(name)).length;
 
 /** Keeps the pack directory small: each commit adds a pack, and a killed run may leave temporary files. */
 export class Housekeeping {
@@ -67,7 +67,7 @@ export class Housekeeping {
       const isTemporary = name.startsWith("tmp_") || name.startsWith(".tmp-");
       if (!isLoneIndex && !isTemporary) continue;
       const path = join(this.packDir, name);
-      if (isAbandoned(path)) rmSync(path, { force: true });
+      if (isAbandoned(path)) rmSync(path, { recursive: true, force: true });
     }
   }
 }

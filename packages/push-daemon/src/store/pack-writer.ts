@@ -129,8 +129,8 @@ export class PackWriter {
     return join(this.#dir, `tmp_pack_${scratchSuffix()}`);
   }
 
-  /** Makes the objects visible and durable. Only then may a ref point at them. */
-  async publish(): Promise<void> {
+  /** Makes the objects visible and durable. Only then may a ref point at them. `inspect` may refuse the pack. */
+  async publish(inspect?: (packPath: string) => Promise<void>): Promise<void> {
     const pack = this.#file();
     const packHash = await this.#seal(pack.fd);
     const index = this.#create();
@@ -138,10 +138,11 @@ export class PackWriter {
     for (const result of await Promise.allSettled([flush(pack.fd), flush(index.fd)])) {
       if (result.status === "rejected") throw result.reason;
     }
-    // The index goes first: one without a pack is plainly rubbish, but a pack without one might be data.
+    await inspect?.(pack.path);
+    // The index goes last, since git-gc deletes an index that it finds without its pack.
     const name = join(this.#dir, `pack-${packHash.toString("hex")}`);
-    renameSync(index.path, `${name}.idx`);
     renameSync(pack.path, `${name}.pack`);
+    renameSync(index.path, `${name}.idx`);
     await flushPath(this.#dir);
   }
 

@@ -1,10 +1,10 @@
-import { existsSync, lstatSync, rmSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { Conversation } from "../git/conversation.js";
 import type { Location } from "../git/location.js";
-import { FLUSH_EVERYTHING, flushPath } from "./durability.js";
+import { FLUSH_EVERYTHING, flushIfPresent } from "./durability.js";
 
 /** Git holds a ref's lock for milliseconds, so one this old was left by a crash. */
 const STALE_LOCK_MS = 5000;
@@ -82,14 +82,14 @@ export class RefWriter extends Conversation {
     }
   }
 
-  /** Git flushes the ref's new file, but not the directory in which it renames that. */
+  /** Git never flushes the directory in which it renames a ref's new file, and the file only from 2.36 on. */
   async #flushRename({ ref, from }: RefMove): Promise<void> {
     const { commonDir } = this.#location;
-    const paths = [join(commonDir, "reftable")];
+    const paths = [join(commonDir, ref), join(commonDir, "reftable")];
     // A new branch may have needed new directories too.
     for (let dir = dirname(ref); dir !== "."; dir = dirname(dir)) {
       if (dir !== "refs" || from === undefined) paths.push(join(commonDir, dir));
     }
-    await Promise.all(paths.filter((path) => existsSync(path)).map(flushPath));
+    await Promise.all(paths.map(flushIfPresent));
   }
 }

@@ -1,0 +1,54 @@
+import { TransactionError } from "../errors.js";
+import { Queue } from "../queue.js";
+
+/** A promise that knows whether anyone has asked for its outcome. */
+class Call<T> extends Promise<T> {
+  static override readonly [Symbol.species] = Promise;
+  heeded = false;
+
+  override then<Value = T, Fallback = never>(
+    onValue?: ((value: T) => Value | PromiseLike<Value>) | null,
+    onError?: ((reason: unknown) => Fallback | PromiseLike<Fallback>) | null,
+  ): Promise<Value | Fallback> {
+    this.heeded = true;
+    return super.then(onValue, onError);
+  }
+
+  /** The transaction reports this failure, so Node need not end the process over it. */
+  silence(): void {
+    void super.then(undefined, () => undefined);
+  }
+}
+
+/** The calls on one transaction. They run in order, and none can fail unnoticed. */
+export class Calls {
+  readonly #queue = new Queue();
+  readonly #failures: { call: Call<unknown>; error: unknown; late: boolean }[] = [];
+  #closed = false;
+
+  add<T>(action: () => Promise<T>): Promise<T> {
+    if (this.#closed) {
+      const message = "The transaction is over. Await every call on it before its function returns.";
+      return Promise.reject(new TransactionError("transaction_closed", message));
+    }
+    const result = this.#queue.add(action);
+    const call = new Call<T>((resolve) => resolve(result));
+    result.catch((error: unknown) => {
+      if (this.#closed || !call.heeded) this.#failures.push({ call, error, late: this.#closed });
+      call.silence();
+    });
+    return call;
+  }
+
+  /** Refuses further calls, and waits for those already made. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#queue.add(() => undefined);
+  }
+
+  /** Throws a failure that the caller never saw, and so cannot have decided to commit in spite of. */
+  throwUnheeded(): void {
+    const failure = this.#failures.find(({ call, late }) => late || !call.heeded);
+    if (failure) throw failure.error;
+  }
+}
