@@ -33,7 +33,12 @@ export class RequestCoordinator {
   readonly #requests: Requests;
   readonly #flights: Map<string, Flight>;
 
-  constructor({ ledger }: CoordinatorOptions = {}) {
+  constructor(options: CoordinatorOptions = {}) {
+    const { ledger, ...others } = options;
+    // A slip here would give a coordinator that works, and forgets everything at the next restart.
+    if (options instanceof Promise || Object.keys(others).length > 0) {
+      throw new TypeError("RequestCoordinator takes { ledger }, or nothing.");
+    }
     this.#requests =
       ledger === undefined ? new Requests(memoryStorage(), () => Date.now()) : requestsOf(ledger);
     this.#flights = sharedFlights.get(this.#requests) ?? new Map<string, Flight>();

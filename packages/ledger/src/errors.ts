@@ -1,4 +1,4 @@
-import type { LockHolder } from "@x/dirlock";
+import type { LockError, LockHolder } from "@x/dirlock";
 
 /** The base of every error of this package that a caller may want to branch on. */
 export abstract class LedgerError extends Error {
@@ -77,10 +77,13 @@ export class LedgerCorruptError extends LedgerError {
   /** Counted from 1. */
   readonly line: number;
 
-  constructor(path: string, line: number, problem: string) {
-    super(`${path} is damaged at line ${line}: ${problem}.`, {
-      hint: "Ledger.repair(dir) salvages the rest and keeps the original.",
-    });
+  constructor(
+    path: string,
+    line: number,
+    problem: string,
+    hint = "Ledger.repair(dir) salvages the rest and keeps the original.",
+  ) {
+    super(`${path} is damaged at line ${line}: ${problem}.`, { hint });
     this.path = path;
     this.line = line;
   }
@@ -91,10 +94,10 @@ export class LedgerLockedError extends LedgerError {
   readonly code = "ERR_LEDGER_LOCKED";
   readonly holder: LockHolder;
 
-  constructor(dir: string, holder: LockHolder, cause: unknown) {
+  constructor(dir: string, holder: LockHolder, cause: LockError) {
     super(`The ledger in ${dir} is open in process ${holder.pid} on ${holder.host}.`, {
       cause,
-      hint: "Set lockTimeoutMs to wait for it, or use Ledger.read(dir) to look without the lock.",
+      hint: `${cause.hint ?? ""} Set lockTimeoutMs to wait for it, or use Ledger.read(dir) to look without the lock.`,
     });
     this.holder = holder;
   }

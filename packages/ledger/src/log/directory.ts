@@ -29,14 +29,33 @@ export function openLogFile(dir: string, flags: "r" | "r+"): LogFile | undefined
 }
 
 /** Makes `dir` and its missing parents, with `mode` whatever the umask, and keeps an inherited setgid bit. */
-export async function makeDirectory(dir: string, settings: Settings): Promise<void> {
+export function makeDirectory(dir: string, mode: number): void {
   if (fs.existsSync(dir)) return;
-  await makeDirectory(dirname(dir), settings);
-  const { mode } = settings;
+  makeDirectory(dirname(dir), mode);
   if (fs.mkdirSync(dir, { mode, recursive: true }) === undefined) return;
   const made = fs.statSync(dir).mode;
   if ((made & 0o777) !== (mode & 0o777)) fs.chmodSync(dir, mode | (made & SETGID));
-  if (dir !== settings.dir) await syncDirectory(dirname(dir), settings);
+}
+
+/** Throws `ENOENT` if there is nothing at `dir`. */
+export function assertDirectory(dir: string): void {
+  if (fs.statSync(dir).isDirectory()) return;
+  throw new TypeError(`${dir} is not a directory. A ledger is named by the directory that has ledger.jsonl.`);
+}
+
+/** A log is only as durable as the path to it, and whoever made that may not have synced it. */
+export async function syncAncestors(settings: Settings): Promise<void> {
+  const ancestors = [];
+  for (let dir = fs.realpathSync(settings.dir); dir !== dirname(dir); dir = dirname(dir)) {
+    ancestors.push(dirname(dir));
+  }
+  const outcomes = await Promise.allSettled(ancestors.map((dir) => syncDirectory(dir, settings)));
+  for (const outcome of outcomes) {
+    // One that we may not read, or that is on a read-only file system, is not of our making.
+    if (outcome.status === "rejected" && !hasCode(outcome.reason, "EACCES", "EPERM", "EROFS", "EINVAL")) {
+      throw outcome.reason;
+    }
+  }
 }
 
 export async function syncDirectory(dir: string, { fsync }: Settings): Promise<void> {
@@ -51,6 +70,7 @@ export async function lockDirectory(settings: Settings): Promise<Lock> {
     try {
       return await acquire(lockPath(dir), { timeoutMs, staleMs, mode, signal });
     } catch (error) {
+      if (error instanceof Error && "syscall" in error) throw new LedgerWriteError(dir, error);
       if (!(error instanceof LockError && error.holder)) throw error;
       // A restart after a crash should need no retry loop of its own.
       const waitOut = lockTimeoutMs === undefined && timeoutMs === 0 && error.holder.alive === false;

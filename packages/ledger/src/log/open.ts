@@ -1,15 +1,15 @@
-import { dirname } from "node:path";
 import type { Lock } from "@x/dirlock";
-import { hasCode } from "../errors.js";
 import type { Settings } from "../options.js";
 import { INTERRUPTED, unknown } from "../record.js";
 import {
   asidePath,
+  assertDirectory,
   asWriteError,
   lockDirectory,
   makeDirectory,
   openLogFile,
   removeTemporaries,
+  syncAncestors,
   syncDirectory,
 } from "./directory.js";
 import { LogFile } from "./file.js";
@@ -28,15 +28,21 @@ export interface Recovery {
 
 export async function openLog(settings: Settings): Promise<{ log: LogWriter; recovery: Recovery }> {
   const { dir } = settings;
-  await makeDirectory(dir, settings).catch((error: unknown) => Promise.reject(asWriteError(dir, error)));
+  try {
+    makeDirectory(dir, settings.mode);
+  } catch (error) {
+    throw asWriteError(dir, error);
+  }
+  assertDirectory(dir);
   const lock = await lockDirectory(settings);
   const recovery: Recovery = { truncatedBytes: 0, tornPath: undefined, interrupted: [] };
   let file: LogFile | undefined;
   let log: OpenLog | undefined;
   try {
+    await syncAncestors(settings);
     removeTemporaries(dir, lock);
     file = openLogFile(dir, "r+");
-    log = file ? await recover(file, lock, settings, recovery) : await create(lock, settings);
+    log = file ? await recover(file, lock, settings, recovery) : await rewriteLog([], lock, settings);
     return { log: new LogWriter(log, lock, settings), recovery };
   } catch (error) {
     await lock.release();
@@ -44,14 +50,6 @@ export async function openLog(settings: Settings): Promise<{ log: LogWriter; rec
   } finally {
     if (log?.table.file !== file) await file?.close();
   }
-}
-
-async function create(lock: Lock, settings: Settings): Promise<OpenLog> {
-  // The directory may be new, and a log is only as durable as the path to it.
-  await syncDirectory(dirname(settings.dir), settings).catch((error: unknown) => {
-    if (!hasCode(error, "EACCES")) throw error;
-  });
-  return rewriteLog([], lock, settings);
 }
 
 async function recover(file: LogFile, lock: Lock, settings: Settings, recovery: Recovery): Promise<OpenLog> {
@@ -65,7 +63,9 @@ async function recover(file: LogFile, lock: Lock, settings: Settings, recovery: 
     file.setMode(settings.mode);
     // That line's own sync may have failed, after which only writing it again brings it to the disk.
     await file.write(file.slice(last.to, end - last.to), last.to);
-    if (settings.fsync) await file.sync();
+    // The last writer may have run without syncs, or the file may be a fresh copy.
+    if (settings.fsync) await file.syncAll();
+    await syncDirectory(settings.dir, settings);
     return { table, end };
   }
 

@@ -1,10 +1,14 @@
 import fs from "node:fs";
 import type { Lock } from "@x/dirlock";
 import { LedgerCorruptError } from "../errors.js";
+import { HEADER_BODY } from "../format/header.js";
+import { BODY } from "../format/line.js";
 import type { Settings } from "../options.js";
 import { RecordPrinter, unknown } from "../record.js";
+import { describeBadHeader } from "./diagnosis.js";
 import {
   asidePath,
+  assertDirectory,
   asWriteError,
   lockDirectory,
   logPath,
@@ -32,6 +36,7 @@ const LOST = unknown("The ledger was damaged, and the outcome may have been lost
 /** Without a `mode`, the new log gets the permissions of the old. */
 export async function repairLog(given: Settings, mode: number | undefined): Promise<RepairReport> {
   const { dir } = given;
+  assertDirectory(dir);
   const old = fs.statSync(logPath(dir)).mode;
   const settings = { ...given, mode: mode ?? 0o700 | (old & 0o666) | ((old & 0o444) >> 2) };
   const lock = await lockDirectory(settings);
@@ -56,6 +61,12 @@ async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promis
 
   const salvage = await salvageLog(file);
   const { table, damagedLines } = salvage;
+  // The records may all be there in another spelling, and an empty ledger would let each run again.
+  if (!salvage.recognised && file.stat().size > BODY + HEADER_BODY.length) {
+    const hint =
+      "No line can be salvaged. Restore the file as it was written, or move it away to start afresh.";
+    throw new LedgerCorruptError(file.path, 1, describeBadHeader(file), hint);
+  }
   const lost = [...salvage.suspects].filter((id) => !table.get(id, settings.cutoff()));
   const unfinished = (["ACCEPTED", "RUNNING"] as const).flatMap((state) => table.list({ state }, -Infinity));
 

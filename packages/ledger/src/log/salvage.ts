@@ -1,8 +1,8 @@
 import { parseCommit } from "../format/batch.js";
 import { isHeader } from "../format/header.js";
+import { legibleIds } from "../format/legible.js";
 import { LINE_OPENING, MAX_LINE_BYTES } from "../format/line.js";
 import { parseRecord } from "../format/record-line.js";
-import { MAX_ID_BYTES } from "../record.js";
 import type { LogFile } from "./file.js";
 import { walkLines } from "./lines.js";
 import { Table } from "./table.js";
@@ -13,19 +13,31 @@ export interface Salvage {
   damagedLines: number[];
   /** Ids that could be made out in those bytes. */
   suspects: Set<string>;
+  /** Whether any line at all matches its checksum. */
+  recognised: boolean;
 }
 
-const ID_MEMBER = /"id":("(?:[^"\\]|\\.){1,6144}"),"state"|^.{23}("(?:[^"\\]|\\.){1,6144}")/g;
+const BEFORE_VALUE = [...Buffer.from(":,[")];
+const WHITE_SPACE = [...Buffer.from(" \t\r")];
 
 /** Indexes every record that still matches its checksum, wherever in the file it is. */
 export async function salvageLog(file: LogFile): Promise<Salvage> {
   const { size } = file.stat();
-  const salvage: Salvage = { table: new Table(file), damagedLines: [], suspects: new Set() };
+  const salvage: Salvage = {
+    table: new Table(file),
+    damagedLines: [],
+    suspects: new Set(),
+    recognised: false,
+  };
   let line = 1;
+  let damaged = { start: 0, end: -Infinity };
   const visit = (bytes: Buffer, offset: number): void => {
-    if (!salvageLine(salvage, bytes, offset) && salvage.damagedLines.at(-1) !== line) {
-      salvage.damagedLines.push(line);
-    }
+    if (salvageLine(salvage, bytes, offset)) return;
+    if (salvage.damagedLines.at(-1) !== line) salvage.damagedLines.push(line);
+    const end = offset + bytes.length;
+    // Two damaged lines in a row may be one, with a byte that became a newline.
+    if (damaged.end + 1 === offset) suspect(salvage, file.slice(damaged.start, end - damaged.start));
+    damaged = { start: offset, end };
   };
 
   for (let offset = 0; offset < size;) {
@@ -52,36 +64,41 @@ export async function salvageLog(file: LogFile): Promise<Salvage> {
 
 /** False if any of the line was lost. */
 function salvageLine(salvage: Salvage, line: Buffer, offset: number): boolean {
-  if (adopt(salvage.table, line, offset)) return true;
+  if (adopt(salvage, line, offset)) return true;
   // A damaged newline joins good lines together, so try each stretch that starts like one.
   let whole = true;
   for (let start = 0, end; start < line.length; start = end) {
-    const next = line.indexOf(LINE_OPENING, start + 1);
-    end = next === -1 ? line.length : next;
+    end = nextOpening(line, start);
     const piece = line.subarray(start, end);
-    if (adopt(salvage.table, piece, offset + start) || /^\s*$/.test(piece.toString())) continue;
+    if (adopt(salvage, piece, offset + start) || /^\s*$/.test(piece.toString())) continue;
     whole = false;
-    for (const id of legibleIds(piece.toString())) salvage.suspects.add(id);
+    suspect(salvage, piece);
   }
   return whole;
 }
 
-/** Also tries without the last byte, which may be a carriage return or what became of the newline. */
-function adopt(table: Table, bytes: Buffer, offset: number): boolean {
-  return [bytes.length, bytes.length - 1].some((end) =>
+function suspect({ suspects }: Salvage, bytes: Buffer): void {
+  for (const id of legibleIds(bytes)) suspects.add(id);
+}
+
+/** Passes over an object inside a result, which must not become a record however much it looks like one. */
+function nextOpening(line: Buffer, after: number): number {
+  for (let at = after; (at = line.indexOf(LINE_OPENING, at + 1)) !== -1;) {
+    if (!BEFORE_VALUE.includes(line[at - 1] ?? 0)) return at;
+  }
+  return line.length;
+}
+
+/** Also tries without white space at the end, and without what may have become of the newline. */
+function adopt(salvage: Salvage, bytes: Buffer, offset: number): boolean {
+  const { table } = salvage;
+  let trimmed = bytes.length;
+  while (WHITE_SPACE.includes(bytes[trimmed - 1] ?? 0x21)) trimmed--;
+  const adopted = [trimmed, bytes.length - 1].some((end) =>
     parseRecord(bytes, 0, end)
       ? table.note(bytes, 0, end, offset)
       : parseCommit(bytes, 0, end) !== undefined || isHeader(table.file.path, bytes, 0, end),
   );
-}
-
-function* legibleIds(text: string): Generator<string> {
-  for (const [, byName, byPlace] of text.matchAll(ID_MEMBER)) {
-    try {
-      const id = JSON.parse(byName ?? byPlace ?? "") as string;
-      if (Buffer.byteLength(id) <= MAX_ID_BYTES) yield id;
-    } catch {
-      // The damage is in the id itself.
-    }
-  }
+  salvage.recognised ||= adopted;
+  return adopted;
 }

@@ -2,6 +2,7 @@ import { parseCommit, type Commit } from "../format/batch.js";
 import { isHeader } from "../format/header.js";
 import { isIntact, NEWLINE } from "../format/line.js";
 import { isTorn, MAX_TAIL_BYTES, trimPadding } from "../format/tail.js";
+import { describeBadHeader, describeBadLine } from "./diagnosis.js";
 import type { LogFile } from "./file.js";
 import { walkLines } from "./lines.js";
 import { Table } from "./table.js";
@@ -22,6 +23,8 @@ export async function scanLog(file: LogFile): Promise<Scan> {
   const table = new Table(file);
   let batchStart = 0;
   let last: Commit | undefined;
+  /** The first empty batch ends what the file had when it got its name. */
+  let baseEnd = Infinity;
 
   const end = await walkLines(file, 0, size, (bytes, start, lineEnd, offset) => {
     if (offset === 0) return isHeader(file.path, bytes, start, lineEnd);
@@ -33,26 +36,19 @@ export async function scanLog(file: LogFile): Promise<Scan> {
       throw file.damage(offset, "lines before it were removed, added or moved");
     }
     batchStart = offset + lineEnd - start + 1;
+    if (last.from === last.to) baseEnd = Math.min(baseEnd, batchStart);
     return true;
   });
 
-  // A log gets its name only after its header is synced, so no crash explains a bad one.
-  if (end === 0) throw file.damage(0, describeBadHeader(file.slice(0, 128)));
+  if (end === 0) throw file.damage(0, describeBadHeader(file));
   const tail = await file.read(Buffer.allocUnsafe(Math.min(size - end, MAX_TAIL_BYTES + 1)), end);
   // Another process may be writing: what it has completed since the walk is neither torn nor damaged.
-  if (!isTorn(tail, end, batchStart) && !startsIntact(file.slice(end, tail.length))) {
-    throw file.damage(end, "it does not match its checksum");
-  }
+  const explained = isTorn(tail, end, batchStart) || startsIntact(file.slice(end, tail.length));
+  // A log gets its name only after its base is synced, so no crash explains a fault in that.
+  if (!explained || end < baseEnd) throw file.damage(end, describeBadLine(tail));
   return { table, end, torn: trimPadding(tail), last: batchStart === size ? last : undefined };
 }
 
 function startsIntact(bytes: Buffer): boolean {
   return isIntact(bytes, 0, bytes.indexOf(NEWLINE));
-}
-
-function describeBadHeader(bytes: Buffer): string {
-  const text = bytes.toString();
-  if (text === "") return "the file is empty";
-  if (text.startsWith("\uFEFF")) return "it was saved with a byte order mark";
-  return text.includes("}\r\n") ? "it was saved with CRLF line endings" : "it is not a ledger's header";
 }

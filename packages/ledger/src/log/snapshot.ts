@@ -1,10 +1,9 @@
 import { constants } from "node:buffer";
-import fs from "node:fs";
 import { inspect } from "@x/dirlock";
 import { hasCode, LedgerLimitError } from "../errors.js";
 import type { Settings } from "../options.js";
 import { checkId, INTERRUPTED, type LedgerRecord } from "../record.js";
-import { lockPath, openLogFile } from "./directory.js";
+import { assertDirectory, lockPath, openLogFile } from "./directory.js";
 import type { LogFile } from "./file.js";
 import { scanLog } from "./scan.js";
 import type { ListFilter, Table } from "./table.js";
@@ -21,7 +20,7 @@ const MAX_SNAPSHOT_BYTES = Math.min(2 ** 32, constants.MAX_LENGTH);
 export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> {
   const { dir } = settings;
   // A mistyped path must not look like a ledger in which nothing has happened.
-  fs.accessSync(dir);
+  assertDirectory(dir);
   const hadWriter = await hasWriter(dir);
   const file = openLogFile(dir, "r");
   if (!file) return { get: () => undefined, list: () => [] };

@@ -1,0 +1,38 @@
+/** Makes out whose line a damaged one was. A wrong guess only costs a needless UNKNOWN record. */
+import { crc32 } from "node:zlib";
+import { MAX_ID_BYTES, STATES } from "../record.js";
+import { BODY, LINE_OPENING } from "./line.js";
+import { ID } from "./record-line.js";
+
+const STRING = String.raw`("(?:[^"\\]|\\.){1,${6 * MAX_ID_BYTES}}")`;
+const BY_PLACE = new RegExp(String.raw`^\{.{${ID - 2}}${STRING}`, "gs");
+const BEFORE_STATE = new RegExp(String.raw`(?:^|:\s?)${STRING},\s?"state":\s?"(?:${STATES.join("|")})"`, "g");
+const POLYNOMIAL = 0xedb88320;
+
+export function* legibleIds(bytes: Buffer): Generator<string> {
+  const text = (mendOneByte(bytes) ?? bytes).toString();
+  for (const [, json = ""] of [...text.matchAll(BY_PLACE), ...text.matchAll(BEFORE_STATE)]) {
+    try {
+      const id = JSON.parse(json) as string;
+      if (Buffer.byteLength(id) <= MAX_ID_BYTES) yield id;
+    } catch {
+      // The damage is in the id itself.
+    }
+  }
+}
+
+/**
+ * A CRC is linear, so the difference between the stated and the actual one is the CRC of the damage alone.
+ * Run backwards, it shrinks to a single byte at the place where a single byte was changed.
+ */
+function mendOneByte(line: Buffer): Buffer | undefined {
+  const stated = parseInt(line.toString("latin1", LINE_OPENING.length, BODY), 16);
+  let difference = stated ^ crc32(line.subarray(BODY));
+  for (let at = line.length - 1; at >= BODY; at--) {
+    for (let bit = 0; bit < 8; bit++) {
+      difference = difference < 0 ? ((difference ^ POLYNOMIAL) << 1) | 1 : difference << 1;
+    }
+    if (difference >>> 8 === 0) return Buffer.from(line).fill((line[at] ?? 0) ^ difference, at, at + 1);
+  }
+  return undefined;
+}
