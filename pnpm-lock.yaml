@@ -298,6 +298,9 @@ importers:
       '@x/test-forge':
         specifier: workspace:*
         version: link:../test-forge
+      p-retry:
+        specifier: ^7.1.1
+        version: 7.1.1
       proper-lockfile:
         specifier: ^4.1.2
         version: 4.1.2
