@@ -31,7 +31,7 @@ ${paragraph(omitted > 0 ? `${omitted} more left out` : undefined)}${paragraph(no
 
 /** One page that needs no other file, and follows the reader's choice of light or dark. */
 export function briefingHtml(briefing: Briefing): string {
-  const { sources, parts, bots } = outlineOf(briefing);
+  const { sources, parts, hidden, bots } = outlineOf(briefing);
   const { headline, charts, generated_at: at } = briefing;
   const header = sources.map(
     ({ name, text, sound }) =>
@@ -55,7 +55,7 @@ export function briefingHtml(briefing: Briefing): string {
 ${parts.map(part).join("\n")}
 </main>
 <footer>
-${paragraph(bots)}${paragraph(gaps ? "The charts count only the items that are mirrored." : undefined)}
+${paragraph(hidden)}${paragraph(bots)}${paragraph(gaps ? "The charts count only the items that are mirrored." : undefined)}
 <p>Ages are as of ${escape(at.slice(0, 16).replace("T", " "))} UTC.</p>
 </footer>
 </body>

@@ -23,20 +23,18 @@ function itemLine({ name, title, reason, age, url, file }: Line): string {
 }
 
 export function briefingMarkdown(briefing: Briefing, options: { bare?: boolean } = {}): string {
-  const { sources, parts, bots, bare } = outlineOf(briefing);
+  const { sources, parts, hidden, bots, bare } = outlineOf(briefing);
   if (options.bare) return bare;
-  const shown = parts.filter(({ lines, omitted }) => lines.length > 0 || omitted === 0);
-  const hidden = parts.filter((part) => !shown.includes(part));
   const blocks = [
     "# Briefing",
     sources.map(({ name, text }) => `- **${escape(name)}**: ${escape(text)}`).join("\n"),
     briefing.headline,
-    ...shown.flatMap(({ heading, lines, omitted, note }) => [
+    ...parts.flatMap(({ heading, lines, omitted, note }) => [
       `## ${heading}`,
       [...lines.map(itemLine), ...(omitted > 0 ? [`- ${omitted} more left out`] : [])].join("\n"),
       escape(note ?? ""),
     ]),
-    hidden.length > 0 ? `Also left out: ${hidden.map(({ heading }) => heading).join(", ")}.` : "",
+    hidden ?? "",
     escape(bots ?? ""),
   ];
   return `${blocks.filter(Boolean).join("\n\n")}\n`;

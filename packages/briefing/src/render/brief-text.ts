@@ -46,7 +46,7 @@ function itemLines(line: Line, width: number, colors: Colors, tint: (text: strin
 export function briefingText(briefing: Briefing, options: TerminalOptions & { bare?: boolean } = {}): string {
   const width = Math.max(20, options.width ?? Infinity);
   const colors = colorsFor(options);
-  const { sources, parts, bots, bare } = outlineOf(briefing);
+  const { sources, parts, hidden, bots, bare } = outlineOf(briefing);
   if (options.bare) return bare;
   const flow = (text: string, paint: (text: string) => string, indent = ""): string[] =>
     wrap(text, width - indent.length).map((line) => `${indent}${paint(line)}`);
@@ -66,7 +66,7 @@ export function briefingText(briefing: Briefing, options: TerminalOptions & { ba
         ...(note === undefined ? [] : flow(note, colors.dim, "  ")),
       ];
     }),
-    ...(bots === undefined ? [] : [flow(bots, colors.dim)]),
-  ];
+    [hidden, bots].flatMap((text) => (text === undefined ? [] : flow(text, colors.dim))),
+  ].filter((lines) => lines.length > 0);
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }

@@ -36,6 +36,8 @@ export interface Outline {
   /** `sound` is false for a mirror that is incomplete, or more than a day old. */
   sources: { name: string; text: string; sound: boolean }[];
   parts: Part[];
+  /** Names the sections that had to be left out whole. */
+  hidden?: string;
   bots?: string;
   /** For when there is room for nothing else. */
   bare: string;
@@ -129,6 +131,8 @@ export function outlineOf(briefing: Briefing): Outline {
       note: note && printable(note),
     };
   });
+  const isShown = ({ lines, note }: Part): boolean => lines.length > 0 || note !== undefined;
+  const hidden = parts.filter((part) => !isShown(part) && part.omitted > 0).map(({ heading }) => heading);
   const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);
   return {
     sources: [
@@ -139,7 +143,8 @@ export function outlineOf(briefing: Briefing): Outline {
         sound: false,
       })),
     ],
-    parts: parts.filter((part) => part.lines.length + part.omitted > 0 || part.note !== undefined),
+    parts: parts.filter(isShown),
+    hidden: hidden.length > 0 ? `Left out: ${hidden.join(", ")}.` : undefined,
     bots:
       bots.items > 0 ? printable(`Bots: ${plural(bots.items, "item")} (${names(bots.logins)})`) : undefined,
     bare: `${briefing.headline}\n${plural(leftOut, "item")} left out.\n`,

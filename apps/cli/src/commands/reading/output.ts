@@ -38,9 +38,9 @@ export function cacheReports(): CacheOptions {
       if (total < PROGRESS_FROM || (done < total && performance.now() - saidAt < (inPlace ? 100 : 2000)))
         return;
       saidAt = performance.now();
-      if (!inPlace) return warn(`indexing ${source}: ${done} of ${total} items`);
       const line = `Indexing: ${done} of ${total} items`;
-      process.stderr.write(done < total ? `\r${line}` : `\r${" ".repeat(line.length)}\r`);
+      if (inPlace) process.stderr.write(done < total ? `\r${line}` : `\r${" ".repeat(line.length)}\r`);
+      else warn(`indexing ${source}: ${done} of ${total} items`);
     },
     onCacheError: (error) =>
       warn(`The cache could not be saved, so the next run is slow too: ${messageOf(error)}`),

@@ -1,0 +1,193 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { addSampleContent, DAY } from "@x/test-forge";
+import { describe, expect, test } from "vitest";
+import { brief } from "../src/index.js";
+import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
+
+describe.each(FORGES)("%s", (provider) => {
+  test("each sample item appears once, with a file that exists", async () => {
+    const { project, sync, entry, dir, briefing } = await setUp(provider);
+    const sample = Object.entries(addSampleContent(project));
+    await sync();
+    expect(Object.fromEntries(sample.map(([story, ref]) => [story, entry(ref)?.section]))).toEqual({
+      ...{ reviewOwed: "your_turn", mention: "your_turn", blocked: "blocked", ready: "ready" },
+      ...{ unanswered: "unanswered", merged: "changed", closed: "changed", stale: "stale", bot: undefined },
+    });
+    const { headline, sections, charts } = briefing();
+    expect(headline).toBe("2 for you, 1 blocked, 1 ready, 1 unanswered, 2 changed.");
+    for (const { file } of Object.values(sections).flat())
+      expect(existsSync(join(dir, file)), file).toBe(true);
+    expect(charts.open_by_age.map(({ count }) => count)).toEqual([5, 1, 0, 1, 0]);
+    expect(charts.activity.slice(-3)).toEqual([
+      { day: "2026-02-28", opened: 1, closed: 1 },
+      { day: "2026-03-01", opened: 0, closed: 1 },
+      { day: "2026-03-02", opened: 1, closed: 0 },
+    ]);
+  });
+
+  test("blocked holds my reviews with failing checks, conflicts or requested changes", async () => {
+    const { project, sync, entry, greenReview } = await setUp(provider);
+    const [failing, others] = [project.openReview({ by: me }), project.openReview({ by: reviewer })];
+    for (const ref of [failing, others]) {
+      project.startChecks(ref, ["build", "test"]);
+      project.finishChecks(ref, { build: "success", test: "failure" });
+    }
+    const [conflicted, refused, fine] = [1, 2, 3].map(() => greenReview({ by: me }));
+    project.setMergeable(conflicted, false);
+    project.review(refused, "changes_requested");
+    await sync();
+    expect([failing, conflicted, refused].map((ref) => entry(ref))).toMatchObject([
+      { section: "blocked", reason: expect.stringMatching(/^failing: (test|pipeline \d+)$/) },
+      { section: "blocked", reason: "merge conflicts" },
+      { section: "blocked", reason: `changes requested by ${reviewer}` },
+    ]);
+    expect([entry(others).section, entry(fine).section]).not.toContain("blocked");
+  });
+
+  test("only the same person's approval replaces a request for changes", async () => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const ref = greenReview({ by: me });
+    project.review(ref, "changes_requested");
+    tick();
+    project.approve(ref, { by: contributor });
+    project.review(ref, "commented");
+    await sync();
+    expect(entry(ref).section).toBe("blocked");
+    project.approve(ref);
+    await sync();
+    expect(entry(ref)).toMatchObject({
+      section: "ready",
+      reason: expect.stringMatching(/^approved by .*sample-reviewer.*, checks passed$/),
+    });
+  });
+
+  test("ready needs an approval of the head, passed checks, no draft and the forge's word", async () => {
+    const { project, sync, briefing, greenReview, tick } = await setUp(provider);
+    const spoilers = {
+      nothing: () => undefined,
+      draft: (ref) => project.setDraft(ref, true),
+      undecided: (ref) => project.setMergeable(ref, null),
+      conflicts: (ref) => project.setMergeable(ref, false),
+      running: (ref) => project.startChecks(ref, ["late"]),
+      failed: (ref) => (project.startChecks(ref, ["late"]), project.finishChecks(ref, "failure")),
+      cancelled: (ref) => (project.startChecks(ref, ["late"]), project.finishChecks(ref, "cancelled")),
+      pushed: (ref) => (project.push(ref), project.startChecks(ref), project.finishChecks(ref)),
+      objection: (ref) => project.review(ref, "changes_requested", { by: newcomer }),
+      merged: (ref) => project.merge(ref),
+    };
+    for (const [title, spoil] of Object.entries(spoilers)) {
+      const ref = greenReview({ title });
+      project.approve(ref);
+      tick();
+      spoil(ref);
+    }
+    greenReview({ title: "unapproved" });
+    project.approve(greenReview({ title: "approved by a bot" }), { by: project.bot });
+    await sync();
+    expect(titles(briefing().sections.ready)).toEqual(["nothing"]);
+  });
+
+  test("an outsider's item is unanswered until a maintainer replies", async () => {
+    const { project, sync, entry, tick } = await setUp(provider);
+    const [issue, review] = [project.openIssue({ by: newcomer }), project.openReview({ by: newcomer })];
+    const own = project.openIssue({ by: me });
+    tick();
+    project.comment(issue, "Me too.", { by: contributor });
+    project.comment(issue, "Thanks for the report.", { by: project.bot });
+    project.label(issue, "bug");
+    await sync();
+    expect(entry(issue)).toMatchObject({ section: "unanswered", reason: `no reply to ${newcomer}` });
+    expect([entry(review).section, entry(own).section]).toEqual(["unanswered", "changed"]);
+    project.comment(issue, "Confirmed.", { by: me });
+    project.reviewComment(review, "Why?", { by: me });
+    await sync();
+    expect([entry(issue).section, entry(review).section]).toEqual(["changed", "changed"]);
+  });
+
+  test("changed tells what happened in the last week, or since a given time", async () => {
+    const { project, sync, briefing, tick } = await setUp(provider);
+    const issue = (title) => project.openIssue({ title, by: me });
+    const refs = Object.fromEntries(
+      ["closed", "reopened", "deleted", "discussed", "mine", "labelled"].map((title) => [
+        title,
+        issue(title),
+      ]),
+    );
+    const merged = project.openReview({ title: "merged", by: me });
+    project.close(refs.reopened);
+    await sync();
+    tick(20 * DAY);
+    issue("opened");
+    project.close(refs.closed);
+    project.reopen(refs.reopened);
+    project.delete(refs.deleted);
+    project.comment(refs.discussed);
+    project.comment(refs.mine, "My own words.", { by: me });
+    project.label(refs.labelled, "bug");
+    project.merge(merged);
+    await sync();
+    const { changed } = briefing().sections;
+    expect(titles(changed).sort()).toEqual([
+      "closed",
+      "deleted",
+      "discussed",
+      "merged",
+      "opened",
+      "reopened",
+    ]);
+    for (const { title, changes } of changed) expect(changes).toEqual([title]);
+    tick(8 * DAY);
+    expect(briefing().sections.changed).toEqual([]);
+    expect(briefing({ sinceMs: project.now() - 9 * DAY }).sections.changed).toHaveLength(6);
+  });
+
+  test("stale holds the five that have waited longest, whatever bots say", async () => {
+    const { project, sync, briefing, tick } = await setUp(provider);
+    const refs = [..."abcdefg"].map((title) => (tick(DAY), project.openIssue({ title, by: me })));
+    await sync();
+    expect(briefing({ sinceMs: project.now() }).sections.stale).toEqual([]);
+    project.comment(refs[1], "Still here.");
+    tick(30 * DAY);
+    project.comment(refs[0], "Is this still wanted?", { by: project.bot });
+    await sync();
+    expect(titles(briefing().sections.stale)).toEqual([..."acdef"]);
+  });
+});
+
+test("on GitHub, the forge says who is a maintainer", async () => {
+  const { project, sync, entry } = await setUp("github");
+  const ref = project.openIssue({ by: newcomer });
+  project.comment(ref, "Confirmed.", { by: reviewer });
+  await sync();
+  expect(entry(ref).section).toBe("changed");
+});
+
+test("on GitLab, maintainers are those who are named, and those seen merging", async () => {
+  const { project, sync, entry } = await setUp("gitlab");
+  const ref = project.openIssue({ by: newcomer });
+  project.comment(ref, "Confirmed.", { by: reviewer });
+  await sync();
+  expect(entry(ref).section).toBe("unanswered");
+  expect(entry(ref, { maintainers: [reviewer.toUpperCase()] }).section).toBe("changed");
+  project.merge(project.openReview(), { by: reviewer });
+  await sync();
+  expect(entry(ref).section).toBe("changed");
+});
+
+test("one briefing spans both forges, and a limit only counts the rest", async () => {
+  const worlds = await Promise.all(FORGES.map(setUp));
+  for (const { project, sync } of worlds) {
+    addSampleContent(project);
+    await sync();
+  }
+  const [{ places, clock }] = worlds;
+  const mirrors = worlds.map(({ open }) => open());
+  const { briefing } = brief(mirrors, { ...places, nowMs: clock.now(), limit: 2 });
+  expect(briefing.headline).toBe("4 for you, 2 blocked, 2 ready, 2 unanswered, 4 changed.");
+  expect(briefing.sections.your_turn).toMatchObject([
+    { source: "acme/widgets", kind: "pull", reference: "#7" },
+    { source: "localhost/acme/widgets", kind: "merge-request", reference: "!3" },
+  ]);
+  expect(briefing.omitted).toMatchObject({ your_turn: 2, blocked: 0, changed: 2 });
+});

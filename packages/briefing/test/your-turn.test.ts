@@ -1,0 +1,214 @@
+import { DAY } from "@x/test-forge";
+import { describe, expect, test } from "vitest";
+import { briefingText } from "../src/index.js";
+import { contributor, FORGES, me, reviewer, setUp, titles } from "./world.js";
+
+describe.each(FORGES)("%s", (provider) => {
+  const file = (github, gitlab) => (provider === "github" ? github : gitlab);
+
+  test("a review is owed until it is given", async () => {
+    const { project, sync, entry, greenReview } = await setUp(provider);
+    const ref = greenReview();
+    project.requestReview(ref, me);
+    await sync();
+    expect(entry(ref)).toMatchObject({
+      section: "your_turn",
+      reason: "review requested",
+      file: `${ref.dir}/${file("pull.json", "merge-request.json")}`,
+      url: expect.stringMatching(/^https:.*\/1$/),
+    });
+    expect(entry(ref, { me: [reviewer] }).section).not.toBe("your_turn");
+    project.review(ref, "changes_requested", { by: me });
+    await sync();
+    expect(entry(ref).section).toBe("changed");
+  });
+
+  test("a promise to review is no review", async () => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const ref = greenReview();
+    project.requestReview(ref, me);
+    tick();
+    project.comment(ref, "I will look tomorrow.", { by: me });
+    tick();
+    project.comment(ref, "Thank you.", { by: contributor });
+    await sync();
+    expect(entry(ref)).toMatchObject({ section: "your_turn", reason: "review requested" });
+  });
+
+  test.each([false, true])("a push since my review waits for the next one (forced: %s)", async (force) => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const ref = greenReview();
+    project.review(ref, "changes_requested", { by: me });
+    tick();
+    project.push(ref, { force });
+    await sync();
+    expect(entry(ref)).toMatchObject({
+      section: "your_turn",
+      reason: expect.stringMatching(/^pushed since/),
+    });
+    project.approve(ref, { by: me });
+    await sync();
+    expect(entry(ref).section).not.toBe("your_turn");
+  });
+
+  test("my own push to a branch that I reviewed is not my turn", async () => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const ref = greenReview();
+    project.approve(ref, { by: me });
+    tick();
+    project.push(ref, { by: me });
+    await sync();
+    expect(entry(ref).section).toBe("changed");
+  });
+
+  test("a mention waits until I answer, under any of my logins", async () => {
+    const { project, sync, entry } = await setUp(provider);
+    const ref = project.openIssue();
+    project.comment(ref, `What do you think, @${me.toUpperCase()}?`, { by: reviewer });
+    await sync();
+    expect(entry(ref)).toMatchObject({
+      section: "your_turn",
+      reason: `mentioned by ${reviewer}`,
+      file: `${ref.dir}/${file("comments.json", "discussions.json")}`,
+    });
+    project.comment(ref, "Fine.", { by: "my-other-login" });
+    await sync();
+    expect(entry(ref).section).toBe("your_turn");
+    expect(entry(ref, { me: [`@${me}`, "My-Other-Login"] }).section).toBe("changed");
+    project.comment(ref, "Fine.", { by: me });
+    await sync();
+    expect(entry(ref).section).toBe("changed");
+  });
+
+  test("only prose mentions", async () => {
+    const { project, sync, briefing } = await setUp(provider);
+    const calling = [
+      `@${me}.`,
+      `(@${me})`,
+      `cc @other/@${me}`,
+      `请@${me}看看`,
+      "ping @acme/core",
+      `a\r\n@${me}\r\n`,
+    ];
+    const silent = [
+      `\`@${me}\``,
+      `\`\`\`\r\n@${me}\r\n\`\`\``,
+      `> @${me} said so`,
+      `write to x@${me}.example`,
+      `https://social.example/@${me}`,
+      `@${me}-2`,
+      `<!-- @${me} -->`,
+    ];
+    for (const body of [...calling, ...silent]) project.openIssue({ title: JSON.stringify(body), body });
+    await sync();
+    const found = titles(briefing({ me: [me, "acme/core"] }).sections.your_turn);
+    expect(found.map((title) => JSON.parse(title))).toEqual(calling);
+  });
+
+  test("a mention after closing is raised while it is news", async () => {
+    const { project, sync, entry, look, tick } = await setUp(provider);
+    const [before, after] = [project.openIssue({ body: `@${me}` }), project.openIssue()];
+    tick();
+    for (const ref of [before, after]) project.close(ref, { by: reviewer });
+    tick();
+    project.comment(after, `@${me} it is back.`);
+    await sync();
+    expect([entry(before).section, entry(after).section]).toEqual(["changed", "your_turn"]);
+    look().acknowledge();
+    expect(entry(after)).toBeUndefined();
+  });
+
+  test("an assignment waits until I answer, unless I made it", async () => {
+    const { project, sync, entry, tick } = await setUp(provider);
+    const [given, taken, review] = [project.openIssue(), project.openIssue(), project.openReview()];
+    project.comment(given, "Earlier words do not count.", { by: me });
+    tick();
+    project.assign(given, me, { by: reviewer });
+    project.assign(review, me, { by: reviewer });
+    project.assign(taken, me, { by: me });
+    await sync();
+    expect(entry(given)).toMatchObject({ section: "your_turn", reason: `assigned by ${reviewer}` });
+    expect(entry(review).reasons[0]).toBe("assigned");
+    expect(entry(taken).section).not.toBe("your_turn");
+    project.comment(given, "On it.", { by: me });
+    await sync();
+    expect(entry(given).section).toBe("changed");
+  });
+
+  test("bots fold into one line, never make it my turn, and hide no person", async () => {
+    const { project, sync, entry, briefing, tick } = await setUp(provider);
+    const by = project.bot;
+    const update = project.openReview({ by, body: `@${me}` });
+    project.requestReview(update, me, { by });
+    const [nagged, asked] = [project.openIssue({ by: me }), project.openIssue({ body: `@${me}` })];
+    tick(DAY);
+    project.assign(nagged, me, { by });
+    for (const ref of [nagged, asked]) project.comment(ref, `@${me} this is stale.`, { by });
+    await sync();
+    const sinceMs = project.now() - DAY / 2;
+    expect([entry(update, { sinceMs }), entry(nagged, { sinceMs })]).toEqual([undefined, undefined]);
+    expect(entry(asked).reason).toBe(`mentioned by ${contributor}`);
+    expect(briefing({ sinceMs }).bots).toEqual({ items: 2, logins: [by] });
+    expect(briefingText(briefing({ sinceMs }))).toContain(`Bots: 2 items (${by})`);
+  });
+
+  test("what is new goes before the backlog, which has the longest wait first", async () => {
+    const { project, sync, briefing, tick } = await setUp(provider);
+    for (const title of ["oldest", "old"]) {
+      project.requestReview(project.openReview({ title }), me);
+      tick(30 * DAY);
+    }
+    project.openIssue({ title: "new", body: `@${me}` });
+    await sync();
+    expect(titles(briefing().sections.your_turn)).toEqual(["new", "oldest", "old"]);
+  });
+
+  test("without me, the personal sections say so", async () => {
+    const { project, sync, briefing } = await setUp(provider);
+    project.openIssue({ body: `@${me}` });
+    await sync();
+    const anonymous = briefing({ me: [] });
+    expect(anonymous.sections.your_turn).toEqual([]);
+    expect(briefingText(anonymous)).toMatch(/Your turn\n {2}Unknown: .*--me.*\n\nBlocked\n {2}Unknown/);
+  });
+});
+
+describe("gitlab", () => {
+  test("an unresolved thread waits for all in it but the last to speak", async () => {
+    const { project, sync, entry, greenReview } = await setUp("gitlab");
+    const ref = greenReview({ by: me });
+    const thread = project.reviewComment(ref, "Why?", { by: reviewer });
+    const turns = () => [me, reviewer].map((login) => entry(ref, { me: [login] }).section === "your_turn");
+    await sync();
+    expect(entry(ref).reason).toBe("1 unresolved thread");
+    expect(turns()).toEqual([true, false]);
+    project.reviewComment(ref, "Because.", { by: me, replyTo: thread });
+    await sync();
+    expect(turns()).toEqual([false, true]);
+    project.resolveThread(ref, thread);
+    await sync();
+    expect(turns()).toEqual([false, false]);
+  });
+
+  test("a to-do is my turn until it is done, even on a closed item", async () => {
+    const { project, sync, entry } = await setUp("gitlab");
+    const [ref, bots] = [project.openIssue({ by: me }), project.openIssue({ by: me })];
+    project.close(ref);
+    const todo = project.addTodo(ref, { action: "marked", by: me });
+    project.addTodo(bots, { by: project.bot });
+    await sync();
+    expect(entry(ref)).toMatchObject({ section: "your_turn", reason: "to-do: marked", file: "todos.json" });
+    expect(entry(bots).section).toBe("changed");
+    project.finishTodo(todo);
+    await sync();
+    expect(entry(ref).section).toBe("changed");
+  });
+
+  test("a to-do about something that is not mirrored is still shown", async () => {
+    const { project, sync, edit, briefing } = await setUp("gitlab");
+    project.addTodo(project.openIssue({ by: me }));
+    await sync();
+    edit("todos.json", ([todo]) => [{ ...todo, target_type: "Commit", target: { title: "A commit" } }]);
+    expect(briefing().sections.your_turn).toMatchObject([{ kind: "todo", number: null, title: "A commit" }]);
+  });
+});
