@@ -3,7 +3,8 @@ import manifest from "../package.json" with { type: "json" };
 import { pastedGitLabUrl } from "./correction.js";
 import { declareMirrorCommands } from "./declare/mirror.js";
 import { declareReadingCommands } from "./declare/reading.js";
-import { EXIT, reportError } from "./exit.js";
+import { declareRunnerCommands } from "./declare/runner.js";
+import { EXIT, reportError, withoutLogins } from "./exit.js";
 
 // A reader such as `head` may leave early. That is no failure, and no reason to stop a sync.
 for (const stream of [process.stdout, process.stderr]) {
@@ -16,9 +17,11 @@ const program = new Command("forge-sync")
   .description("Keep a true local copy of a project's issues and code reviews.")
   .version(manifest.version)
   .showHelpAfterError("Add --help to see the usage.")
+  .configureOutput({ outputError: (text, write) => write(withoutLogins(text)) })
   .exitOverride();
 declareMirrorCommands(program);
 declareReadingCommands(program);
+declareRunnerCommands(program);
 
 try {
   await program.parseAsync();
@@ -26,6 +29,6 @@ try {
   if (error instanceof CommanderError) {
     const pasted = error.code === "commander.missingArgument" && pastedGitLabUrl(process.argv.slice(2));
     if (pasted) reportError(pasted);
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.usage;
+    process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
   } else process.exitCode = reportError(error);
 }

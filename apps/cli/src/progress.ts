@@ -7,6 +7,7 @@ export interface Progress {
 }
 
 const LINE_EVERY_MS = 2000;
+const SPARSE_LINE_EVERY_MS = 10_000;
 
 function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -35,6 +36,18 @@ function say(event: SyncEvent): void {
   console.error(`forge-sync: ${printable(describe(event))}`);
 }
 
+/** For many mirrors at once: a line now and then from each sync that takes a while. */
+export function sparseProgress(): (project: string, event: SyncEvent) => void {
+  const saidAt = new Map<string, number>();
+  return (project, event) => {
+    if (event.type !== "item") return;
+    if (event.done === 1 || !saidAt.has(project)) saidAt.set(project, performance.now());
+    if (performance.now() - (saidAt.get(project) ?? 0) < SPARSE_LINE_EVERY_MS) return;
+    saidAt.set(project, performance.now());
+    console.error(`forge-sync: ${printable(`${project}: ${describe(event)}`)}`);
+  };
+}
+
 /** For logs: every page, and an item now and then. */
 function plainProgress(): Progress {
   let saidAt = -Infinity;
@@ -60,7 +73,10 @@ async function barProgress(): Promise<Progress> {
   return {
     onEvent(event) {
       if (event.type !== "item" || event.phase !== shown?.phase) stop();
-      if (event.type !== "item") return say(event);
+      if (event.type !== "item") {
+        say(event);
+        return;
+      }
       const payload = { quota: quotaNote(event.quotaLeft) };
       if (!shown) {
         const format = `${event.phase} [{bar}] {value}/{total}, about {eta_formatted} to go{quota}`;

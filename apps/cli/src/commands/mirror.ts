@@ -1,9 +1,10 @@
 import { checkRepository, github, GitHubAccount, tokenFromGh } from "@x/forge-github";
 import { checkHost, checkProject, gitlab, GitLabAccount } from "@x/forge-gitlab";
 import { tokenFromEnvironment } from "@x/forge-http";
-import { checkPath, printable, syncMirror, type Forge, type SyncReport } from "@x/mirror";
+import { checkPath, printable, type Forge, type SyncReport } from "@x/mirror";
+import { checkRequestId, recordedSync } from "@x/runner/runs";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT } from "../exit.js";
+import { EXIT, printFailure } from "../exit.js";
 import { interruptSignal } from "../interrupt.js";
 import { showProgress } from "../progress.js";
 
@@ -17,6 +18,7 @@ export interface MirrorFlags {
   pacing?: boolean;
   closed?: boolean;
   glab?: string;
+  requestId?: string;
 }
 
 function describe(report: SyncReport): string[] {
@@ -39,22 +41,34 @@ function describe(report: SyncReport): string[] {
   ];
 }
 
-async function mirror(forge: Forge, dir: string, { reconcile, wait }: MirrorFlags): Promise<number> {
+async function mirror(
+  forge: Forge,
+  dir: string,
+  { reconcile, wait, requestId }: MirrorFlags,
+): Promise<number> {
   const progress = await showProgress();
-  const options = { reconcile, wait, onEvent: progress.onEvent, programVersion: manifest.version };
-  const report = await syncMirror(dir, forge, { ...options, signal: interruptSignal() }).finally(() =>
-    progress.stop(),
-  );
+  const report = await recordedSync(dir, forge, {
+    reconcile,
+    wait,
+    requestId,
+    onEvent: progress.onEvent,
+    onWarning: printFailure,
+    programVersion: manifest.version,
+    signal: interruptSignal(),
+  }).finally(() => progress.stop());
+  if (report.replayed) console.error("forge-sync: This request has completed before. Its outcome was:");
   for (const line of describe(report)) console.log(printable(line));
   return report.stopped?.reason === "aborted" ? EXIT.partial : EXIT[report.state];
 }
 
-function tokenOf({ tokenEnv }: MirrorFlags): string | undefined {
+/** Checks the options that both forges have, and gives the token that they name. */
+function checkFlags({ tokenEnv, requestId }: MirrorFlags): string | undefined {
+  if (requestId !== undefined) checkRequestId(requestId);
   return tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
 }
 
 export async function mirrorGitHub(repository: string, dir: string, flags: MirrorFlags): Promise<number> {
-  const token = tokenOf(flags);
+  const token = checkFlags(flags);
   checkRepository(repository);
   checkPath(dir);
   const account = new GitHubAccount({ ...flags, token: flags.gh ? await tokenFromGh(flags.apiUrl) : token });
@@ -67,7 +81,7 @@ export async function mirrorGitLab(
   dir: string,
   flags: MirrorFlags,
 ): Promise<number> {
-  const token = tokenOf(flags);
+  const token = checkFlags(flags);
   checkHost(host);
   checkProject(project);
   checkPath(dir);

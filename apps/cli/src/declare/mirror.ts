@@ -12,7 +12,8 @@ function withSyncOptions(command: Command, concurrency: number): Command {
     .argument("<dir>", "the mirror's absolute path")
     .option("--concurrency <n>", `requests at once (default: ${concurrency})`, parseConcurrency)
     .option("--reconcile", "fetch every open item again now, and repair damaged files")
-    .option("--wait", "when the quota runs out, sleep until it is back and go on");
+    .option("--wait", "when the quota runs out, sleep until it is back and go on")
+    .option("--request-id <id>", "for a scheduler's retry: do nothing if a run with this id has completed");
 }
 
 export function declareMirrorCommands(program: Command): void {

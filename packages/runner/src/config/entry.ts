@@ -74,7 +74,7 @@ function checkWildcard({ project, publish }: MirrorConfig, place: Place): void {
   if (isWildcard(project) && publish?.remote !== undefined && !named) {
     throw place.mistake(
       "Each of a wildcard's mirrors needs a remote or a branch of its own.",
-      `Put ${NAME_PLACEHOLDER} in the remote, or add: branch = "${NAME_PLACEHOLDER}"`,
+      `Put ${NAME_PLACEHOLDER} in the remote, or add: branch = "mirror-${NAME_PLACEHOLDER}"`,
     );
   }
   if (named && !isWildcard(project))

@@ -21,15 +21,11 @@ function readBytes(path: string): Buffer {
   }
 }
 
-/** PowerShell and Notepad may save UTF-16. A TOML file starts with an ASCII character, so its zero byte tells. */
-function encodingOf([first, second]: Buffer): string {
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) return "utf-16le";
-  return (first === 0xfe && second === 0xff) || first === 0 ? "utf-16be" : "utf-8";
-}
-
 function decode(path: string, bytes: Buffer): string {
+  // Windows PowerShell saves UTF-16.
+  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
   try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
     throw new RunnerError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
       hint: "Save it again, choosing the encoding UTF-8.",

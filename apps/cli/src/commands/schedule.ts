@@ -1,0 +1,100 @@
+import { printable, printableJson } from "@x/mirror/read";
+import {
+  loadConfig,
+  syncAll,
+  watch,
+  worstOutcome,
+  type MirrorResult,
+  type RunnerEvent,
+  type ScheduleOptions,
+} from "@x/runner";
+import manifest from "../../package.json" with { type: "json" };
+import { EXIT, printFailure } from "../exit.js";
+import { interruptSignal } from "../interrupt.js";
+import { sparseProgress } from "../progress.js";
+import { table } from "../table.js";
+
+export interface ScheduleFlags {
+  config?: string;
+  log?: "text" | "json";
+}
+
+function describePublish({ publish, commit, pushed }: MirrorResult): string | null {
+  if (publish === null) return null;
+  const done = [
+    commit && `committed ${commit.slice(0, 7)}`,
+    pushed && "pushed",
+    publish !== "complete" && publish,
+  ];
+  return done.filter(Boolean).join(", ") || "unchanged";
+}
+
+function describeSync({ sync, backfill_pending: pending }: MirrorResult): string {
+  return sync === "complete" && pending ? "complete, backfill pending" : sync;
+}
+
+function describe(event: RunnerEvent): string | undefined {
+  switch (event.event) {
+    case "start":
+      return `Watching the mirrors of ${event.config}, every ${event.interval_ms / 1000} s.`;
+    case "mirror":
+      return `${event.project}: ${describeSync(event)} (changed ${event.items_changed}, requests ${event.requests})`;
+    case "commit":
+      return `${event.project}: committed ${event.commit.slice(0, 7)}: ${event.summary}`;
+    case "push":
+      return `${event.project}: pushed ${event.commit.slice(0, 7)} to ${event.remote}`;
+    case "backoff":
+      return `${event.project}: next try at ${event.until}`;
+    case "sleep":
+      return event.reason === "quota" ? `Waiting for the quota until ${event.until}.` : undefined;
+    case "stop":
+      return `Stopped. Commits left to push: ${event.unpushed_commits}.`;
+    default:
+      return undefined;
+  }
+}
+
+function printTrouble(event: RunnerEvent): void {
+  const failure = "failure" in event ? event.failure : null;
+  if (failure && "project" in event)
+    printFailure({ ...failure, message: printable(`${event.project}: ${failure.message}`) });
+}
+
+function printText(event: RunnerEvent): void {
+  const line = describe(event);
+  if (line !== undefined) console.log(printable(line));
+  printTrouble(event);
+}
+
+function printJson(event: RunnerEvent): void {
+  console.log(printableJson({ time: new Date().toISOString(), ...event }, 0));
+}
+
+function optionsFor(
+  { log }: ScheduleFlags,
+  asText: (event: RunnerEvent) => void,
+): ScheduleOptions & { signal: AbortSignal } {
+  const output = log === "json" ? { onEvent: printJson } : { onEvent: asText, onProgress: sparseProgress() };
+  return { ...output, programVersion: manifest.version, signal: interruptSignal() };
+}
+
+export async function syncCommand(flags: ScheduleFlags): Promise<number> {
+  const asText = (event: RunnerEvent): void =>
+    event.event === "sleep" ? printText(event) : printTrouble(event);
+  const results = await syncAll(loadConfig(flags.config), optionsFor(flags, asText));
+  const rows = results.map((row) => [
+    row.project,
+    describeSync(row),
+    row.items_changed,
+    row.requests,
+    describePublish(row),
+    row.dir,
+  ]);
+  if (flags.log !== "json")
+    console.log(table(["MIRROR", "SYNC", "CHANGED", "REQUESTS", "PUBLISH", "DIRECTORY"], rows));
+  return EXIT[worstOutcome(results.map(({ outcome }) => outcome))];
+}
+
+export function watchCommand(flags: ScheduleFlags): Promise<void> {
+  return watch(loadConfig(flags.config), optionsFor(flags, printText));
+}

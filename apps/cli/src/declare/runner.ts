@@ -1,0 +1,45 @@
+import { Option, type Command } from "commander";
+import type { PublishFlags } from "../commands/publish.js";
+import type { RunsFlags } from "../commands/runs.js";
+import type { ScheduleFlags } from "../commands/schedule.js";
+
+function withConfig(command: Command): Command {
+  return command
+    .option("--config <file>", "the configuration file (default: ~/.config/forge-sync/config.toml)")
+    .addOption(new Option("--log <format>", "json prints one event a line").choices(["text", "json"]));
+}
+
+export function declareRunnerCommands(program: Command): void {
+  withConfig(program.command("sync").description("sync and publish each configured mirror once")).action(
+    async (flags: ScheduleFlags) => {
+      process.exitCode = await (await import("../commands/schedule.js")).syncCommand(flags);
+    },
+  );
+
+  withConfig(program.command("watch").description("keep the configured mirrors fresh until stopped")).action(
+    async (flags: ScheduleFlags) => {
+      await (await import("../commands/schedule.js")).watchCommand(flags);
+    },
+  );
+
+  program
+    .command("publish")
+    .description("commit a mirror to its git history and, given a remote, push it")
+    .argument("<dir>", "the mirror's absolute path")
+    .option("--remote <url>", "a git URL or a path (default: nothing leaves this machine)")
+    .option("--branch <name>", "the remote's branch (default: main)")
+    .option("--allow-private", "push even if the mirror is not known to be public")
+    .action(async (dir: string, flags: PublishFlags) => {
+      await (await import("../commands/publish.js")).publishCommand(dir, flags);
+    });
+
+  program
+    .command("runs")
+    .description("list a mirror's syncs and publishes, newest first")
+    .argument("<dir>", "the mirror's absolute path")
+    .option("--json", "print JSON")
+    .addOption(new Option("--repair", "salvage a damaged record of runs").conflicts("json"))
+    .action(async (dir: string, flags: RunsFlags) => {
+      await (await import("../commands/runs.js")).runsCommand(dir, flags);
+    });
+}

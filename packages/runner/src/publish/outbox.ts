@@ -1,0 +1,36 @@
+import { hash } from "node:crypto";
+import { join } from "node:path";
+import type { Store } from "@x/mirror";
+import { readBytes } from "@x/mirror/read";
+import { HISTORY } from "./bookmark.js";
+import type { Destination } from "./destination.js";
+
+const SHA_256_LENGTH = 64;
+
+/**
+ * Clears a commit for one destination, and gives the repository to push it from.
+ *
+ * A push daemon sends whatever reaches its branch, from any process. On the history itself, it would send
+ * a commit that another run made from private data. So each destination has a repository of its own that
+ * borrows the history's objects, and whose branch moves only here, after the privacy check.
+ */
+export async function fillOutbox(
+  store: Store,
+  { shown, branch }: Destination,
+  head: string,
+): Promise<string> {
+  const outbox = `${HISTORY}/outbox/${hash("sha256", `${shown} ${branch}`).slice(0, 16)}`;
+  const format = head.length === SHA_256_LENGTH ? "sha256" : "sha1";
+  const files = {
+    config: `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${format}\n`,
+    HEAD: `ref: refs/heads/${branch}\n`,
+    "objects/info/alternates": "../../../objects\n",
+  };
+  await Promise.all(
+    Object.entries(files).map(([name, text]) => store.put(`${outbox}/${name}`, Buffer.from(text))),
+  );
+  const shallow = readBytes(join(store.dir, HISTORY, "shallow"));
+  if (shallow) await store.put(`${outbox}/shallow`, shallow);
+  await store.put(`${outbox}/refs/heads/${branch}`, Buffer.from(`${head}\n`));
+  return join(store.dir, outbox);
+}

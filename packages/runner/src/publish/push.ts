@@ -1,0 +1,53 @@
+import { openRepo, PushError } from "@x/push-daemon";
+import { RunnerError } from "../errors.js";
+import type { Destination } from "./destination.js";
+
+/** Gets an outbox's branch to its destination. Resolves to whether it has arrived yet. */
+export type Deliver = (outbox: string, destination: Destination) => Promise<boolean>;
+
+export function pushFailure({ kind, message }: PushError, { shown, branch }: Destination): RunnerError {
+  if (kind === "diverged") {
+    return new RunnerError(
+      "ERR_DIVERGED",
+      `The branch ${branch} of ${shown} has commits that this mirror's history lacks, and was left as it is.`,
+      {
+        hint: "To keep both histories, publish to another branch. To go on from the remote's, clone it into a new directory, chmod 700 that, and sync and publish there.",
+      },
+    );
+  }
+  if (kind === "authentication" || kind === "hook") {
+    const fix =
+      kind === "hook" ? "Check the remote's rules for that branch" : "Check git's login for that remote";
+    return new RunnerError("ERR_PUSH_REFUSED", `${shown} refused the push: ${message}`, {
+      hint: `${fix}. The commits are kept for the next run.`,
+    });
+  }
+  return new RunnerError("ERR_UNREACHABLE", `Could not push to ${shown}: ${message}`, {
+    hint: "The commits are kept for the next run. If this lasts, check the remote's address.",
+  });
+}
+
+/** Tries once, and waits for the answer. */
+export function pushNow(signal: AbortSignal | undefined): Deliver {
+  return async (gitDir, destination) => {
+    const repo = await openRepo({ gitDir });
+    signal?.throwIfAborted();
+    const daemon = repo.startPushDaemon({
+      remote: destination.url,
+      branch: destination.branch,
+      maxRetries: 0,
+    });
+    const giveUp = (): void => void daemon.stop({ timeoutMs: 0 });
+    signal?.addEventListener("abort", giveUp);
+    try {
+      await daemon.flush({ timeoutMs: Infinity });
+      return true;
+    } catch (error) {
+      signal?.throwIfAborted();
+      throw error instanceof PushError ? pushFailure(error, destination) : error;
+    } finally {
+      signal?.removeEventListener("abort", giveUp);
+      await repo.close({ timeoutMs: 0 });
+    }
+  };
+}
