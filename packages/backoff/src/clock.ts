@@ -12,11 +12,15 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 function timer(ms: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve) => {
     const finish = (): void => {
-      clearTimeout(handle);
+      cancel();
       signal?.removeEventListener("abort", finish);
       resolve();
     };
-    const handle = setTimeout(finish, ms);
+    // A timer takes a millisecond at least.
+    const cancel =
+      ms === 0
+        ? clearImmediate.bind(undefined, setImmediate(finish))
+        : clearTimeout.bind(undefined, setTimeout(finish, ms));
     signal?.addEventListener("abort", finish);
   });
 }
@@ -26,7 +30,7 @@ export const systemClock: Clock = {
   async sleep(ms, signal) {
     signal?.throwIfAborted();
     let remainingMs = Math.max(ms, 0);
-    // Even a wait of zero takes a timer, so that a tight retry loop cannot starve the event loop.
+    // Even a wait of zero lets the event loop turn, so that a tight retry loop cannot starve it.
     do {
       await timer(Math.min(remainingMs, LONGEST_TIMER_MS), signal);
       signal?.throwIfAborted();

@@ -25,6 +25,21 @@ export interface RetryOptions extends BackoffOptions {
   clock?: Clock;
 }
 
+const ATTEMPT_FAILED = new Error("The attempt failed.");
+
+/** p-retry only loops. Every option is spelt out, since filling one in costs it more than all else. */
+const WITHOUT_POLICY = {
+  retries: Infinity,
+  factor: 1,
+  minTimeout: 0,
+  maxTimeout: 0,
+  maxRetryTime: Infinity,
+  randomize: false,
+  shouldRetry: () => true,
+  shouldConsumeRetry: () => true,
+  onFailedAttempt: () => undefined,
+};
+
 /** Calls `fn` until it succeeds. On giving up, rejects with whatever the last attempt threw. */
 export async function retry<T>(
   fn: (attempt: number) => T | Promise<T>,
@@ -38,6 +53,11 @@ export async function retry<T>(
     throw invalidOption("maxRetries", "a whole number from 0, or Infinity", maxRetries);
   }
   if (typeof fn !== "function") throw invalidOption("fn", "a function", fn);
+  if (signal !== undefined && !(signal instanceof AbortSignal)) {
+    throw invalidOption("signal", "an AbortSignal", signal);
+  }
+  if (typeof (clock as Partial<Clock> | null)?.sleep !== "function")
+    throw invalidOption("clock", "a Clock", clock);
   for (const [name, hook] of Object.entries({ shouldRetry, onRetry, retryAfterMs })) {
     if (hook !== undefined && typeof hook !== "function") throw invalidOption(name, "a function", hook);
   }
@@ -53,20 +73,18 @@ export async function retry<T>(
   }
 
   signal?.throwIfAborted();
-  // p-retry sees only a wrapper, since it would not retry a TypeError and would replace a thrown
+  let failure: unknown;
+  // p-retry sees only a stand-in, since it would not retry a TypeError and would replace a thrown
   // non-error. Nor does it get the signal, with which it would discard a success that raced the abort.
   return pRetry(
     async (attempt) => {
       try {
         return await fn(attempt);
-      } catch (cause) {
-        throw new Error("The attempt failed.", { cause });
+      } catch (error) {
+        failure = error;
+        throw ATTEMPT_FAILED;
       }
     },
-    {
-      retries: Infinity,
-      minTimeout: 0,
-      onFailedAttempt: ({ error, attemptNumber }) => waitOrGiveUp(error.cause, attemptNumber),
-    },
+    { ...WITHOUT_POLICY, onFailedAttempt: ({ attemptNumber }) => waitOrGiveUp(failure, attemptNumber) },
   );
 }

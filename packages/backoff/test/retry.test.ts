@@ -69,14 +69,19 @@ it("obeys a dictated delay past the cap, and ignores a senseless one", async () 
   expect(clock.slept).toEqual([60_000, 0, 10, 10, 10, 10]);
 });
 
-it.each([{ maxRetries: -1 }, { maxRetries: NaN }, { base: NaN }, { retries: 3 }, { onRetry: 1 }])(
-  "refuses %o before the first attempt",
-  async (options) => {
-    const fn = vi.fn();
-    await expect(retry(fn, options)).rejects.toThrow(`"${Object.keys(options)[0]}"`);
-    expect(fn).not.toHaveBeenCalled();
-  },
-);
+it.each([
+  { maxRetries: -1 },
+  { maxRetries: NaN },
+  { base: NaN },
+  { retries: 3 },
+  { onRetry: 1 },
+  { signal: new AbortController() },
+  { clock: {} },
+])("refuses %o before the first attempt", async (options) => {
+  const fn = vi.fn();
+  await expect(retry(fn, options)).rejects.toThrow(`"${Object.keys(options)[0]}"`);
+  expect(fn).not.toHaveBeenCalled();
+});
 
 it("ends a wait on abort, with the signal's reason", async () => {
   const controller = new AbortController();
