@@ -68,7 +68,7 @@ it("removes the files of a transaction that was killed, but not those of a live 
   const run = host(
     `const repo = await lib.openRepo({ gitDir: args[0] });
     await repo.transact({ message: "Never" }, async (tx) => {
-      await tx.writeFile("a", "1");
+      await tx.writeFile("a", Buffer.alloc(2 ** 21));
       await new Promise(() => setInterval(() => {}, 1000));
     });`,
     [repo.gitDir],

@@ -2,7 +2,7 @@ import { Socket } from "node:net";
 import type { Place, Setting } from "./environment.js";
 import { gitFailed, startGit, type GitProcess } from "./run.js";
 
-export interface Reply {
+interface Reply {
   line(): Promise<string>;
   bytes(length: number): Promise<Buffer>;
 }

@@ -8,7 +8,7 @@ import { gitEnvironment, type Place, type Setting } from "./environment.js";
 // - cat-file and update-ref stay open between commits, for the commit rate. simple-git cannot converse.
 // - read-tree rewrites a work tree. Under simple-git, a Ctrl-C meant for the host would stop it half way.
 
-export interface RunOptions {
+interface RunOptions {
   settings?: readonly Setting[];
   env?: Record<string, string>;
   /** Ends git and everything that it started. */

@@ -16,7 +16,7 @@ export function objectHash(hash: HashName, type: ObjectType, size: number): Hash
   return createHash(hash).update(`${type} ${size}\0`);
 }
 
-export interface Tip {
+interface Tip {
   commit: string;
   tree: Oid;
 }

@@ -69,6 +69,8 @@ export class PackWriter {
   #pack: { path: string; fd: number } | undefined;
   /** Where the last whole object ends. A failed write leaves it alone, and so does no harm. */
   #end = PACK_HEADER_BYTES;
+  /** The last objects before `#end`, which wait to be written in one call. */
+  #held = { entries: [] as Buffer[], bytes: 0 };
 
   constructor(packDir: string, hash: HashName) {
     this.#dir = packDir;
@@ -82,13 +84,16 @@ export class PackWriter {
   add(type: ObjectType, content: Uint8Array, oid: Oid = this.idOf(type, content)): Oid {
     if (this.#contents.numbers.has(oid)) return oid;
     const entry = Buffer.concat([entryHeader(type, content.length), compress(type, content)]);
-    writeFully(this.#file().fd, entry, this.#end);
+    if (this.#held.bytes + entry.length > BLOCK_BYTES) this.#writeHeld();
+    this.#held.entries.push(entry);
+    this.#held.bytes += entry.length;
     this.#record(oid, entry.length, crc32(entry));
     return oid;
   }
 
   /** Adds a blob without holding it in memory. `chunks` must give exactly `size` bytes, or throw. */
   async addLarge(size: number, chunks: AsyncIterable<Uint8Array>): Promise<Oid> {
+    this.#writeHeld();
     const hash = objectHash(this.#hash, "blob", size);
     let length = 0;
     let checksum = 0;
@@ -118,6 +123,7 @@ export class PackWriter {
   read(oid: Oid): Buffer | undefined {
     const number = this.#contents.numbers.get(oid);
     if (number === undefined) return undefined;
+    this.#writeHeld();
     const [start = 0, end = this.#end] = this.#contents.offsets.slice(number, number + 2);
     const entry = Buffer.alloc(end - start);
     readSync(this.#file().fd, entry, 0, entry.length, start);
@@ -131,6 +137,7 @@ export class PackWriter {
 
   /** Makes the objects visible and durable. Only then may a ref point at them. `inspect` may refuse the pack. */
   async publish(inspect?: (packPath: string) => Promise<void>): Promise<void> {
+    this.#writeHeld();
     const pack = this.#file();
     const packHash = await this.#seal(pack.fd);
     const index = this.#create();
@@ -171,6 +178,11 @@ export class PackWriter {
     writeFully(fd, packHash, this.#end);
     ftruncateSync(fd, this.#end + packHash.length);
     return packHash;
+  }
+
+  #writeHeld(): void {
+    writeFully(this.#file().fd, Buffer.concat(this.#held.entries), this.#end - this.#held.bytes);
+    this.#held = { entries: [], bytes: 0 };
   }
 
   #record(oid: Oid, length: number, checksum: number): void {
