@@ -5,6 +5,7 @@ import sqlite, { type Database } from "node-sqlite3-wasm";
 import { cacheFile, isSystemError, type CacheOptions } from "../cache/places.js";
 import { publish, withWorkspace } from "../cache/replace.js";
 import type { Mirror } from "../source/mirror.js";
+import { isSealed, seal } from "./seal.js";
 import { compare, update, type Contents } from "./tables.js";
 
 type Use<T> = (db: Database, contents: Contents) => T;
@@ -25,7 +26,7 @@ function opened<T>(path: string, readOnly: boolean, use: (db: Database) => T): T
 function fromFile<T>(path: string, reuse: boolean, mirror: Mirror, options: CacheOptions, use: Use<T>): T {
   return withWorkspace(path, (workspace) => {
     const [current, draft] = [join(workspace, "current"), join(workspace, "draft")];
-    const exists = reuse && unlessMissing(() => (linkSync(path, current), true));
+    const exists = reuse && unlessMissing(() => (linkSync(path, current), isSealed(current)));
     const comparison = exists
       ? opened(current, true, (db) => compare(db, mirror, options))
       : compare(undefined, mirror, options);
@@ -36,6 +37,7 @@ function fromFile<T>(path: string, reuse: boolean, mirror: Mirror, options: Cach
     const result = opened(draft, false, (db) =>
       use(db, update(db, isWorthKeeping ? comparison : { stored: undefined, found })),
     );
+    seal(draft);
     chmodSync(draft, 0o600);
     publish(draft, path);
     return result;

@@ -1,0 +1,111 @@
+import { mkdirSync, readdirSync, renameSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, test } from "vitest";
+import { ME, sampleMirror } from "./reading.js";
+
+const HEADLINE = "2 for you, 1 blocked, 1 ready, 1 unanswered, 2 changed.";
+
+test("briefs on both forges in every format, without a request", async () => {
+  const [hub, lab] = await Promise.all([sampleMirror("github"), sampleMirror("gitlab")]);
+  for (const { server } of [hub, lab]) server.log.clear();
+  const args = ["brief", hub.dir, lab.dir, "--me", ME];
+  const briefing = await hub.json(args);
+  expect(Object.keys(briefing).join(" ")).toBe(
+    "generated_at headline sources unreadable sections omitted bots charts",
+  );
+  expect(Object.keys(briefing.sections).join(" ")).toBe("your_turn blocked ready unanswered changed stale");
+  expect(Object.keys(briefing.sources[0]).join(" ")).toBe(
+    "source provider dir state last_complete_at open details closed_history unknown me changed_since",
+  );
+  const time = expect.stringMatching(/^[\d-]{10}T[\d:.]{12}Z$/);
+  expect(briefing.sections.blocked.find(({ provider }) => provider === "github")).toEqual({
+    ...{ source: "acme/widgets", provider: "github", dir: hub.dir, kind: "pull", number: 8, reference: "#8" },
+    ...{ title: "Replace the layout cache with a weak map", state: "open", author: ME, draft: false },
+    ...{ labels: [], assignees: [], created_at: time, updated_at: time, closed_at: null, details: "current" },
+    ...{ url: "https://github.example/acme/widgets/pull/8", file: "pulls/8/check-runs.json", since: time },
+    ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"] },
+  });
+  for (const [format, start] of Object.entries({
+    text: "acme/widgets: complete",
+    markdown: "# Briefing",
+    html: "<!doctype",
+  })) {
+    const { code, stdout, stderr } = await hub.cli([...args, "--format", format]);
+    expect([code, stderr, stdout.slice(0, start.length)]).toEqual([0, "", start]);
+    for (const { url } of Object.values(briefing.sections).flat()) expect(stdout).toContain(url);
+  }
+  expect([hub.server.log.total, lab.server.log.total]).toEqual([0, 0]);
+});
+
+test("takes directories after --me, and each of them once", async () => {
+  const { json, dir } = await sampleMirror();
+  const briefing = await json(["brief", "--me", ME, "acme/core", "mirror", dir]);
+  expect(briefing).toMatchObject({ headline: HEADLINE, sources: [{ me: [ME, "acme/core"] }] });
+});
+
+test("--ack remembers what was printed, and nothing if the reader left", async () => {
+  const { cli, json, begin, dir, home, project, sample, sync } = await sampleMirror();
+  const args = ["brief", dir, "--me", ME];
+  const changed = async () => (await json(args)).sections.changed.map(({ number }) => number);
+  const unread = begin([...args, "--ack"]);
+  unread.child.stdout.destroy();
+  expect(await unread.done).toMatchObject({ code: 0, stderr: "" });
+  const short = await cli([...args, "--format", "markdown", "--max-chars", "700", "--ack"]);
+  expect(short.stdout.length).toBeLessThanOrEqual(700);
+  expect(short.stdout).toMatch(/## Your turn[^]*Left out: .*Changed in the last 7d \(2\)/);
+  expect(await changed()).toEqual([sample.merged.number, sample.closed.number]);
+  await cli([...args, "--ack"]);
+  project.comment(sample.stale);
+  await sync();
+  expect(await changed()).toEqual([sample.stale.number]);
+  expect(readdirSync(join(home, ".local/state/forge-sync/seen"))).toHaveLength(1);
+});
+
+test("reads the configuration file when no directory is given", async () => {
+  const { cli, json, dir, home, root } = await sampleMirror();
+  expect(await cli(["brief"])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Give a mirror's directory"),
+  });
+  const mirror = join(root, "all/widgets");
+  const config = join(home, ".config/forge-sync/config.toml");
+  for (const path of [mirror, config]) mkdirSync(dirname(path), { recursive: true });
+  renameSync(dir, mirror);
+  const entry = (name, path) => `[[mirror]]\ngithub = "${name}"\ndir = "${join(root, path)}"\n`;
+  writeFileSync(config, `me = "${ME}"\n${entry("acme/*", "all")}`);
+  expect((await json(["brief"])).headline).toBe(HEADLINE);
+  expect((await json(["brief", mirror, "--config", config])).headline).toBe(HEADLINE);
+  expect((await json(["brief", "--me", "other"])).sources[0].me).toEqual(["other"]);
+  expect(await json(["list", "--author", "@me"])).toMatchObject([{ number: 8 }]);
+  expect(await json(["search", "deliberate"])).toMatchObject([{ number: 3 }]);
+  expect(await json(["show", "widgets#3"])).toMatchObject({ number: 3 });
+
+  writeFileSync(config, `me = "${ME}"\n${entry("acme/*", "all")}${entry("other/new", "new")}`);
+  expect(await json(["brief"])).toMatchObject({
+    headline: HEADLINE.replace(".", "; 1 mirror incomplete."),
+    unreadable: [{ dir: join(root, "new") }],
+  });
+  expect((await cli(["list"])).stderr).toContain(`no mirror in ${join(root, "new")}`);
+});
+
+test("names what is wrong with a command line", async () => {
+  const { cli, dir, root } = await sampleMirror();
+  for (const [args, code, message] of [
+    [["brief", dir, "--since", "yesterday"], 2, "neither a span of time nor a date"],
+    [["brief", dir, "--max-chars", "10"], 2, "Allow at least"],
+    [["brief", dir, "--format", "pdf"], 2, "text, markdown, html, json"],
+    [["brief", root], 1, "There is no mirror"],
+    [["list", dir, "--state", "opened"], 2, "open, closed, merged, all"],
+    [["list", dir, "--limit", "0"], 2, "1 or more"],
+    [["show", dir], 2, "number is missing"],
+    [["show", dir, "99"], 1, "not in the mirror"],
+    [["search", "focus", "trap", dir], 2, "whole query in quotes"],
+    [["search", "***", dir], 2, "no word to search for"],
+  ]) {
+    expect(await cli(args), args.join(" ")).toMatchObject({
+      code,
+      stdout: "",
+      stderr: expect.stringContaining(message),
+    });
+  }
+});

@@ -1,0 +1,144 @@
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { FORGES, me, setUp, titles } from "./world.js";
+
+const marked = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
+
+async function withBodies(bodies) {
+  const world = await setUp("github");
+  for (const [at, body] of bodies.entries()) world.project.openIssue({ title: `T${at}`, body });
+  await world.sync();
+  const find = (query) =>
+    world
+      .search(query)
+      .map(({ number }) => number)
+      .sort((a, b) => a - b)
+      .map((number) => bodies[number - 1]);
+  return { ...world, find };
+}
+
+describe.each(FORGES)("%s", (provider) => {
+  test("finds titles, bodies, comments and reviews, closed ones too, best first", async () => {
+    const { project, sync, search } = await setUp(provider);
+    const commented = project.openIssue({ title: "comment" });
+    project.comment(commented, `${"Some words. ".repeat(40)}Then a zebra came. ${"More words. ".repeat(40)}`);
+    project.review(project.openReview({ title: "review" }), "commented", { body: "A zebra again." });
+    project.reviewComment(project.openReview({ title: "thread" }), "A zebra again.");
+    project.close(project.openIssue({ title: "body", body: "A zebra again." }));
+    project.openIssue({ title: "Zebra", by: me, labels: ["bug"] });
+    for (let count = 0; count < 6; count++) project.openIssue({ title: "other" });
+    await sync();
+    const hits = search("zebra");
+    expect(titles(hits).slice(0, 2)).toEqual(["Zebra", "body"]);
+    expect(titles(hits).slice(2).sort()).toEqual(["comment", "review", "thread"]);
+    expect(hits.find(({ title }) => title === "comment")).toMatchObject({
+      snippet: expect.stringMatching(/^….{20,60}a zebra came.{50,150}…$/),
+      file: `${commented.dir}/${provider === "github" ? "comments" : "discussions"}.json`,
+    });
+    expect(hits.flatMap(marked).map((word) => word.toLowerCase())).toEqual(Array(5).fill("zebra"));
+    expect(titles(search("zebra", { state: "closed", limit: 1 }))).toEqual(["body"]);
+    expect(titles(search("zebra", { kind: "review" })).sort()).toEqual(["review", "thread"]);
+    expect(titles(search("zebra", { labels: ["bug"], author: "@me" }))).toEqual(["Zebra"]);
+  });
+
+  test("words may stand in different comments, but a phrase may not", async () => {
+    const { project, sync, search } = await setUp(provider);
+    const ref = project.openIssue();
+    for (const body of ["It is a race", "condition unknown"]) project.comment(ref, body);
+    await sync();
+    expect([search("race condition").length, search('"race condition"').length]).toEqual([1, 0]);
+  });
+});
+
+test("phrases keep their order, and a star ends a prefix", async () => {
+  const bodies = ["a race\ncondition", "condition of the race", "racing"];
+  const { find } = await withBodies(bodies);
+  expect(find("race condition")).toEqual(bodies.slice(0, 2));
+  for (const query of ['"race condition"', "“Race Condition”", '"race condition', '"race cond"*']) {
+    expect(find(query), query).toEqual([bodies[0]]);
+  }
+  expect([find("rac"), find("rac*")]).toEqual([[], bodies]);
+});
+
+test("accents and case make no difference, however they are encoded", async () => {
+  const cafes = ["Café", "cafe\u0301", "CAFE", "ｃａｆｅ"];
+  const { find, search } = await withBodies([...cafes, "Übergröße", "Łódź", "Ошибка", "İstanbul"]);
+  for (const query of cafes) expect(find(query), query).toEqual(cafes);
+  expect(search("cafe").flatMap(marked).sort()).toEqual(cafes.toSorted());
+  expect(["ubergrosse", "lodz", "ошибка", "istanbul"].flatMap(find)).toEqual([
+    "Übergröße",
+    "Łódź",
+    "Ошибка",
+    "İstanbul",
+  ]);
+});
+
+test("finds CJK words inside unspaced text", async () => {
+  const bodies = [
+    "日本語の入力ができません。",
+    "使用中文输入法时Safari崩溃",
+    "한국어를 입력하면",
+    "語本日",
+    "サーバーのバグ",
+    "ハク",
+  ];
+  const { find, search } = await withBodies(bodies);
+  const queries = [
+    "日本語",
+    "「入力」",
+    "输入法",
+    "safari",
+    "崩溃 中文",
+    "한국어",
+    "サーバー",
+    "バグ",
+    "ﾊﾞｸﾞ",
+  ];
+  expect(queries.map(find)).toEqual([0, 0, 1, 1, 1, 2, 4, 4, 4].map((at) => [bodies[at]]));
+  expect(search("输入法").flatMap(marked)).toEqual(["输入法"]);
+});
+
+test("finds a snake_case name whole or by its parts", async () => {
+  const bodies = ["set `max_pool_size` to 4", "the max pool size", "MAX_POOL_SIZE_HINT", "call __init__()"];
+  const { find, search } = await withBodies(bodies);
+  expect(find("max_pool_size")).toEqual([bodies[0], bodies[2]]);
+  expect([find("pool"), find("__init__")]).toEqual([bodies.slice(0, 3), [bodies[3]]]);
+  expect(search("max_pool_size").flatMap(marked).sort()).toEqual(["MAX_POOL_SIZE", "max_pool_size"]);
+});
+
+test("a query is text, not operators", async () => {
+  const bodies = [
+    "cats OR dogs",
+    "cats",
+    "title: cats",
+    "NEAR(cats dogs)",
+    "'); DROP TABLE items; --",
+    "std::vector v1.2",
+  ];
+  const { find } = await withBodies(bodies);
+  const queries = [
+    "cats OR dogs",
+    "title:cats",
+    "NEAR(cats",
+    "'); DROP TABLE items; --",
+    "std::vector",
+    "v1.2",
+  ];
+  expect(queries.map(find)).toEqual([0, 2, 3, 4, 5, 5].map((at) => [bodies[at]]));
+  expect([find("cats NOT dogs"), find("-dogs")]).toEqual([[], [bodies[0], bodies[3]]]);
+});
+
+test("any query is answered or refused by name, and any text finds itself", async () => {
+  const texts = fc.sample(fc.string({ unit: "binary", maxLength: 12 }), { seed: 3, numRuns: 25 });
+  const noise = fc.sample(fc.string({ unit: fc.constantFrom(..."ab \"*^():+-{}'\\\0¶_") }), {
+    seed: 4,
+    numRuns: 60,
+  });
+  const { search, find } = await withBodies([...texts, ...noise.slice(0, 5)].map((text) => `word ${text}`));
+  for (const text of texts) expect(find(`word ${text}`), JSON.stringify(text)).toContain(`word ${text}`);
+  for (const query of noise) {
+    if (/[ab]/.test(query)) expect(search(query)).toBeInstanceOf(Array);
+    else expect(() => search(query)).toThrow(/no word to search for/);
+  }
+  expect(() => search("a ".repeat(257))).toThrow(/257 words/);
+});
