@@ -6,7 +6,7 @@ export const EXIT = { complete: 0, failed: 1, refused: 2, partial: 3, locked: 4 
 
 /** For text that repeats what was typed, where a URL may hold a password or a token. */
 export function withoutLogins(text: string): string {
-  return text.replace(/(:\/+)\S*@/g, "$1***@").replace(/(:\/\/\S*?\?)[^\s'"]+/g, "$1***");
+  return text.replace(/(:\/+)\S*@/g, "$1***@").replace(/(:\/\S*?\?)[^\s'"]+/g, "$1***");
 }
 
 export function printFailure({ message, hint }: Failure): void {

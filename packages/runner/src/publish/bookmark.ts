@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Store } from "@x/mirror";
-import { isRecord, readBytes, readIntactJson, STATE_DIRECTORY } from "@x/mirror/read";
+import { isRecord, readBytes, readIntactJson, STATE_DIRECTORY, type Manifest } from "@x/mirror/read";
 
 /** Relative to the mirror's root. */
 export const HISTORY = `${STATE_DIRECTORY}/history.git`;
@@ -16,16 +16,21 @@ export interface Bookmark {
   pending: string[];
 }
 
-export function readBookmark(dir: string): Bookmark | undefined {
+function projectOf({ provider, identity, project }: Manifest): string {
+  return project ? `${provider} ${project.id} ${project.created_at}` : `${provider} ${identity}`;
+}
+
+/** Gives undefined if there is none, or it was made for another project. */
+export function readBookmark(dir: string, manifest: Manifest): Bookmark | undefined {
   const value = readIntactJson(join(dir, BOOKMARK));
-  if (!isRecord(value)) return undefined;
+  if (!isRecord(value) || value.project !== projectOf(manifest)) return undefined;
   const { head, isPublic, pending } = value;
   if (typeof head !== "string" || typeof isPublic !== "boolean" || !Array.isArray(pending)) return undefined;
   return { head, isPublic, pending: pending.map(String) };
 }
 
-export function saveBookmark(store: Store, bookmark: Bookmark): Promise<void> {
-  return store.put(BOOKMARK, bookmark);
+export function saveBookmark(store: Store, manifest: Manifest, bookmark: Bookmark): Promise<void> {
+  return store.put(BOOKMARK, { ...bookmark, project: projectOf(manifest) });
 }
 
 /** Whether the branch can be seen to be at the bookmark without starting git. A packed branch cannot. */

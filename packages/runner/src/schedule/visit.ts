@@ -3,7 +3,7 @@ import { openSync, type Sync, type SyncEvent, type SyncReport } from "@x/mirror"
 import type { MirrorConfig } from "../config/types.js";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
-import type { Snapshot } from "../publish/history.js";
+import type { Snapshot } from "../publish/commit.js";
 import { recordedPublish } from "../publish/publish.js";
 import { pushNow, type Deliver } from "../publish/push.js";
 import { RunLog, type RecordOptions } from "../runs/log.js";

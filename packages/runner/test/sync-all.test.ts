@@ -1,0 +1,219 @@
+import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { lockMirror, readManifest } from "@x/mirror";
+import { expect, test } from "vitest";
+import { listRuns, loadConfig, syncAll } from "../src/index.js";
+import {
+  bareRemote,
+  configure,
+  git,
+  isEmpty,
+  optionsFor,
+  scratch,
+  setEnv,
+  startForge,
+  subjects,
+} from "./setup.js";
+
+async function setUpMany(seeds, forgeOptions) {
+  const forge = await startForge("github", forgeOptions);
+  const projects = Object.entries(seeds).map(([name, seed]) => forge.addProject(name).seed(seed));
+  const root = scratch();
+  const options = optionsFor(forge);
+  const run = (mirrors, more) => syncAll(configure(forge, root, mirrors), { ...options, ...more });
+  return { forge, projects, root, events: options.events, run };
+}
+
+const outcomes = (results) => results.map(({ project, outcome }) => `${project} ${outcome}`);
+
+test("one mirror that fails, is locked or may not be pushed stops no other", async () => {
+  const small = { issues: 1 };
+  const { root, run } = await setUpMany({ "acme/a": small, "acme/b": small, "acme/c": small });
+  await run({ "acme/b": "" });
+  const store = await lockMirror(join(root, "acme-b"));
+  const [refused, allowed] = [bareRemote(), bareRemote()];
+  const results = await run({
+    "acme/absent": "publish = true",
+    "acme/b": "",
+    "acme/c": `publish.remote = "${refused}"`,
+    "acme/a": `publish = { remote = "${allowed}", allow_private = true }`,
+  }).finally(() => store.close());
+
+  expect(results).toMatchObject([
+    { outcome: "failed", publish: null, failure: { code: "ERR_NO_ACCESS" } },
+    { outcome: "locked" },
+    { outcome: "refused", sync: "complete", pushed: false, failure: { code: "ERR_NOT_PUBLIC" } },
+    { outcome: "complete", items_changed: 1, pushed: true, commit: git(allowed, "rev-parse", "main") },
+  ]);
+  expect(isEmpty(refused)).toBe(true);
+  expect((await listRuns(join(root, "acme-a"))).map(({ kind }) => kind)).toEqual(["publish", "sync"]);
+});
+
+test("commits that could not be pushed go out even while the forge is failing", async () => {
+  const { projects, root, run } = await setUpMany({ "acme/a": { issues: 1 } });
+  const remote = join(root, "remote.git");
+  const mirrors = { "acme/a": `publish = { remote = "${remote}", allow_private = true }` };
+  expect(await run(mirrors)).toMatchObject([{ sync: "complete", publish: "partial" }]);
+  bareRemote(remote);
+  projects[0].revokeAccess();
+  expect(await run(mirrors)).toMatchObject([{ outcome: "failed", failure: { code: "ERR_NO_ACCESS" } }]);
+  expect(subjects(remote)).toEqual(["1 issue added"]);
+});
+
+test("mirrors that share a token share its concurrency, under whatever name, and others never get it", async () => {
+  const { forge, run } = await setUpMany({ "acme/a": { issues: 6 }, "acme/b": { issues: 6 }, "acme/c": {} });
+  forge.latencyMs = 10;
+  for (const name of ["ONE", "TWO"]) setEnv(name, forge.token);
+  await run({ "acme/a": 'token_env = "ONE"\nconcurrency = 2', "acme/b": 'token_env = "TWO"' });
+  expect(forge.log.peakConcurrency).toBe(2);
+  await run({ "acme/a": 'token_env = "ONE"', "acme/c": "" });
+  expect(new Set(forge.log.matching("/acme/c").map(({ headers }) => headers.authorization))).toEqual(
+    new Set([undefined]),
+  );
+});
+
+test("they share its quota too, and leave two requests between them", async () => {
+  const seed = { issues: 10 };
+  const { forge, run } = await setUpMany(
+    { "acme/a": seed, "acme/b": seed },
+    { quota: { anonymous: 20, token: 20 } },
+  );
+  const results = await run({ "acme/a": "", "acme/b": "" });
+  expect(outcomes(results)).toEqual(["acme/a partial", "acme/b partial"]);
+  expect(forge.log.charged).toBe(18);
+});
+
+test("every mirror gets its update before any gets backfill, which leaves quota for the next round", async () => {
+  const names = Array.from({ length: 5 }, (_, at) => `acme/small${at}`);
+  const seeds = {
+    "acme/huge": { closed: 80 },
+    ...Object.fromEntries(names.map((name) => [name, { issues: 2 }])),
+  };
+  const { forge, run } = await setUpMany(seeds, { quota: { anonymous: 120, token: 120 } });
+  const mirrors = {
+    "acme/huge": "closed = true\nconcurrency = 1\npublish = true",
+    ...Object.fromEntries(names.map((name) => [name, ""])),
+  };
+  const results = await run(mirrors);
+  const urls = forge.log.requests.map(({ url }) => url);
+  expect(urls.findIndex((url) => url.includes("state=closed"))).toBeGreaterThan(
+    urls.findLastIndex((url) => url.includes("small")),
+  );
+  expect(results[0]).toMatchObject({ outcome: "complete", backfill_pending: true, publish: "complete" });
+  expect(results[0].items_changed).toBeGreaterThan(5);
+  expect(new Set((await run(mirrors)).map(({ outcome }) => outcome))).toEqual(new Set(["complete"]));
+});
+
+test("a first sync does not take the quota from a mirror that needs only its update", async () => {
+  const { forge, projects, run } = await setUpMany(
+    { "acme/new": { issues: 60 }, "acme/old": { issues: 1 } },
+    {},
+  );
+  await run({ "acme/old": "" });
+  for (let count = 0; count < 6; count++) projects[1].openIssue({ title: "New" });
+  forge.setRemaining(16);
+  expect(outcomes(await run({ "acme/new": "", "acme/old": "" }))).toEqual([
+    "acme/new partial",
+    "acme/old complete",
+  ]);
+});
+
+test("with wait, it sleeps until the quota is back and finishes", async () => {
+  const { forge, events, run } = await setUpMany(
+    { "acme/a": { issues: 25 } },
+    { quota: { anonymous: 20, token: 20 } },
+  );
+  expect(await run({ "acme/*": "wait = true" }, { clock: forge.clock })).toMatchObject([
+    { outcome: "complete", items_changed: 25 },
+  ]);
+  expect(events).toContainEqual(expect.objectContaining({ event: "sleep", reason: "quota" }));
+});
+
+test("a wildcard has a subdirectory for each repository, which stays with it through a rename", async () => {
+  const { forge, projects, root, run } = await setUpMany({
+    "acme/a": { issues: 1 },
+    "acme/.github": {},
+    "other/c": {},
+  });
+  const remote = bareRemote();
+  const mirrors = {
+    "acme/*": `publish = { remote = "${remote}", branch = "m-{name}", allow_private = true }`,
+  };
+  expect(outcomes(await run(mirrors))).toEqual(["acme/a complete", "acme/.github complete"]);
+  projects[0].rename("acme/z");
+  const { id } = forge.addProject("acme/a").seed({ issues: 2 });
+  expect(await run(mirrors)).toMatchObject([
+    { project: "acme/z", dir: join(root, "acme/a"), outcome: "complete" },
+    { project: "acme/.github" },
+    { project: "acme/a", dir: join(root, `acme/a-${id}`), outcome: "complete", items_changed: 2 },
+  ]);
+  expect(git(remote, "branch", "--format=%(refname:short)").split("\n")).toEqual([
+    "m-.github",
+    "m-a",
+    `m-a-${id}`,
+  ]);
+});
+
+test("an entry of its own below a wildcard wins, so one repository can be kept from the remote", async () => {
+  const { forge, root } = await setUpMany({ "acme/open": {}, "acme/secret": {} });
+  const remote = bareRemote();
+  const entry = (name, dir) =>
+    `[[mirror]]\ngithub = "${name}"\ndir = "${root}/${dir}"\napi_url = "${forge.apiUrl}"\n`;
+  const publish = `publish = { remote = "${remote}", branch = "{name}", allow_private = true }\n`;
+  writeFileSync(
+    join(root, "config.toml"),
+    entry("acme/*", "all") + publish + entry("acme/Secret", "all/kept"),
+  );
+  expect(await syncAll(loadConfig(join(root, "config.toml")), optionsFor(forge))).toHaveLength(2);
+  expect(readdirSync(join(root, "all"))).toEqual(["kept", "open"]);
+  expect(git(remote, "branch", "--format=%(refname:short)")).toBe("open");
+});
+
+test("a wildcard that cannot be listed is one failure", async () => {
+  const { run } = await setUpMany({ "acme/a": {} });
+  expect(outcomes(await run({ "nobody/*": "", "acme/a": "" }))).toEqual([
+    "nobody/* failed",
+    "acme/a complete",
+  ]);
+});
+
+test("a GitLab wildcard takes in subgroups", async () => {
+  const forge = await startForge("gitlab");
+  for (const name of ["acme/a", "acme/tools/a"]) forge.addProject(name).seed({ issues: 1 });
+  const root = scratch();
+  setEnv("TOKEN", forge.token);
+  writeFileSync(
+    join(root, "config.toml"),
+    `[[mirror]]\ngitlab = "acme/*"\nhost = "localhost"\ndir = "${root}/all"\ntoken_env = "TOKEN"\napi_url = "${forge.apiUrl}"`,
+  );
+  await syncAll(loadConfig(join(root, "config.toml")), optionsFor(forge));
+  expect(readManifest(join(root, "all/tools--a"))).toMatchObject({
+    identity: "localhost/acme/tools/a",
+    state: "complete",
+  });
+  expect(readdirSync(join(root, "all"))).toEqual(["a", "tools--a"]);
+});
+
+test("a login that gh cannot give fails its mirrors alone", async () => {
+  const { root, run } = await setUpMany({ "acme/a": {}, "acme/b": {} });
+  setEnv("PATH", root);
+  expect(outcomes(await run({ "acme/a": "gh = true", "acme/b": "" }))).toEqual([
+    "acme/a failed",
+    "acme/b complete",
+  ]);
+});
+
+test("stopping leaves every mirror partial or untouched, and unlocked", async () => {
+  const names = ["a", "b", "c", "d", "e"].map((name) => `acme/${name}`);
+  const { forge, root, run } = await setUpMany(
+    Object.fromEntries(names.map((name) => [name, { issues: 2 }])),
+  );
+  const mirrors = Object.fromEntries(names.map((name) => [name, "concurrency = 1"]));
+  const stop = new AbortController();
+  forge.beforeRequest = () => stop.abort();
+  expect(outcomes(await run(mirrors, { signal: stop.signal }))).toEqual(
+    names.map((name) => `${name} partial`),
+  );
+  expect(existsSync(join(root, "acme-e"))).toBe(false);
+  expect(outcomes(await run(mirrors))).toEqual(names.map((name) => `${name} complete`));
+});
