@@ -4,7 +4,8 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
-import { serialise } from "../src/format/json.js";
+import { readRows } from "../src/format/rows.js";
+import { serialise } from "../src/format/serialise.js";
 import {
   checkPath,
   parseJson,
@@ -19,10 +20,43 @@ import { scratch } from "./scratch.js";
 const seeded = { seed: 5 };
 
 describe("JSON", () => {
-  it.each([0, 1, 200, 201, 400, 1001])("of %i rows is written as JSON.stringify would", (length) => {
-    const rows = Array.from({ length }, (_, id) => ({ id, labels: [], text: "é\n]" }));
-    expect(serialise(rows).toString()).toBe(`${JSON.stringify(rows, null, 2)}\n`);
+  const rowsIn = (text) => {
+    const path = join(scratch(), "list.json");
+    writeFileSync(path, text);
+    return readRows(path, (rows) => rows.map((row) => parseJson(row, "It")));
+  };
+
+  it("is written and read row by row, as if whole", () => {
+    const lists = fc
+      .array(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 })))
+      .map((rows) => JSON.parse(JSON.stringify(rows)));
+    fc.assert(
+      fc.property(lists, (rows) => {
+        const text = `${JSON.stringify(rows, null, 2)}\n`;
+        expect(serialise(rows).toString()).toBe(text);
+        for (const saved of [text, JSON.stringify(rows), `\ufeff${text.replaceAll("\n", "\r\n")}`]) {
+          expect(rowsIn(saved)).toEqual(rows);
+        }
+      }),
+      seeded,
+    );
   });
+
+  it.each([
+    "",
+    "[",
+    "[{}",
+    "[{},",
+    "[{},]",
+    "[{} {}]",
+    "[{}, 1]",
+    "[1]",
+    '{"a": {}}',
+    "[{}]]",
+    "[{]]",
+    '[{"a": "}]',
+    "[{}] [{}]",
+  ])("%j is not taken for a list of rows", (text) => expect(rowsIn(text)).toBeUndefined());
 
   it("may nest 100 levels, brackets in strings aside", () => {
     const nest = (depth) => Buffer.from(`${"[".repeat(depth)}"[\\"[\\\\", "["${"]".repeat(depth)}`);

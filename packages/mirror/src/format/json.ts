@@ -6,29 +6,40 @@ export const MAX_FILE_BYTES = 500 * 2 ** 20;
 const MAX_DEPTH = 100;
 const decoder = new TextDecoder("utf-8", { fatal: true });
 
-/** Looks at the bytes, because parsing a deep nest is what would exhaust memory. */
-function nestsTooDeep(bytes: Uint8Array): boolean {
-  let depth = 0;
+/**
+ * Refuses a nest that is too deep, from its bytes, because parsing it is what would exhaust memory.
+ * `onChild` is told where each array or object lies that is directly within the outermost one.
+ */
+export function scanBrackets(
+  bytes: Uint8Array,
+  source: string,
+  onChild?: (start: number, end: number) => void,
+): void {
+  let [depth, start] = [0, 0];
   for (let at = 0; at < bytes.length; at++) {
     const byte = bytes[at];
     if (byte === 0x22) {
       for (at++; at < bytes.length && bytes[at] !== 0x22; at++) if (bytes[at] === 0x5c) at++;
     } else if (byte === 0x5b || byte === 0x7b) {
-      if (++depth > MAX_DEPTH) return true;
-    } else if (byte === 0x5d || byte === 0x7d) depth--;
+      if (++depth === 2) start = at;
+      if (depth > MAX_DEPTH) {
+        throw new MirrorError("ERR_LIMIT", `${source} nests deeper than the limit of ${MAX_DEPTH} levels.`);
+      }
+    } else if ((byte === 0x5d || byte === 0x7d) && depth-- === 2) onChild?.(start, at + 1);
   }
-  return false;
+}
+
+export function notJson(source: string): MirrorError {
+  return new MirrorError("ERR_BAD_JSON", `${source} is not valid JSON in UTF-8.`);
 }
 
 /** Parses a file or a response. `source` names it in errors, which never quote the content. */
 export function parseJson(bytes: Uint8Array, source: string): unknown {
-  if (nestsTooDeep(bytes)) {
-    throw new MirrorError("ERR_LIMIT", `${source} nests deeper than the limit of ${MAX_DEPTH} levels.`);
-  }
+  scanBrackets(bytes, source);
   try {
     return JSON.parse(decoder.decode(bytes));
   } catch {
-    throw new MirrorError("ERR_BAD_JSON", `${source} is not valid JSON in UTF-8.`);
+    throw notJson(source);
   }
 }
 
@@ -84,19 +95,4 @@ export function readIntactJson(path: string): unknown {
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-const SLICE_ROWS = 200;
-
-/** The bytes of a mirror file. A long array goes slice by slice, so that it is never one huge string. */
-export function serialise(value: unknown): Buffer {
-  if (!Array.isArray(value) || value.length <= SLICE_ROWS) {
-    return Buffer.from(`${JSON.stringify(value, null, 2)}\n`);
-  }
-  const chunks: Buffer[] = [];
-  for (let at = 0; at < value.length; at += SLICE_ROWS) {
-    const rows = JSON.stringify(value.slice(at, at + SLICE_ROWS), null, 2).slice(1, -2);
-    chunks.push(Buffer.from(`${at === 0 ? "[" : ","}${rows}`));
-  }
-  return Buffer.concat([...chunks, Buffer.from("\n]\n")]);
 }

@@ -1,17 +1,17 @@
-import { close, fsync, lstatSync, open, readdirSync, rmSync } from "node:fs";
+import { closeSync, fsync, lstatSync, openSync, readdirSync, rmSync } from "node:fs";
 import { promisify } from "node:util";
 import writeFileAtomic from "write-file-atomic";
 import { makeDirectory, type Modes } from "./permissions.js";
 
-const [openAsync, fsyncAsync, closeAsync] = [promisify(open), promisify(fsync), promisify(close)];
+const fsyncAsync = promisify(fsync);
 
 /** Flushes a file or a directory, off the main thread. */
 export async function flush(path: string): Promise<void> {
-  const fd = await openAsync(path, "r");
+  const fd = openSync(path, "r");
   try {
     await fsyncAsync(fd);
   } finally {
-    await closeAsync(fd);
+    closeSync(fd);
   }
 }
 

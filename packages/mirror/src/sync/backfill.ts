@@ -15,7 +15,7 @@ type Saved = Record<string, { next?: string | null; failed: string[] } | undefin
 export async function backfill(run: Run): Promise<void> {
   const { manifest, connection } = run;
   const checkpoint = new Checkpoint<Saved>(run, "backfill");
-  const saved = checkpoint.read() ?? {};
+  const saved = checkpoint.read((state) => state) ?? {};
   const progress: Progress = { phase: "backfill", done: 0, total: 0 };
 
   /** Gives the paths of the items that failed. */

@@ -1,8 +1,9 @@
 import type { Listed, Stored } from "../forge.js";
 import { bundleFile, missingFiles, readMeta, type SyncMeta } from "../format/bundle.js";
 import type { Details } from "../format/index-file.js";
-import { readIntactJson, serialise } from "../format/json.js";
+import { readIntactJson } from "../format/json.js";
 import { bundlePath, META_FILE, type ItemKey } from "../format/layout.js";
+import { serialise } from "../format/serialise.js";
 import type { Writes } from "../store/store.js";
 import type { Run } from "./run.js";
 

@@ -1,5 +1,7 @@
 import { join } from "node:path";
-import { isRecord, readIntactJson } from "../format/json.js";
+import { isRecord, parseJson } from "../format/json.js";
+import { readRows } from "../format/rows.js";
+import { joinRows } from "../format/serialise.js";
 import type { Run } from "./run.js";
 
 export const CHECKPOINTS = ["bootstrap", "delta", "reconciliation", "backfill"] as const;
@@ -20,13 +22,17 @@ export class Checkpoint<State> {
     this.#path = checkpointPath(run.forge.checkpointPrefix, name);
   }
 
-  read(): State | undefined {
-    const saved = readIntactJson(join(this.#run.store.dir, this.#path));
-    return isRecord(saved) && saved.format === FORMAT ? (saved.state as State) : undefined;
+  /** Gives what `use` makes of the state and of the list rows that were saved with it. */
+  read<T>(use: (state: State, rows: Buffer[]) => T): T | undefined {
+    return readRows(join(this.#run.store.dir, this.#path), ([head, ...rows]) => {
+      const saved = head && parseJson(head, this.#path);
+      return isRecord(saved) && saved.format === FORMAT ? use(saved.state as State, rows) : undefined;
+    });
   }
 
-  write(state: State): Promise<void> {
-    return this.#run.store.put(this.#path, Buffer.from(`${JSON.stringify({ format: FORMAT, state })}\n`));
+  write(state: State, rows: readonly Buffer[] = []): Promise<void> {
+    const head = Buffer.from(JSON.stringify({ format: FORMAT, state }));
+    return this.#run.store.put(this.#path, joinRows([head, ...rows]));
   }
 
   remove(): Promise<void> {

@@ -5,19 +5,22 @@ import { bundleFile } from "../format/bundle.js";
 import { readIndex, type Details, type IndexRow } from "../format/index-file.js";
 import { readIntactJson, unlessDamaged } from "../format/json.js";
 import { bundlePath, INDEX_FILE, type ItemKey, type Kind } from "../format/layout.js";
+import { readRows } from "../format/rows.js";
+import { joinRows } from "../format/serialise.js";
 import type { Store } from "../store/store.js";
+import { PackedRow } from "./packed-row.js";
 
 interface Entry extends ItemKey {
   indexRow: IndexRow;
   /** Absent until the lists are loaded, or if they lack it. */
-  listed?: Listed;
+  listed?: PackedRow;
 }
 
 /** The rows of one kind's open list, or undefined if it is missing or damaged. */
-export function readOpenList(dir: string, forge: Forge, kind: Kind): Listed[] | undefined {
-  const rows = readIntactJson(join(dir, kind.openList));
-  if (!Array.isArray(rows)) return undefined;
-  return unlessDamaged(() => rows.map((row) => forge.describe(kind, row)).filter(({ open }) => open));
+export function readOpenList(dir: string, forge: Forge, kind: Kind): PackedRow[] | undefined {
+  return readRows(join(dir, kind.openList), (rows) =>
+    rows.map((bytes) => PackedRow.read(forge, kind, bytes)).filter(({ open }) => open),
+  );
 }
 
 /** The index and the open lists. The lists are large, so a run in which nothing changed never loads them. */
@@ -132,8 +135,10 @@ export class OpenItems {
       (a, b) => Number(a.kind.name > b.kind.name) - Number(a.kind.name < b.kind.name) || a.number - b.number,
     );
     for (const kind of this.#changedLists) {
-      const rows = entries.flatMap((entry) => (entry.kind === kind && entry.listed?.row) || []);
-      await this.#store.put(kind.openList, rows);
+      const rows = entries.flatMap((entry) =>
+        entry.kind === kind && entry.listed ? [entry.listed.bytes] : [],
+      );
+      await this.#store.put(kind.openList, joinRows(rows));
       this.#changedLists.delete(kind);
     }
     await this.#store.put(
@@ -155,7 +160,7 @@ export class OpenItems {
       raw_paths: kind.files.map((file) => `${path}/${file}`),
       details,
     };
-    this.#entries.set(path, { kind, number, indexRow, listed });
+    this.#entries.set(path, { kind, number, indexRow, listed: PackedRow.of(this.#forge, listed) });
     this.#indexChanged = true;
   }
 }

@@ -2,6 +2,7 @@ import type { Hint, Listed, Listing } from "../forge.js";
 import { bundlePath, parseBundlePath } from "../format/layout.js";
 import { settleAll } from "../settle.js";
 import { Checkpoint } from "./checkpoint.js";
+import { PackedRow } from "./packed-row.js";
 import type { Run } from "./run.js";
 import { walk } from "./walk.js";
 
@@ -17,13 +18,14 @@ interface Saved {
   since: string | undefined;
   startedAt: number | undefined;
   walks: Walk[];
-  rows: [path: string, row: unknown][];
+  /** The bundle of each saved row. */
+  paths: string[];
   hints: Hint[];
 }
 
 /** The rows of some listings, gathered over as many runs as it takes. */
 export class Scan {
-  readonly items = new Map<string, Listed>();
+  readonly items = new Map<string, PackedRow>();
   readonly hints = new Map<number, Hint>();
   readonly resumed: boolean;
   /** The lower bound of the first round. */
@@ -51,16 +53,19 @@ export class Scan {
     this.#checkpoint = new Checkpoint(run, name);
     this.#basis = basis;
     this.#list = list;
-    const saved = this.#checkpoint.read();
+    const saved = this.#checkpoint.read((state, rows) => ({
+      ...state,
+      items: rows.flatMap((bytes, at) => {
+        const key = parseBundlePath(run.forge.layout, state.paths[at] ?? "");
+        return key ? PackedRow.read(run.forge, key.kind, bytes) : [];
+      }),
+    }));
     this.resumed = saved?.basis === basis && saved.startedAt !== undefined;
     if (!saved || !this.resumed) return;
     this.since = saved.since;
     this.startedAt = saved.startedAt;
     this.#walks = saved.walks;
-    for (const [path, row] of saved.rows) {
-      const key = parseBundlePath(run.forge.layout, path);
-      if (key) this.items.set(path, run.forge.describe(key.kind, row));
-    }
+    for (const item of saved.items) this.items.set(bundlePath(item), item);
     for (const hint of saved.hints) this.hints.set(hint.id, hint);
     this.#savedSize = this.#size;
   }
@@ -101,14 +106,17 @@ export class Scan {
     if (this.startedAt === undefined) return Promise.resolve();
     this.#savedSize = this.#size;
     const write = (): Promise<void> =>
-      this.#checkpoint.write({
-        basis: this.#basis,
-        since: this.since,
-        startedAt: this.startedAt,
-        walks: this.#walks,
-        rows: [...this.items].map(([path, { row }]) => [path, row]),
-        hints: [...this.hints.values()],
-      });
+      this.#checkpoint.write(
+        {
+          basis: this.#basis,
+          since: this.since,
+          startedAt: this.startedAt,
+          walks: this.#walks,
+          paths: [...this.items.keys()],
+          hints: [...this.hints.values()],
+        },
+        [...this.items.values()].map(({ bytes }) => bytes),
+      );
     return (this.#saving = this.#saving.then(write, write));
   }
 
@@ -131,7 +139,7 @@ export class Scan {
       ? walk(this.#run, listing, state.next)
       : []) {
       onPage?.();
-      for (const item of items) keepNewer(this.items, item);
+      for (const item of items) keepNewer(this.items, PackedRow.of(this.#run.forge, item));
       for (const hint of hints) this.hints.set(hint.id, hint);
       if (next === undefined) break;
       state.next = next;

@@ -1,5 +1,6 @@
 import type { Listed } from "../forge.js";
 import { bundlePath, CHANGED_FILE } from "../format/layout.js";
+import { joinRows } from "../format/serialise.js";
 import { recheckItem, syncItem, type Job } from "./items.js";
 import { enterRows, planLeftovers, planRechecks } from "./plan.js";
 import { workOn, type Progress } from "./pool.js";
@@ -110,10 +111,7 @@ export async function update(run: Run): Promise<void> {
 
   await run.open.publish();
   const changed = [...delta.items.values()];
-  await run.store.put(
-    CHANGED_FILE,
-    changed.map(({ row }) => row),
-  );
+  await run.store.put(CHANGED_FILE, joinRows(changed.map(({ bytes }) => bytes)));
   manifest.counts.changed_reviews = changed.filter(({ kind }) => kind.isReview).length;
   manifest.counts.changed_issues = changed.length - manifest.counts.changed_reviews;
 
