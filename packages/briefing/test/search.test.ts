@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { fold } from "../src/search/words.js";
 import { FORGES, me, setUp, titles } from "./world.js";
 
 const marked = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
@@ -104,6 +105,15 @@ test("finds a snake_case name whole or by its parts", async () => {
   expect(find("max_pool_size")).toEqual([bodies[0], bodies[2]]);
   expect([find("pool"), find("__init__")]).toEqual([bodies.slice(0, 3), [bodies[3]]]);
   expect(search("max_pool_size").flatMap(marked).sort()).toEqual(["MAX_POOL_SIZE", "max_pool_size"]);
+});
+
+test("a flood of combining marks is cut short before it is normalised", async () => {
+  const floods = ["\u0e48\u0f71", "\u0e48\u200d\u0f71", "\u0e48\uff9e"].map(
+    (marks) => `a${marks.repeat(5000)} needle`,
+  );
+  for (const text of floods) expect(fold(text).length).toBeLessThan(50);
+  const { find } = await withBodies(floods);
+  expect(find("needle")).toEqual(floods);
 });
 
 test("a query is text, not operators", async () => {

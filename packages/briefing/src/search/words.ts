@@ -33,15 +33,22 @@ const PLAIN_LETTERS = new Map(
 );
 const MARKED_LETTER = new RegExp(`[${[...PLAIN_LETTERS.keys()].join("")}]`, "g");
 
+// Normalising a run of marks takes time by its square. Unicode's stream-safe format allows 30 in a row.
+const MOST_MARKS = 30;
+const TOO_MANY_MARKS = new RegExp(`[\\p{M}\\uff9e\\uff9f]{${MOST_MARKS + 1},}`, "gu");
+
+function normalised(text: string, form: "NFKD" | "NFC"): string {
+  return text.replace(TOO_MANY_MARKS, (run) => run.slice(0, MOST_MARKS)).normalize(form);
+}
+
 /** Takes case and accents away. */
 export function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  return text
-    .normalize("NFKD")
+  const plain = normalised(text, "NFKD")
     .toLowerCase()
     .replace(ACCENTS, "")
-    .replace(MARKED_LETTER, (letter) => PLAIN_LETTERS.get(letter) ?? letter)
-    .normalize("NFC");
+    .replace(MARKED_LETTER, (letter) => PLAIN_LETTERS.get(letter) ?? letter);
+  return normalised(plain, "NFC");
 }
 
 /** The words of a text as it is written, with their places. */
