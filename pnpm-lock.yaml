@@ -7,6 +7,8 @@ settings:
 overrides:
   knip>strip-json-comments: 5.0.3
 
+pnpmfileChecksum: sha256-9PLTDUDJI70x3wO5WEA5QovKaYvQuahKtk4xj4kWDuY=
+
 importers:
 
   .:
@@ -55,10 +57,7 @@ importers:
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(esbuild@0.28.2)(jiti@2.7.0)(tsx@4.23.18)(yaml@2.9.1))
 
   apps/cli:
-    devDependencies:
-      '@types/cli-progress':
-        specifier: ^3.11.6
-        version: 3.11.6
+    dependencies:
       '@x/briefing':
         specifier: workspace:*
         version: link:../../packages/briefing
@@ -77,9 +76,6 @@ importers:
       '@x/runner':
         specifier: workspace:*
         version: link:../../packages/runner
-      '@x/test-forge':
-        specifier: workspace:*
-        version: link:../../tooling/test-forge
       cli-progress:
         specifier: ^3.12.0
         version: 3.12.0
@@ -89,6 +85,13 @@ importers:
       rolldown:
         specifier: ^1.6.0
         version: 1.6.0
+    devDependencies:
+      '@types/cli-progress':
+        specifier: ^3.11.6
+        version: 3.11.6
+      '@x/test-forge':
+        specifier: workspace:*
+        version: link:../../tooling/test-forge
 
   packages/backoff:
     dependencies:
@@ -307,6 +310,12 @@ importers:
       proper-lockfile:
         specifier: ^4.1.2
         version: 4.1.2
+
+  tooling/demo:
+    devDependencies:
+      '@x/test-forge':
+        specifier: workspace:*
+        version: link:../test-forge
 
   tooling/forge-suite:
     devDependencies:
