@@ -1,0 +1,86 @@
+// Runs the real CLI against a GitHub and a GitLab on loopback.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, realpathSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import {
+  addSampleContent,
+  ForgeClock,
+  HOUR,
+  people,
+  setUpGlab,
+  startGitHub,
+  startGitLab,
+} from "@x/test-forge";
+
+const BIN = fileURLToPath(new URL("../../../apps/cli/bin/forge-sync.js", import.meta.url));
+const root = realpathSync(mkdtempSync(join(tmpdir(), "forge-sync-demo-")));
+const [widgetsDir, toolsDir, remote] = [
+  join(root, "widgets"),
+  join(root, "tools"),
+  join(root, "history.git"),
+];
+
+// The first sync happens an hour ago, by the forges' time.
+const clock = new ForgeClock();
+clock.advance(-HOUR);
+const [github, gitlab] = await Promise.all([startGitHub({ clock }), startGitLab({ clock })]);
+const [widgets, tools] = [github.addProject("acme/widgets"), gitlab.addProject("acme/tools")];
+const [onGitHub, onGitLab] = [addSampleContent(widgets), addSampleContent(tools)];
+
+const env = {
+  ...process.env,
+  ...setUpGlab(gitlab).env,
+  NODE_EXTRA_CA_CERTS: github.caFile,
+  DEMO_TOKEN: github.token,
+  no_proxy: "*",
+  XDG_CACHE_HOME: join(root, "cache"),
+  XDG_CONFIG_HOME: join(root, "config"),
+  XDG_STATE_HOME: join(root, "state"),
+};
+
+async function show(program: "forge-sync" | "git", ...args: string[]): Promise<void> {
+  console.log(`\n$ ${[program, ...args].join(" ")}`);
+  const [command, ...first] = program === "git" ? ["git", "--no-pager"] : [process.execPath, BIN];
+  const [code] = (await once(spawn(command, [...first, ...args], { env, stdio: "inherit" }), "close")) as [
+    number | null,
+  ];
+  if (code !== 0) throw new Error(`${program} exited with ${String(code)}.`);
+}
+
+async function syncAndPublish(): Promise<void> {
+  await show(
+    "forge-sync",
+    "github",
+    widgets.path,
+    widgetsDir,
+    "--api-url",
+    github.apiUrl,
+    "--token-env",
+    "DEMO_TOKEN",
+  );
+  await show("forge-sync", "gitlab", gitlab.hostname, tools.path, toolsDir);
+  await show("forge-sync", "publish", widgetsDir, "--remote", remote, "--allow-private");
+}
+
+try {
+  console.log("# Mirror a GitHub repository and a GitLab project, and publish one to a git remote.");
+  await show("git", "init", "--quiet", "--bare", "--initial-branch=main", remote);
+  await syncAndPublish();
+
+  console.log("\n# An hour passes. People comment, push and merge, and the next sync fetches only that.");
+  clock.advance(HOUR / 2);
+  widgets.comment(onGitHub.unanswered, "It also happens in Firefox.", { by: people.newcomer });
+  widgets.push(onGitHub.reviewOwed);
+  tools.merge(onGitLab.ready, { by: people.reviewer });
+  clock.advance(HOUR / 2);
+  await syncAndPublish();
+  await show("git", "-C", remote, "log", "--oneline");
+
+  console.log(`\n# The rest needs no network. The mirrors stay in ${root}.`);
+  await show("forge-sync", "brief", widgetsDir, toolsDir, "--me", github.login, "--all");
+} finally {
+  await Promise.all([github.close(), gitlab.close()]);
+}
