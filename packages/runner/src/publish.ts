@@ -1,3 +1,3 @@
-// Commits and pushes one mirror. It loads no TOML and no HTTP client.
+// Commits and pushes one mirror. It loads no TOML code.
 export type { Snapshot } from "./publish/commit.js";
 export { publishMirror, type PublishOptions, type PublishReport } from "./publish/publish.js";

@@ -123,6 +123,7 @@ test.each([
   [ENTRY.replace("[[mirror]]", "[mirror]"), 'key "mirror"', "double brackets"],
   [ENTRY.replace("[[mirror]]", "[[mirrors]]"), 'key "mirrors"', 'Did you mean "mirror"?'],
   ['[[mirror]]\ngithub = "a/b"', 'key "dir": It is missing', "Add: dir"],
+  [ENTRY.replace("github", "gitlab"), 'key "host": It is missing', "Add the server"],
   ['[[mirror]]\ndir = "/srv/a"', "names no project", "github ="],
   [ENTRY + ENTRY, "also the directory of mirror 2", "of its own"],
   [ENTRY + ENTRY.replace("/a", "/a/issues"), "inside the directory of mirror 1", "of its own"],

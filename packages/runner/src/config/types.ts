@@ -12,7 +12,7 @@ export interface Source {
   provider: "github" | "gitlab";
   /** OWNER/REPOSITORY or GROUP/PROJECT. In a configuration it may end in `/*`. */
   project: string;
-  /** For GitLab. Default: `gitlab.com`. */
+  /** Required for GitLab. */
   host?: string;
   apiUrl?: string;
   /** The name of the environment variable that holds a token. */

@@ -7,8 +7,6 @@ import type { ScheduleOptions } from "./events.js";
 
 export type Account = GitHubAccount | GitLabAccount;
 
-const GITLAB_HOST = "gitlab.com";
-
 export function forgeOf({ project, closed }: Source, account: Account): Forge {
   return account instanceof GitHubAccount
     ? github(project, { account, closed })
@@ -25,7 +23,7 @@ export function listOwned(
     : listProjects(owner, account, signal);
 }
 
-function serverOf({ provider, apiUrl, host = GITLAB_HOST }: Source): string {
+function serverOf({ provider, apiUrl, host = "" }: Source): string {
   if (provider === "github") return checkApiUrl(apiUrl ?? GITHUB_API_URL);
   return `${host.toLowerCase()} ${checkApiUrl(apiUrl ?? `https://${host}/api/v4`)}`;
 }
@@ -45,7 +43,7 @@ function createAccount(
     clock,
     concurrency: limits.length > 0 ? Math.min(...limits) : undefined,
   };
-  const { apiUrl, glab, host = GITLAB_HOST } = source;
+  const { apiUrl, glab, host = "" } = source;
   if (source.provider === "gitlab") return new GitLabAccount(host, { ...shared, apiUrl, glab });
   return new GitHubAccount({
     ...shared,
