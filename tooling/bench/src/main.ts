@@ -11,7 +11,7 @@ if (unknown !== undefined) {
 }
 
 console.log(`Node ${process.version}, ${cpus().length} × ${cpus()[0]?.model ?? "unknown processor"}`);
-for (const name of asked.length > 0 ? asked : known) {
+for (const name of asked.length > 0 ? asked : known.filter((each) => each !== "soak")) {
   const suite = (await import(`./suites/${name}.js`)) as Suite;
   console.log(`\n## ${name}\n\n| Case | Ours | Baseline | Result | Target |\n|-|-|-|-|-|`);
   for await (const row of suite.run()) {
