@@ -1,0 +1,175 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { people, startGitHub, type GitHubProject } from "@x/test-forge";
+import { Desk } from "../briefing/desk.js";
+import { duration, interleave, median, timeMs, times, withScratch } from "../measure.js";
+import type { Result } from "../result.js";
+
+const ME = ["--me", people.maintainer];
+/** A cache trusts no file that changed in the last two seconds. */
+const SETTLE_MS = 2100;
+
+type Commands = Record<string, string[]>;
+
+/** Each command's median beyond bare Node's start, and likewise that of parsing the bundles of `dir`. */
+async function race(
+  desk: Desk,
+  rounds: number,
+  commands: Commands,
+  dir?: string,
+): Promise<(name: string) => number> {
+  const timers = Object.entries(commands).map(([name, args]) => [name, () => desk.time(args)] as const);
+  for (const [, warmUp] of timers) await warmUp();
+  const ms = await interleave<string>(rounds, {
+    ...Object.fromEntries(timers),
+    bare: () => desk.timeBareNode(),
+    ...(dir !== undefined && { parsing: () => desk.timeParsing(dir) }),
+  });
+  return (name) => (ms[name] ?? NaN) - (ms.bare ?? NaN);
+}
+
+async function* cold(desk: Desk, dir: string): AsyncGenerator<Result> {
+  const parsing = await desk.timeParsing(dir);
+  for (const args of [
+    ["list", dir],
+    ["search", "cache", dir],
+  ]) {
+    let stderr = "";
+    const ms = await timeMs(async () => (stderr = await desk.run(args)));
+    const reports = stderr.split("indexing").length - 1;
+    yield {
+      case: `\`${args[0] ?? ""}\`, 10,000 items, cold cache`,
+      ours: duration(ms),
+      baseline: `parsing the bundles: ${duration(parsing)}`,
+      figure: `${reports} lines of progress`,
+      target: "shows progress",
+      met: reports > 1,
+    };
+  }
+}
+
+async function* warm(desk: Desk, dir: string, commands: Commands): AsyncGenerator<Result> {
+  const ms = await race(desk, 7, commands, dir);
+  for (const name of Object.keys(commands)) {
+    const ratio = ms("parsing") / ms(name);
+    yield {
+      case: `${name}, 10,000 items`,
+      ours: duration(ms(name)),
+      baseline: `parsing the bundles: ${duration(ms("parsing"))}`,
+      figure: times(ratio),
+      target: "10×, under 300 ms",
+      met: ratio >= 10 && ms(name) < 300,
+    };
+  }
+}
+
+async function show(desk: Desk, large: GitHubProject, small: GitHubProject): Promise<Result> {
+  const showing = async (project: GitHubProject): Promise<string[]> => {
+    const ref = project.openReview({ commits: 3 });
+    for (let count = 0; count < 10; count++) project.comment(ref);
+    return ["show", await desk.sync(project), String(ref.number)];
+  };
+  const ms = await race(desk, 31, { large: await showing(large), small: await showing(small) });
+  return {
+    case: "`show`, 10,000 items",
+    ours: duration(ms("large")),
+    baseline: `100 items: ${duration(ms("small"))}`,
+    figure: `${times(ms("large") / ms("small"))} the time`,
+    target: "as fast, within 10%",
+    met: ms("large") <= 1.1 * ms("small"),
+  };
+}
+
+async function* afterChanges(desk: Desk, project: GitHubProject, dir: string): AsyncGenerator<Result> {
+  const commands = [
+    ["brief", dir, ...ME],
+    ["search", "cache", dir],
+  ].map((args) => ({ args, samples: [] as number[] }));
+  const items = project.openItems();
+  for (let round = 0; round < 3; round++) {
+    for (const item of items.filter((_, at) => at % 1000 === round).slice(0, 10)) project.comment(item);
+    await desk.sync(project);
+    // The two have a cache each, so either is the first to meet the changes.
+    for (const { args, samples } of commands)
+      samples.push((await desk.time(args)) - (await desk.timeBareNode()));
+  }
+  for (const { args, samples } of commands) {
+    const ms = median(samples);
+    const name = `First \`${args[0] ?? ""}\` after 10 of 10,000 items changed`;
+    yield {
+      case: name,
+      ours: duration(ms),
+      baseline: "",
+      figure: duration(ms),
+      target: "under 1 s",
+      met: ms < 1000,
+    };
+  }
+}
+
+async function* hugeItems(desk: Desk, project: GitHubProject): AsyncGenerator<Result> {
+  const [issue, pull] = [project.openIssue(), project.openReview({ files: 3000, commits: 250 })];
+  for (let count = 1; count <= 5000; count++) {
+    const body = `@user-${count - 1} ${"The same happens here after the upgrade. ".repeat(8)}Attempt ${count}.`;
+    project.comment(issue, body, { by: `user-${count}` });
+  }
+  const dir = await desk.sync(project);
+  await sleep(SETTLE_MS);
+  const commands = {
+    "`show` of the issue": ["show", dir, String(issue.number)],
+    "`show` of the pull request": ["show", dir, String(pull.number)],
+    "`search` for its last comment": ["search", '"attempt 5000"', dir],
+    "`brief`": ["brief", dir, ...ME],
+  };
+  const ms = await race(desk, 5, commands, dir);
+  const row = (name: string, ours: number): Result => ({
+    case: `An issue of 5,000 comments and a pull request of 3,000 files: ${name}`,
+    ours: duration(ours),
+    baseline: `parsing both bundles: ${duration(ms("parsing"))}`,
+    figure: `${times(ours / ms("parsing"))} the time`,
+  });
+  for (const name of Object.keys(commands)) yield row(name, ms(name));
+  desk.clearCache();
+  yield row("`brief`, cold cache", (await desk.time(commands["`brief`"])) - (await desk.timeBareNode()));
+}
+
+async function* measure(
+  desk: Desk,
+  projects: Record<"large" | "small" | "huge", GitHubProject>,
+): AsyncGenerator<Result> {
+  const { large, small, huge } = projects;
+  const dir = await desk.sync(large);
+  await sleep(SETTLE_MS);
+  yield* cold(desk, dir);
+  yield* warm(desk, dir, {
+    "`list`": ["list", dir],
+    "`list` with a rare filter": ["list", dir, "--author", "sample-user-40", "--label", "bug", "--json"],
+    "`brief`": ["brief", dir, ...ME],
+    "`search` for a rare word": ["search", "baceko", dir],
+    "`search` for a word in most items": ["search", "cache", dir],
+    "`search` for a phrase": ["search", '"the parser"', dir],
+  });
+  await desk.run(["brief", dir, ...ME, "--all", "--ack"]);
+  yield* warm(desk, dir, { "`brief` after `--ack`": ["brief", dir, ...ME] });
+  yield await show(desk, large, small);
+  yield* afterChanges(desk, large, dir);
+  yield* hugeItems(desk, huge);
+}
+
+/** All the items are open, which is the most work for a briefing. */
+export async function* run(): AsyncGenerator<Result> {
+  const forge = await startGitHub({ quota: false, keepRequests: false });
+  try {
+    const projects = {
+      large: forge.addProject("acme/large").seed({ issues: 7000, reviews: 3000 }),
+      small: forge.addProject("acme/small").seed({ issues: 70, reviews: 30 }),
+      huge: forge.addProject("acme/huge"),
+    };
+    yield* await withScratch(async (scratch) => {
+      const results = [];
+      for await (const result of measure(new Desk(scratch), projects)) results.push(result);
+      return results;
+    });
+  } finally {
+    await forge.close();
+  }
+}
