@@ -76,7 +76,7 @@ export function glabTransport(host: string, options: GlabOptions = {}): Transpor
   const env = { ...inherited, ...QUIET, GITLAB_HOST: host };
 
   return (url, _headers, signal) =>
-    new Promise((resolve, reject: (reason: unknown) => void) => {
+    new Promise((resolve, reject) => {
       signal?.throwIfAborted();
       // glab expands placeholders such as ":id", even in a query.
       const endpoint = (url.pathname.replace(/^\/api\/v4\//, "") + url.search).replaceAll(":", "%3A");

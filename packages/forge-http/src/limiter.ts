@@ -131,7 +131,7 @@ export class Limiter {
 
   #take(signal: AbortSignal | undefined): Promise<{ since: number }> {
     signal?.throwIfAborted();
-    return new Promise((resolve, reject: (reason: unknown) => void) => {
+    return new Promise((resolve, reject) => {
       const onAbort = (): void => {
         waiter.refuse(signal?.reason);
         this.#dispatch();
@@ -201,7 +201,10 @@ export class Limiter {
       const wait = this.#waitMs();
       if (wait === 0) waiter.admit();
       else if (wait instanceof HttpError) waiter.refuse(wait);
-      else return this.#dispatchAfter(wait);
+      else {
+        this.#dispatchAfter(wait);
+        return;
+      }
     }
   }
 

@@ -73,7 +73,8 @@ export async function syncItem(run: Run, job: Job, when: "if-behind" | "always" 
   const item = job.listed && !predates(job.listed, stored.meta) ? job.listed : await locate(run, stored);
   if (item) {
     if (when === "if-behind" && !stored.meta?.unsettled && detailsOf(run, item, stored.meta) === "current") {
-      return run.open.put(item, "current");
+      run.open.put(item, "current");
+      return;
     }
     await fetchBundle(run, item, stored, when === "thorough" || run.manifest.reconciliation_in_progress);
   }

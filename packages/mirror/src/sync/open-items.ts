@@ -97,7 +97,10 @@ export class OpenItems {
 
   /** Records a row. A closed item leaves. */
   put(item: Listed, details: Details): void {
-    if (!item.open) return this.remove(item);
+    if (!item.open) {
+      this.remove(item);
+      return;
+    }
     this.load([item.kind]);
     if (this.#entries.get(bundlePath(item))?.listed !== item) this.#changedLists.add(item.kind);
     this.#set(item, details);

@@ -75,7 +75,8 @@ export abstract class Project extends ReviewChanges {
   /** Deletes the project, and gives an empty one of the same name. */
   replace(): this {
     this.remove();
-    return this.forge.addProject(this.path, this.options) as this;
+    const successor: unknown = this.forge.addProject(this.path, this.options);
+    return successor as this;
   }
 
   /** Everyone gets 404. */
