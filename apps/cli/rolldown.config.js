@@ -1,4 +1,5 @@
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { defineConfig } from "rolldown";
 
 /** SQLite's loader reads its WebAssembly from `__dirname`, which an ES module does not have. */
@@ -14,10 +15,29 @@ const sqliteWasm = {
   },
 };
 
+function notice(dir) {
+  const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
+  const files = readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
+  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file.`);
+  const texts = files.map((file) => readFileSync(join(dir, file), "utf8").trim());
+  return [`===== ${name} ${version} (${license}) =====`, ...texts].join("\n\n");
+}
+
+/** The licences of bundled packages ask that their text goes with every copy. */
+const licenceNotices = {
+  name: "licence-notices",
+  generateBundle(_options, bundle) {
+    const ids = Object.values(bundle).flatMap((file) => file.moduleIds ?? []);
+    const dirs = new Set(ids.flatMap((id) => /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []));
+    const source = `${[...dirs].map(notice).sort().join("\n\n")}\n`;
+    this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
+  },
+};
+
 export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [sqliteWasm],
+  plugins: [sqliteWasm, licenceNotices],
   output: { dir: "dist", format: "esm", cleanDir: true },
 });
