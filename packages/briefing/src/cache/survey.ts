@@ -1,9 +1,10 @@
 import { statSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { bundlePath, INDEX_FILE, listBundles, MANIFEST_FILE, parseBundlePath } from "@x/mirror/read";
 import { loadState, type MirroredItem } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
-import { hash, type CacheOptions } from "./places.js";
+import type { CacheOptions } from "./places.js";
 
 /** Raise it when the same mirror gives another digest or other search words. */
 const CACHE_VERSION = 1;
@@ -67,11 +68,12 @@ function usable(
 function enumerate({ dir, normaliser }: Mirror, rows: Rows, lists: number[]): Map<string, string> {
   // Bundles first: a sync lists an item before it writes the bundle.
   const items = new Map(listBundles(dir, normaliser.layout).map((key) => [bundlePath(key), "-"]));
-  // Until its details are current, an item is read from its open list as well.
+  // Lists that are not settled must equal no stamp, earlier or later.
   const listsStamp = lists.includes(UNSETTLED) ? Math.random() : lists;
   for (const [path, row] of rows.index ?? []) {
+    // Until its details are current, an item is read from its open list as well.
     const isCurrent = (row.details ?? "current") === "current";
-    items.set(path, hash(JSON.stringify(isCurrent ? row : [row, listsStamp])).slice(0, 12));
+    items.set(path, String(crc32(JSON.stringify(isCurrent ? row : [row, listsStamp]))));
   }
   return items;
 }
