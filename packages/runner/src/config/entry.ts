@@ -100,9 +100,6 @@ export function readEntry(
     if (key in entry) throw place.key(key).mistake(`It does not go with "${provider}".`, hint);
   }
   if (dir === undefined) throw place.key("dir").mistake("It is missing.", 'Add: dir = "~/mirrors/NAME"');
-  // A default would send a company's token to gitlab.com when the key is forgotten.
-  if (provider === "gitlab" && entry.host === undefined)
-    throw place.key("host").mistake("It is missing.", 'Add the server, such as: host = "gitlab.com"');
   if (tokenEnv !== undefined && (entry.gh || entry.glab))
     throw place
       .key(entry.gh ? "gh" : "glab")

@@ -30,6 +30,9 @@ function checkEntry(mirror: MirrorConfig, place: Place): void {
     provider === "github" ? [checkRepository, checkOwner] : [checkProject, checkGroup];
   if (isWildcard(project)) check(provider, project.slice(0, -2), checkMany);
   else check(provider, project, checkOne);
+  // A default would send a company's token to gitlab.com when the key is forgotten.
+  if (provider === "gitlab" && mirror.host === undefined)
+    throw place.key("host").mistake("It is missing.", 'Add the server, such as: host = "gitlab.com"');
   check("host", mirror.host, checkHost);
   check("dir", dir, checkPath);
   check("api_url", mirror.apiUrl, checkApiUrl);
