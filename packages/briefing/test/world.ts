@@ -11,7 +11,7 @@ import { brief, list, openMirror, show } from "../src/index.js";
 import { search } from "../src/search.js";
 
 export const FORGES = ["github", "gitlab"];
-export const NORMALISERS = [githubNormaliser, gitlabNormaliser];
+const NORMALISERS = [githubNormaliser, gitlabNormaliser];
 export const { maintainer: me, reviewer, contributor, newcomer } = people;
 
 /** A test forge with an empty project, and a place for its mirror, cache and state. Time stands still. */

@@ -103,7 +103,7 @@ export class LedgerLockedError extends LedgerError {
   }
 }
 
-export function messageOf(error: unknown): string {
+function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 

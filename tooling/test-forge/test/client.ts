@@ -4,7 +4,7 @@ import { text } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
 import { ForgeClock, startGitHub, startGitLab } from "../src/index.js";
 
-export const starters = { github: startGitHub, gitlab: startGitLab };
+const starters = { github: startGitHub, gitlab: startGitLab };
 
 /** A forge with a frozen clock and one project, and a bare client that is logged in by default. */
 export async function setUp(provider, options = {}) {

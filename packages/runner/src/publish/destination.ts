@@ -3,7 +3,7 @@ import { redact } from "@x/push-daemon";
 import type { PublishConfig } from "../config/types.js";
 import { RunnerError } from "../errors.js";
 
-export const DEFAULT_BRANCH = "main";
+const DEFAULT_BRANCH = "main";
 
 /** A branch of a remote. */
 export interface Destination {

@@ -12,7 +12,7 @@ export interface GlabOptions {
   token?: string | null;
 }
 
-export interface GlabCall {
+interface GlabCall {
   args: string[];
   pid: number;
   /** The variables about telemetry, update checks and debugging that were set. */
