@@ -274,21 +274,9 @@ importers:
       '@x/backoff':
         specifier: workspace:*
         version: link:../../packages/backoff
-      '@x/briefing':
-        specifier: workspace:*
-        version: link:../../packages/briefing
       '@x/dirlock':
         specifier: workspace:*
         version: link:../../packages/dirlock
-      '@x/forge-github':
-        specifier: workspace:*
-        version: link:../../packages/forge-github
-      '@x/forge-gitlab':
-        specifier: workspace:*
-        version: link:../../packages/forge-gitlab
-      '@x/forge-http':
-        specifier: workspace:*
-        version: link:../../packages/forge-http
       '@x/ledger':
         specifier: workspace:*
         version: link:../../packages/ledger
