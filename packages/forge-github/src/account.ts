@@ -11,6 +11,17 @@ const PACING = { requests: 900, responseMs: 90_000 };
 // A later version drops fields that mirrors have.
 const HEADERS = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
 
+/** An embedded repository can carry this credential for cloning it. */
+const SECRET = "temp_clone_token";
+
+function parseWithoutSecrets(body: Buffer, source: string): unknown {
+  const data = parseJson(body, source);
+  if (!body.includes(SECRET)) return data;
+  return JSON.parse(
+    JSON.stringify(data, (key, value: unknown) => (key === SECRET && value ? undefined : value)),
+  );
+}
+
 export interface GitHubAccountOptions {
   /** Default: none, whatever the environment holds. */
   token?: string;
@@ -51,7 +62,7 @@ export class GitHubAccount {
       headers: HEADERS,
       limiter: this.limiter,
       transport: this.#transport,
-      parse: parseJson,
+      parse: parseWithoutSecrets,
       signal,
     });
   }

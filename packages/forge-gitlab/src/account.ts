@@ -59,7 +59,7 @@ export class GitLabAccount {
   noAccess(what: string, cause: unknown): MirrorError {
     const hint = this.#token
       ? "Check the name, and that the token is valid and has the read_api scope."
-      : `Check the name. If glab is not logged in, run: glab auth login --hostname ${this.host}`;
+      : `Check the name. If glab is not logged in, add --token-env NAME or run: glab auth login --hostname ${this.host}`;
     return new MirrorError("ERR_NO_ACCESS", `Cannot read ${what}: ${messageOf(cause)}`, { cause, hint });
   }
 }

@@ -1,4 +1,4 @@
-import { nextLink, statusOf, type Client, type Response } from "@x/forge-http";
+import { nextLink, statusOf, type Client, type GetOptions, type Response } from "@x/forge-http";
 import { collectPages, expectRows, messageOf, MirrorError, PAGE_SIZE } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 
@@ -21,6 +21,13 @@ export class Api {
 
   async get(path: string): Promise<unknown> {
     return (await this.#request(path)).data;
+  }
+
+  /** An old name redirects to the id, but on the server's configured host, which may not be ours. */
+  async project(name: string): Promise<unknown> {
+    const path = `projects/${encodeURIComponent(name)}`;
+    const { status, headers, data } = await this.#request(path, { follow: false });
+    return status === 200 ? data : this.get(/projects\/\d+$/.exec(headers.location ?? "")?.[0] ?? path);
   }
 
   /** Pages are asked for by number, since `Link` names the server's configured host, which may not be ours. */
@@ -49,9 +56,9 @@ export class Api {
     }
   }
 
-  async #request(path: string): Promise<Response> {
+  async #request(path: string, options?: GetOptions): Promise<Response> {
     try {
-      return await this.client.get(path);
+      return await this.client.get(path, options);
     } catch (error) {
       if (statusOf(error) === 401) throw this.#account.noAccess(this.#subject, error);
       if (statusOf(error) === 404)

@@ -55,6 +55,13 @@ function findGlab({ glab, env = process.env }: GlabOptions, host: string): strin
   );
 }
 
+/** glab sends a token from the environment to any host. It is meant for the one named there, or gitlab.com. */
+function withoutForeignTokens(env: NodeJS.ProcessEnv, host: string): NodeJS.ProcessEnv {
+  const named = [env.GITLAB_HOST, env.GITLAB_URI, env.GL_HOST].find(Boolean) ?? "gitlab.com";
+  if (named.toLowerCase().replace(/^https?:\/\/|\/.*$/g, "") === host) return env;
+  return { ...env, GITLAB_TOKEN: undefined, GITLAB_ACCESS_TOKEN: undefined, OAUTH_TOKEN: undefined };
+}
+
 function glabFailure(url: URL, stderr: string, ending: string): HttpError {
   const said = stderr.replace(/\b(gl[a-z]{2,5}-|(?:token|bearer)[=: ]+)[\w.-]{8,}/gi, "$1[token]");
   return new HttpError(
@@ -73,7 +80,7 @@ export function glabTransport(host: string, options: GlabOptions = {}): Transpor
   const executable = findGlab(options, host);
   // The flag refuses a port, which the variable allows.
   const hostname = host.includes(":") ? [] : ["--hostname", host];
-  const env = { ...inherited, ...QUIET, GITLAB_HOST: host };
+  const env = { ...withoutForeignTokens(inherited, host), ...QUIET, GITLAB_HOST: host };
 
   return (url, _headers, signal) =>
     new Promise((resolve, reject) => {

@@ -2,7 +2,8 @@ import { field, isRecord, projectFrom, type Kind, type Project } from "@x/mirror
 import type { Api } from "./api.js";
 import { ISSUE, MERGE_REQUEST } from "./layout.js";
 
-const SECRET = "runners_token";
+/** Only maintainers get these. The address of an import can hold a token, and its error repeats it. */
+const SECRETS = ["runners_token", "import_url", "import_error"];
 
 export interface ProjectDetails extends Project {
   /** The start of its API paths. The id needs no redirect after a rename. */
@@ -14,7 +15,7 @@ export interface ProjectDetails extends Project {
 }
 
 export async function fetchProject(api: Api, name: string): Promise<ProjectDetails> {
-  const data = await api.required(api.get(`projects/${encodeURIComponent(name)}`));
+  const data = await api.required(api.project(name));
   const project = projectFrom(data);
   // The flag also tells whether this login may use the feature; the level is its newer form.
   const isOn = (flag: string, level: string): boolean =>
@@ -27,7 +28,9 @@ export async function fetchProject(api: Api, name: string): Promise<ProjectDetai
       ...(isOn("merge_requests", "merge_requests") ? [] : [MERGE_REQUEST]),
     ],
     hasCi: isOn("jobs", "builds"),
-    json: Object.fromEntries(Object.entries(isRecord(data) ? data : {}).filter(([key]) => key !== SECRET)),
+    json: Object.fromEntries(
+      Object.entries(isRecord(data) ? data : {}).filter(([key]) => !SECRETS.includes(key)),
+    ),
   };
 }
 

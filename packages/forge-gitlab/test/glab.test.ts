@@ -43,6 +43,19 @@ describe.each(["1.33", "1.53"])("a glab like %s", (version) => {
   });
 });
 
+it.each([
+  ["gitlab.com", undefined, false],
+  ["another host", "git.example", false],
+  ["this host", "https://LOCALHOST/", true],
+])("given a token in the environment for %s, sends it there alone", async (_name, GITLAB_HOST, sent) => {
+  const { server } = await setUp(adapter, {});
+  const { glab, env } = throughGlab(server);
+  const token = server.addToken();
+  const tokens = { GITLAB_TOKEN: token, GITLAB_ACCESS_TOKEN: token, OAUTH_TOKEN: token };
+  await glabTransport("localhost", { glab, env: { ...env, ...tokens, GITLAB_HOST } })(url, {});
+  expect(server.log.requests[0].headers["private-token"]).toBe(sent ? token : server.token);
+});
+
 it("is run for GETs only, quietly, and the first time alone", async () => {
   const { sync, server } = await setUp(adapter, SMALL);
   const glab = setUpGlab(server);
