@@ -49,6 +49,35 @@ it.each([422, 500, 503])(
   },
 );
 
+it("tries a merged pull request's unavailable diff again in a reconciliation", async () => {
+  const { sync, project, expectMirrored } = await setUp(adapter, {});
+  await sync();
+  const pull = project.openReview();
+  project.merge(pull);
+  project.breakDiff(pull, 503);
+  await sync();
+  project.breakDiff(pull, null);
+  await sync({ reconcile: true });
+  expectMirrored([pull]);
+});
+
+it("stores no clone token of an embedded repository", async () => {
+  const { sync, project, server, everything, expectMirrored } = await setUp(adapter);
+  const [[issue], [pull]] = [project.openItems("issue"), project.openItems("review")];
+  project.crossReference(issue, pull);
+  const secret = "AACLONETOKEN";
+  const withToken = (json) =>
+    JSON.stringify(json).replaceAll('"full_name"', `"temp_clone_token":"${secret}","full_name"`);
+  const faults = [
+    [new RegExp(`/pulls/${pull.number}$`), project.expectedBundle("review", pull.number)["pull.json"]],
+    [`/issues/${issue.number}/timeline`, project.expectedBundle("issue", issue.number)["events.json"]],
+  ].map(([match, json]) => server.inject({ match, body: withToken(json) }));
+  await sync();
+  expect(faults.map(({ hits }) => hits)).toEqual([1, 1]);
+  expect(everything().includes(secret)).toBe(false);
+  expectMirrored();
+});
+
 it("records the caps on commits and files", async () => {
   const { sync, project, meta } = await setUp(adapter, {});
   const [over, at] = [

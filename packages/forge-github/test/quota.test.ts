@@ -1,5 +1,5 @@
 import { setUp } from "@x/forge-suite";
-import { DAY, HOUR, MINUTE } from "@x/test-forge";
+import { DAY, HOUR, MINUTE, writeRustMirror } from "@x/test-forge";
 import { expect, it } from "vitest";
 import { adapter } from "./adapter.js";
 
@@ -52,6 +52,41 @@ it("finishes a listing that takes more than one window's quota, with what change
   server.options.quota = false;
   await sync({ ...anonymous, afterMs: HOUR });
   expectIndex();
+});
+
+it("finishes though a wave of listed spam was deleted", async () => {
+  const { sync, project, server, expectMirrored } = await setUp(adapter, {});
+  await sync(anonymous);
+  const spam = Array.from({ length: 30 }, () => project.openIssue());
+  server.setRemaining(6);
+  await sync(anonymous);
+  spam.forEach((item) => project.delete(item));
+  let runs = 1;
+  while ((await sync({ ...anonymous, afterMs: HOUR })).state !== "complete") expect(++runs).toBeLessThan(6);
+  await sync({ reconcile: true });
+  expectMirrored();
+});
+
+it("is complete when only watched checks run out, and polls each in its turn", async () => {
+  const { sync, project, server, bundle } = await setUp(adapter, {}, tiny);
+  const pulls = Array.from({ length: 8 }, () => project.openReview());
+  pulls.forEach((pull) => project.startChecks(pull));
+  await sync();
+  project.finishChecks(pulls.at(-1), "success");
+  for (let run = 0; run < 4; run++) {
+    expect((await sync({ ...anonymous, afterMs: HOUR })).state).toBe("complete");
+    expect(server.log.charged).toBe(6);
+  }
+  expect(bundle(pulls.at(-1))["check-runs.json"][0].conclusion).toBe("success");
+});
+
+it("goes on with the Rust tool's unfinished first sync, and fetches each item once", async () => {
+  const { sync, project, server, dir, expectMirrored } = await setUp(adapter, { issues: 30 });
+  expect((await writeRustMirror(project, dir, { token: null })).state).toBe("partial");
+  await sync();
+  const timelines = server.log.matching("timeline").map(({ path }) => path);
+  expect(timelines).toEqual([...new Set(timelines)]);
+  expectMirrored();
 });
 
 it("sleeps to the reset with wait, and goes on", async () => {

@@ -69,7 +69,8 @@ function watchOf(project: ProjectDetails, request: unknown): Watch | undefined {
   const head = field(request, "head_pipeline");
   const status = textField(head, "status") ?? "";
   const since = textField(head, "updated_at") ?? textField(request, "updated_at") ?? "";
-  if (UNFINISHED.includes(status)) return { reason: "unfinished", since };
+  if (UNFINISHED.includes(status))
+    return { reason: "unfinished", since, sha: textField(head, "sha") ?? undefined };
   const inFork = (field(head, "project_id") ?? project.id) !== project.id;
   return inFork && status === "failed" ? { reason: "failed", since } : undefined;
 }
@@ -143,7 +144,12 @@ export async function recheckMergeRequest(
   const headId = Number(field(head, "id") ?? 0);
   const moved = ({ id, version }: Hint): boolean =>
     id > headId || (id === headId && version !== pipelineVersion(head));
-  if (request === undefined || hints.some(moved)) return "stale";
+  // A crash can fall between the two files, and the second is written last.
+  const pipeline = stored.read("pipeline.json");
+  const torn =
+    !field(pipeline, "unavailable") &&
+    ["id", "status"].some((key) => field(pipeline, key) !== field(head, key));
+  if (request === undefined || torn || hints.some(moved)) return "stale";
   if (!poll) return undefined;
   // The merge request shows even a private fork's pipeline, and one that has replaced the old.
   const latest = field(

@@ -6,6 +6,7 @@ export const adapter = {
   start: startGitLab,
   forge: (server, name, options) => gitlab(name, { account: new GitLabAccount(server.hostname, options) }),
   essence: (json) => json,
+  hasCheckFeed: true,
   leaveQuota: (server, after) => server.inject({ after, status: 429, headers: { "retry-after": "1800" } }),
   silentChanges: ["react", "deleteComment", "resolveThread", "delete", "moveBase"],
 };

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setUp } from "@x/forge-suite";
 import { httpsTransport } from "@x/forge-http";
 import { DAY, MINUTE, people, writeRustMirror } from "@x/test-forge";
@@ -68,6 +70,31 @@ it("notices a push that left updated_at alone", async () => {
   expectMirrored();
 });
 
+it.each([
+  ["listing", /pipelines\?/],
+  ["details", /discussions/],
+])("notices such a push after a run that failed in its %s", async (_name, match) => {
+  const { sync, project, server, expectMirrored } = await setUp(adapter);
+  await sync();
+  const [review] = project.openItems("review");
+  project.comment(review, "New");
+  server.inject({ match, status: 400 });
+  await expect(sync()).rejects.toThrow(/400/);
+  project.silently(() => project.push(review));
+  await sync();
+  expectMirrored();
+});
+
+it("follows a rename whose redirect names the server's configured host", async () => {
+  const { sync, project, server, expectMirrored } = await setUp(adapter);
+  await sync();
+  project.rename("acme/gizmos");
+  const location = `https://localhost:1/api/v4/projects/${project.id}`;
+  server.inject({ match: /projects\/acme/, status: 301, headers: { location }, times: Infinity });
+  await sync({ reconcile: true });
+  expectMirrored();
+});
+
 it("notices a deletion in the next run", async () => {
   const { sync, project, meta, expectMirrored } = await setUp(adapter);
   await sync();
@@ -121,6 +148,18 @@ describe("pipelines", () => {
     );
   });
 
+  it("are fetched again after a crash that replaced only the merge request's own file", async () => {
+    const { sync, project, dir, expectMirrored } = await setUp(adapter, {});
+    const review = project.openReview();
+    project.startChecks(review);
+    await sync();
+    project.finishChecks(review, "success");
+    const { "merge-request.json": request } = project.expectedBundle("review", review.number);
+    writeFileSync(join(dir, review.dir, "merge-request.json"), JSON.stringify(request));
+    await sync();
+    expectMirrored();
+  });
+
   it("are marked when GitLab has lost them, and null when there is none", async () => {
     const { sync, project, bundle } = await setUp(adapter, {});
     const [lost, none] = [project.openReview(), project.openReview()];
@@ -168,6 +207,17 @@ describe("secrets", () => {
     await sync();
     expect(read("todos.json")).toEqual(project.expectedTodos());
     expect(read("todos.json")).toHaveLength(1);
+  });
+
+  it("drops where the project was imported from, which can hold a login", async () => {
+    const { sync, server, read } = await setUp(adapter, {});
+    await sync();
+    const project = read("project.json");
+    const source = "https://git.example/widgets.git?private_token=secret";
+    const body = { ...project, import_url: source, import_error: `Could not clone ${source}` };
+    server.inject({ match: /projects\/acme/, body });
+    await sync();
+    expect(read("project.json")).toEqual(project);
   });
 
   it("drops runners_token, also from the Rust tool's mirror", async () => {

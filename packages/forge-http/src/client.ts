@@ -181,7 +181,10 @@ export class Client {
       throw new HttpError("ERR_HTTP_STATUS", `${source} answered ${status}${this.#explanation(body)}.`, {
         status,
         transient: status >= 500 || status === 408,
-        hint: status >= 500 ? "The forge is having trouble. Run again later." : undefined,
+        hint:
+          status >= 500
+            ? "The forge is having trouble. Run again later."
+            : "Check the API's address, and any proxy in front of it.",
       });
     }
     try {

@@ -130,7 +130,7 @@ export interface Forge {
   /** Backfill the closed items. */
   closed: boolean;
   connect(options: ConnectOptions): Connection;
-  /** Reads a list row. Throws if it is none. */
+  /** Reads a list row, and throws if it is none. Given a bundle's first file, `open` must be right too. */
   describe(kind: Kind, row: unknown): Listed;
   /** `main` gives the bundle's first file, if there is one. */
   summarise(item: Listed, main: () => unknown): Summary;

@@ -16,9 +16,9 @@ const FAULTS = [
 const PAUSES = [0, 0, 400, 1000, 30_000, 2 * MINUTE, 20 * MINUTE, 3 * HOUR, 4 * DAY];
 const EXPECTED_FAILURES = ["ERR_ITEMS_FAILED", "ERR_HTTP_STATUS", "ERR_NETWORK", "ERR_BAD_BODY"];
 
-/** Interleaves random changes, faults, quota stops and interruptions with syncs. */
+/** Interleaves random changes, faults, quota stops, interruptions and kills with syncs. */
 async function live(adapter, world, rng, changeOptions) {
-  const { sync, project, server, clock, status } = world;
+  const { sync, project, server, clock, status, killPoint } = world;
   const pick = (values) => values[Math.floor(rng() * values.length)];
   const change = () => {
     clock.advance(pick(PAUSES.slice(0, 6)));
@@ -26,14 +26,16 @@ async function live(adapter, world, rng, changeOptions) {
   };
   for (let round = 0; round < 10; round++) {
     for (let left = pick([0, 1, 3, 6]); left > 0; left--) change();
-    const trouble = pick(["none", "fault", "quota", "interruption"]);
+    const trouble = pick(["none", "fault", "quota", "interruption", "kill"]);
     const [troubleAt, changeAt] = [pick([0, 1, 2, 4, 7, 12, 20]), pick([1, 3, 6, 10, -1])];
     const stop = new AbortController();
     if (trouble === "fault") server.inject({ ...pick(FAULTS), after: troubleAt });
     if (trouble === "quota") adapter.leaveQuota(server, troubleAt);
     let requests = 0;
+    let rewind;
     server.beforeRequest = () => {
       if (requests === changeAt) change();
+      if (requests === troubleAt && trouble === "kill") rewind = killPoint();
       if (requests++ === troubleAt && trouble === "interruption") stop.abort();
     };
     await sync({ afterMs: pick(PAUSES), signal: stop.signal, closed: true, concurrency: 1 }).catch(
@@ -41,6 +43,7 @@ async function live(adapter, world, rng, changeOptions) {
         if (trouble !== "fault" || !EXPECTED_FAILURES.includes(error.code)) throw error;
       },
     );
+    rewind?.();
     server.beforeRequest = undefined;
     server.clearFaults();
     expect(status({ deep: true }).problems).toEqual([]);

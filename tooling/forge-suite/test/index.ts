@@ -6,13 +6,14 @@ import { faults } from "./faults.js";
 import { format } from "./format.js";
 import { losses } from "./losses.js";
 import { races } from "./races.js";
+import { resumption } from "./resumption.js";
 
 export { convergence } from "./convergence.js";
 export { setUp } from "./world.js";
 
 /** Declares the tests that every forge must pass. `world.ts` says what an adapter is. */
 export function forgeSuite(adapter) {
-  for (const topic of [format, changes, races, losses, faults, destinations, adoption]) {
+  for (const topic of [format, changes, races, losses, faults, resumption, destinations, adoption]) {
     describe(topic.name, () => topic(adapter));
   }
 }

@@ -1,4 +1,13 @@
-import { lstatSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import {
+  cpSync,
+  lstatSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { httpsTransport } from "@x/forge-http";
@@ -77,6 +86,16 @@ export async function setUp(adapter, content = { issues: 3, reviews: 2 }, server
         .map((path) => [path, `${lstatSync(join(dir, path)).ino} ${readFileSync(join(dir, path), "utf8")}`]),
     );
 
+  /** Gives a function that puts the mirror back to what `kill -9` would leave of it now. */
+  function killPoint() {
+    const copy = join(scratch, "killed");
+    cpSync(dir, copy, { recursive: true, filter: (source) => !/\/(lock|staging)$/.test(source) });
+    return () => {
+      rmSync(dir, { recursive: true });
+      renameSync(copy, dir);
+    };
+  }
+
   /** Matches the requests for one item's own files. */
   const requestsFor = (item) => {
     const collections = item.kind === "issue" ? "issues" : "(pulls|merge_requests)";
@@ -85,7 +104,7 @@ export async function setUp(adapter, content = { issues: 3, reviews: 2 }, server
 
   return {
     ...{ server, project, clock, scratch, dir, forge, sync, read, bundle, kindOf, paths, files, snapshot },
-    ...{ expectBundle, expectIndex, expectMirrored, requestsFor },
+    ...{ expectBundle, expectIndex, expectMirrored, requestsFor, killPoint },
     manifest: () => read("manifest.json"),
     meta: (item) => read(`${item.dir}/sync-meta.json`),
     status: (options) => checkMirror(dir, [adapter.layout], options),

@@ -9,6 +9,8 @@ export type GoneReason = "deleted" | "transferred";
 export interface Watch {
   reason: "unfinished" | "failed";
   since: string;
+  /** The head commit, by which a hint finds the review once it has left the index. */
+  sha?: string;
 }
 
 /** `sync-meta.json`: written last, it vouches for the other files of its bundle. */

@@ -38,6 +38,8 @@ export interface Manifest {
   authenticated?: boolean;
   /** The forge's own id of the project, which a rename keeps. */
   project?: { id: number; created_at: string };
+  /** The index and the open lists may lack items. */
+  listing_in_progress?: boolean;
   backfill_in_progress?: boolean;
   /** The listings of closed items that have been mirrored to their end. */
   backfilled?: string[];
@@ -81,6 +83,7 @@ const schema = v.looseObject({
   former_api_url: v.optional(v.string()),
   authenticated: v.optional(v.boolean()),
   project: v.optional(v.object({ id: v.number(), created_at: time })),
+  listing_in_progress: v.optional(v.boolean()),
   backfill_in_progress: v.optional(v.boolean()),
   backfilled: v.optional(v.array(v.string())),
 });

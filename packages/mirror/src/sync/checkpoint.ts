@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { isRecord, parseJson } from "../format/json.js";
 import { readRows } from "../format/rows.js";
@@ -5,14 +6,20 @@ import { joinRows } from "../format/serialise.js";
 import type { Run } from "./run.js";
 
 export const CHECKPOINTS = ["bootstrap", "delta", "reconciliation", "backfill"] as const;
-/** The Rust tool keeps other content under the same names. */
 const FORMAT = "forge-sync checkpoint 1";
 
 export function checkpointPath(prefix: string, name: (typeof CHECKPOINTS)[number]): string {
   return `${prefix}${name}.json`;
 }
 
-/** Saved progress. Losing it costs requests and nothing else, so one that is not understood is ignored. */
+/** Tells a checkpoint from a damaged one, and from what the Rust tool keeps under the same name. */
+function checksumOf(state: unknown, rows: readonly Buffer[]): string {
+  const hash = createHash("sha256").update(JSON.stringify([FORMAT, state]));
+  for (const row of rows) hash.update(row);
+  return hash.digest("hex");
+}
+
+/** Saved progress. Losing it costs requests and nothing else, so one that is not intact is ignored. */
 export class Checkpoint<State> {
   readonly #run: Run;
   readonly #path: string;
@@ -26,12 +33,13 @@ export class Checkpoint<State> {
   read<T>(use: (state: State, rows: Buffer[]) => T): T | undefined {
     return readRows(join(this.#run.store.dir, this.#path), ([head, ...rows]) => {
       const saved = head && parseJson(head, this.#path);
-      return isRecord(saved) && saved.format === FORMAT ? use(saved.state as State, rows) : undefined;
+      const intact = isRecord(saved) && saved.checksum === checksumOf(saved.state, rows);
+      return intact ? use(saved.state as State, rows) : undefined;
     });
   }
 
   write(state: State, rows: readonly Buffer[] = []): Promise<void> {
-    const head = Buffer.from(JSON.stringify({ format: FORMAT, state }));
+    const head = Buffer.from(JSON.stringify({ checksum: checksumOf(state, rows), state }));
     return this.#run.store.put(this.#path, joinRows([head, ...rows]));
   }
 

@@ -31,13 +31,19 @@ async function retire(run: Run, stored: Stored, reason: GoneReason | "disabled")
   }
   run.watches.saw(stored, undefined, 0);
   run.open.remove(stored);
+  run.retired.add(bundlePath(stored));
 }
 
 async function locate(run: Run, stored: Stored): Promise<Listed | undefined> {
+  if (run.disabled.includes(stored.kind)) {
+    await retire(run, stored, "disabled");
+    return undefined;
+  }
   const found = await run.connection.locate(stored);
   if (typeof found === "object" && found.kind === stored.kind) return found;
   // In a project that has taken the name, every item would seem deleted.
   await run.identity.reprove();
+  if (found === "disabled") run.disabled = [...run.disabled, stored.kind];
   await retire(run, stored, typeof found === "object" ? "transferred" : found);
   return undefined;
 }

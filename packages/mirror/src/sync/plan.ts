@@ -71,9 +71,13 @@ export function planRechecks(run: Run, hints: readonly Hint[]): Recheck[] {
   }
 
   const byHead = new Map<string | null | undefined, ItemKey[]>();
-  for (const item of hints.length > 0 ? open : []) {
-    const head = item.indexRow.head_sha;
-    if (head !== null) byHead.set(head, [...(byHead.get(head) ?? []), item]);
+  const watched = run.watches.list(run.forge.layout, open, run.connection.now());
+  const heads = [
+    ...open.map((item) => [item.indexRow.head_sha, item] as const),
+    ...watched.filter(({ key }) => !run.open.has(key)).map(({ key, watch }) => [watch.sha, key] as const),
+  ];
+  for (const [head, key] of hints.length > 0 ? heads : []) {
+    if (head) byHead.set(head, [...(byHead.get(head) ?? []), key]);
   }
   const reviewKinds = run.forge.layout.kinds.filter(({ isReview }) => isReview);
   for (const hint of hints) {
@@ -82,8 +86,6 @@ export function planRechecks(run: Run, hints: readonly Hint[]): Recheck[] {
       number === undefined ? (byHead.get(headSha) ?? []) : reviewKinds.map((kind) => ({ kind, number }));
     for (const key of keys) recheckOf(key).hints.push(hint);
   }
-  for (const key of run.watches.due(run.forge.layout, open, run.connection.now())) recheckOf(key).poll = true;
-  return [...rechecks].flatMap(([path, recheck]) =>
-    run.failures.has(path) || run.disabled.includes(recheck.kind) ? [] : [recheck],
-  );
+  for (const { key, due } of watched) if (due) recheckOf(key).poll = true;
+  return [...rechecks.values()].filter(({ kind }) => !run.disabled.includes(kind));
 }

@@ -39,15 +39,16 @@ export interface Progress {
   total: number;
 }
 
-/** Works on items side by side, in order. One that fails is recorded, and the others go on. */
+/** Works on items side by side, in order. One that fails is recorded and left for the next run. */
 export async function workOn<T extends ItemKey>(
   run: Run,
   progress: Progress,
   items: readonly T[],
   action: (item: T) => Promise<void>,
 ): Promise<void> {
-  progress.total += items.length;
-  const queue = items.values();
+  const untried = items.filter((item) => !run.failures.has(bundlePath(item)));
+  progress.total += untried.length;
+  const queue = untried.values();
   const endings: unknown[] = [];
   let streak = 0;
 

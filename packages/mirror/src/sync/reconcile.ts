@@ -1,8 +1,10 @@
 import { join } from "node:path";
+import type { Listed } from "../forge.js";
 import { listBundles, readMeta, unreadableFiles } from "../format/bundle.js";
-import { bundlePath, STATE_DIRECTORY } from "../format/layout.js";
+import { unlessDamaged } from "../format/json.js";
+import { bundlePath, STATE_DIRECTORY, type ItemKey } from "../format/layout.js";
 import { PathLog } from "../store/path-log.js";
-import { detailsOf } from "./bundles.js";
+import { detailsOf, openBundle } from "./bundles.js";
 import { jobFor, newestFirst, syncItem, type Job } from "./items.js";
 import { visit, workOn, type Progress } from "./pool.js";
 import { isoTime, type Run } from "./run.js";
@@ -13,12 +15,10 @@ export const RECONCILED_LOG = `${STATE_DIRECTORY}/reconciled`;
 
 export function isReconciliationDue({ manifest, connection }: Run): boolean {
   const { cursor, last_reconciliation_at: last } = manifest;
-  if (cursor.next_safe === null) return false;
+  if (last === null) return cursor.next_safe !== null;
   const now = connection.now();
   // A cursor in the future came from a wrong clock, and has hidden changes.
-  return (
-    last === null || now - Date.parse(last) >= INTERVAL_MS || Date.parse(cursor.next_safe) > now + 60_000
-  );
+  return now - Date.parse(last) >= INTERVAL_MS || Date.parse(cursor.next_safe ?? last) > now + 60_000;
 }
 
 async function resetLog(run: Run, content: Buffer | undefined): Promise<void> {
@@ -34,18 +34,33 @@ export async function beginReconciliation(run: Run): Promise<void> {
   run.open.load();
 }
 
+function isCurrent(run: Run, item: Listed | undefined): boolean {
+  return item !== undefined && detailsOf(run, item, readMeta(run.store.dir, item)) === "current";
+}
+
 /** A row enters the index only with its details, so that the mirror stays complete throughout. */
 async function planOpen(run: Run, scan: Scan): Promise<Job[]> {
   const jobs: Job[] = [];
   await visit(run, scan.items, ([path, item]) => {
     if (run.disabled.includes(item.kind)) return;
     if (!run.reconciled.has(path)) jobs.push(jobFor(item, item));
-    else if (detailsOf(run, item, readMeta(run.store.dir, item)) === "current") run.open.put(item, "current");
+    else if (isCurrent(run, item)) run.open.put(item, "current");
   });
-  const vanished = run.open
-    .all()
-    .filter((key) => !scan.items.has(bundlePath(key)) && !run.reconciled.has(bundlePath(key)));
-  return [...vanished.map((key) => jobFor(key)), ...newestFirst(jobs)];
+  const doubtful: Job[] = [];
+  await visit(run, run.open.all(), (key) => {
+    const path = bundlePath(key);
+    // A run that was killed may have found an item closed or gone, and not got to the index.
+    const sure = run.reconciled.has(path) ? isCurrent(run, run.open.listed(key)) : scan.items.has(path);
+    if (!sure) doubtful.push(jobFor(key));
+  });
+  return [...doubtful, ...newestFirst(jobs)];
+}
+
+/** Whether a bundle outside the index lacks a file, awaits its checks, or never saw its item close. */
+function hasLooseEnds(run: Run, key: ItemKey): boolean {
+  const { meta, read } = openBundle(run, key);
+  if (meta?.watch || Object.values(meta?.incomplete ?? {}).includes("unavailable")) return true;
+  return unlessDamaged(() => run.forge.describe(key.kind, read(key.kind.files[0])))?.open ?? false;
 }
 
 async function planRepairs(run: Run, fetched: readonly Job[]): Promise<Job[]> {
@@ -53,8 +68,9 @@ async function planRepairs(run: Run, fetched: readonly Job[]): Promise<Job[]> {
   const fresh = new Set(fetched.map(bundlePath));
   const jobs: Job[] = [];
   await visit(run, listBundles(dir, run.forge.layout), (key) => {
-    if (fresh.has(bundlePath(key)) || run.disabled.includes(key.kind)) return;
-    if (!readMeta(dir, key)?.gone && unreadableFiles(dir, key).length > 0) {
+    const path = bundlePath(key);
+    if (fresh.has(path) || run.disabled.includes(key.kind) || readMeta(dir, key)?.gone) return;
+    if (unreadableFiles(dir, key).length > 0 || (!run.reconciled.has(path) && hasLooseEnds(run, key))) {
       jobs.push(jobFor(key, run.open.listed(key)));
     }
   });
@@ -74,12 +90,23 @@ export async function reconcile(run: Run): Promise<void> {
   const jobs = await planOpen(run, scan);
   await workOn(run, progress, jobs, refetch);
   await workOn(run, progress, await planRepairs(run, jobs), refetch);
-  if (run.failures.size > 0) return;
+  if (run.failures.size > 0) {
+    if (connection.now() - (scan.startedAt ?? 0) < INTERVAL_MS) return;
+    // The pass stays open for the items that fail, and that must not cost the others their next one.
+    await scan.discard();
+    await resetLog(run, undefined);
+    return reconcile(run);
+  }
 
   await run.open.publish();
   await scan.discard();
   manifest.reconciliation_in_progress = false;
   manifest.last_reconciliation_at = isoTime(connection.now());
+  if (!manifest.backfill_in_progress) {
+    // Only a new listing shows the closed items whose bundles are lost or behind.
+    manifest.backfilled = undefined;
+    manifest.backfill_in_progress = run.forge.closed;
+  }
   await run.saveManifest();
   await resetLog(run, undefined);
 }

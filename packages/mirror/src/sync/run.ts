@@ -28,6 +28,8 @@ export interface Run {
   disabled: readonly Kind[];
   /** The bundles whose content changed. */
   changed: Set<string>;
+  /** The items that the forge turned out not to have any more, by bundle. */
+  retired: Set<string>;
   /** Why each item failed that did, by bundle. */
   failures: Map<string, string>;
 }

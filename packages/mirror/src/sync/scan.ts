@@ -36,17 +36,20 @@ export class Scan {
   paged = false;
   readonly #run: Run;
   readonly #checkpoint: Checkpoint<Saved>;
-  readonly #basis: string | null;
+  readonly #basis: string | null | undefined;
   readonly #list: (since: string) => Listing[];
   #walks: Walk[] = [];
   #savedSize = 0;
   #saving: Promise<void> = Promise.resolve();
 
-  /** `basis` is the manifest's value that this scan will move on. Progress from another basis is void. */
+  /**
+   * `basis` is the manifest's value that this scan will move on. Progress from another basis is void.
+   * Without one, no progress is kept.
+   */
   constructor(
     run: Run,
     name: "bootstrap" | "delta" | "reconciliation",
-    basis: string | null,
+    basis: string | null | undefined,
     list: (since: string) => Listing[],
   ) {
     this.#run = run;
@@ -60,7 +63,7 @@ export class Scan {
         return key ? PackedRow.read(run.forge, key.kind, bytes) : [];
       }),
     }));
-    this.resumed = saved?.basis === basis && saved.startedAt !== undefined;
+    this.resumed = saved?.basis === basis && saved?.startedAt !== undefined;
     if (!saved || !this.resumed) return;
     this.since = saved.since;
     this.startedAt = saved.startedAt;
@@ -86,9 +89,9 @@ export class Scan {
       .filter(({ name }) => !waiting.some((other) => other.name === name))
       .map(({ name }) => ({ name, since }));
     this.#walks.unshift(...added);
-    let startedAt: number | undefined;
-    await this.#read([...added, ...waiting], () => {
-      this.startedAt = startedAt ??= this.#run.connection.now();
+    let earliest = Infinity;
+    await this.#read([...added, ...waiting], (at) => {
+      this.startedAt = earliest = Math.min(earliest, at);
     });
   }
 
@@ -103,12 +106,13 @@ export class Scan {
   }
 
   save(): Promise<void> {
-    if (this.startedAt === undefined) return Promise.resolve();
+    const basis = this.#basis;
+    if (this.startedAt === undefined || basis === undefined) return Promise.resolve();
     this.#savedSize = this.#size;
     const write = (): Promise<void> =>
       this.#checkpoint.write(
         {
-          basis: this.#basis,
+          basis,
           since: this.since,
           startedAt: this.startedAt,
           walks: this.#walks,
@@ -124,7 +128,7 @@ export class Scan {
     return this.#checkpoint.remove();
   }
 
-  async #read(walks: readonly Walk[], onPage?: () => void): Promise<void> {
+  async #read(walks: readonly Walk[], onPage?: (at: number) => void): Promise<void> {
     try {
       await settleAll(walks.map((state) => this.#follow(state, onPage)));
     } catch (error) {
@@ -133,12 +137,12 @@ export class Scan {
     }
   }
 
-  async #follow(state: Walk, onPage?: () => void): Promise<void> {
+  async #follow(state: Walk, onPage?: (at: number) => void): Promise<void> {
     const listing = this.#list(state.since).find(({ name }) => name === state.name);
-    for await (const { items = [], hints = [], next } of listing
+    for await (const { items = [], hints = [], next, at } of listing
       ? walk(this.#run, listing, state.next)
       : []) {
-      onPage?.();
+      onPage?.(at);
       for (const item of items) keepNewer(this.items, PackedRow.of(this.#run.forge, item));
       for (const hint of hints) this.hints.set(hint.id, hint);
       if (next === undefined) break;

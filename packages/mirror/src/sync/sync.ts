@@ -66,6 +66,8 @@ export class Sync {
   readonly #changed = new Set<string>();
   #run: Run | undefined;
   #earlierRequests = 0;
+  /** Whether the latest update got to its end, though single items may have failed. */
+  #updated = false;
   #stopped: SyncReport["stopped"] = null;
   #reconcile: boolean;
 
@@ -85,25 +87,34 @@ export class Sync {
 
   /** Mirrors what changed. It throws if the run fails, and reports `partial` if it was stopped. */
   async update(): Promise<SyncReport> {
+    this.#updated = false;
     const run = await this.#begin();
-    return this.#step(run, () => update(run));
+    return this.#step(run, async () => {
+      await update(run);
+      this.#updated = true;
+    });
   }
 
-  /** Goes on with reconciliation and closed items, if the update completed. Being stopped leaves it complete. */
+  /**
+   * Goes on with reconciliation and closed items, if the update got to its end. Being stopped leaves the
+   * mirror complete. After ERR_ITEMS_FAILED it does the same, and then throws that again.
+   */
   async backfill(): Promise<SyncReport> {
     const run = this.#run;
-    const { reconciliationInProgress, backfillInProgress, state } = this.report();
-    if (!run || state !== "complete" || !(reconciliationInProgress || backfillInProgress))
-      return this.report();
+    const { reconciliationInProgress, backfillInProgress } = this.report();
+    if (!run || !this.#updated || !(reconciliationInProgress || backfillInProgress)) return this.report();
     return this.#step(run, async () => {
       if (reconciliationInProgress) await reconcile(run);
-      if (backfillInProgress) await backfill(run);
+      if (run.manifest.backfill_in_progress) await backfill(run);
     });
   }
 
   async run(): Promise<SyncReport> {
     for (;;) {
-      await this.update();
+      await this.update().catch(async (error: unknown) => {
+        if (codeOf(error) === "ERR_ITEMS_FAILED") await this.backfill();
+        throw error;
+      });
       const report = await this.backfill();
       if (!this.#options.wait || report.stopped?.reason !== "quota") return report;
       const ms = Math.max(0, report.stopped.retryAt - this.#clock.now());
@@ -170,6 +181,7 @@ export class Sync {
       reconciled: new PathLog(join(store.dir, RECONCILED_LOG)),
       disabled: [],
       changed: this.#changed,
+      retired: new Set(),
       failures: new Map(),
     };
     this.#earlierRequests = this.report().requests;

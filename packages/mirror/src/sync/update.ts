@@ -1,8 +1,9 @@
+import { codeOf } from "../errors.js";
 import type { Listed } from "../forge.js";
 import { bundlePath, CHANGED_FILE } from "../format/layout.js";
 import { joinRows } from "../format/serialise.js";
 import { recheckItem, syncItem, type Job } from "./items.js";
-import { enterRows, planLeftovers, planRechecks } from "./plan.js";
+import { enterRows, planLeftovers, planRechecks, type Recheck } from "./plan.js";
 import { workOn, type Progress } from "./pool.js";
 import { beginReconciliation, isReconciliationDue } from "./reconcile.js";
 import { isoTime, type Run } from "./run.js";
@@ -41,8 +42,9 @@ async function readChanges(run: Run, delta: Scan, listing: Scan): Promise<void> 
 
 /** Enters what the scans have read so far, and gives the items whose details are behind. */
 async function enterScans(run: Run, delta: Scan, listing: Scan): Promise<Map<string, Job>> {
-  const rows = new Map<string, Listed>(listing.items);
-  for (const item of delta.items.values()) keepNewer(rows, item);
+  const [earlier, later] = delta.resumed && !listing.resumed ? [delta, listing] : [listing, delta];
+  const rows = new Map<string, Listed>(earlier.items);
+  for (const item of later.items.values()) keepNewer(rows, item);
   const jobs = await enterRows(run, rows.values(), listing.startedAt !== undefined);
   if (!listing.finished) return jobs;
   run.open.load();
@@ -62,22 +64,26 @@ async function list(run: Run, delta: Scan, listing: Scan): Promise<Job[]> {
   const { open, manifest } = run;
   const first = manifest.cursor.next_safe === null && !delta.resumed;
   if (manifest.reconciliation_in_progress) open.load();
-  const relist = first || run.forge.relistsOpen || open.incomplete;
+  const relist = first || run.forge.relistsOpen || open.incomplete || manifest.listing_in_progress === true;
   let jobs;
   try {
     if (relist && !listing.resumed) await listing.read();
     await readChanges(run, delta, listing);
     await listing.readRest();
-    if (isReconciliationDue(run)) await beginReconciliation(run);
+    if (manifest.reconciliation_in_progress || isReconciliationDue(run)) await beginReconciliation(run);
     jobs = await planLeftovers(run, await enterScans(run, delta, listing));
     if (open.incomplete && !listing.finished) {
       await listing.read();
       jobs = await planLeftovers(run, await enterScans(run, delta, listing));
     }
   } catch (error) {
-    // The checkpoint tells the next run that the lists are not whole, so it goes first.
     await listing.save();
     await delta.save();
+    if (listing.startedAt !== undefined) {
+      // The next run must learn that the lists are not whole, so this goes before they are published.
+      manifest.listing_in_progress = true;
+      await run.saveManifest();
+    }
     if (!run.signal.aborted) await enterScans(run, delta, listing);
     if (listing.startedAt !== undefined) open.incomplete = false;
     throw error;
@@ -85,8 +91,31 @@ async function list(run: Run, delta: Scan, listing: Scan): Promise<Job[]> {
   open.incomplete = false;
   await open.publish();
   if (jobs.length > 0 && (first || delta.paged)) await delta.save();
+  manifest.listing_in_progress = undefined;
   await listing.discard();
   return jobs;
+}
+
+/** Fetches what is behind, and polls. The cursor need not wait for polls, so their quota stop is given back. */
+async function fetchChanges(run: Run, delta: Scan, jobs: readonly Job[]): Promise<Error | undefined> {
+  const progress: Progress = { phase: "update", done: 0, total: 0 };
+  const recheck = (items: Recheck[]): Promise<void> =>
+    workOn(run, progress, items, (item) => recheckItem(run, item, item.hints, item.poll));
+  try {
+    await workOn(run, progress, jobs, (job) => syncItem(run, job, "if-behind"));
+    const rechecks = planRechecks(run, [...delta.hints.values()]);
+    await recheck(rechecks.filter(({ hints }) => hints.length > 0));
+    return await recheck(rechecks.filter(({ hints }) => hints.length === 0)).then(
+      () => undefined,
+      (error: unknown) => {
+        if (codeOf(error) === "ERR_RATE_LIMITED") return error as Error;
+        throw error;
+      },
+    );
+  } finally {
+    // Left in the checkpoint, they would be asked for in every run, which can take its whole quota.
+    for (const path of run.retired) delta.items.delete(path);
+  }
 }
 
 /** The cheap step of a sync: everything that changed since the cursor. It moves the cursor if all of it succeeds. */
@@ -94,19 +123,19 @@ export async function update(run: Run): Promise<void> {
   const { manifest, connection, forge } = run;
   await start(run);
   const cursor = manifest.cursor.next_safe;
-  const listing = new Scan(run, "bootstrap", cursor, () => connection.listOpen());
+  // A forge relists for what only a fresh row shows, so it has no use for saved ones.
+  const listing = new Scan(run, "bootstrap", forge.relistsOpen ? undefined : cursor, () =>
+    connection.listOpen(),
+  );
   const delta = new Scan(run, "delta", cursor, (since) => connection.listChanged(since));
   const jobs = await list(run, delta, listing);
 
-  const progress: Progress = { phase: "update", done: 0, total: 0 };
-  try {
-    await workOn(run, progress, jobs, (job) => syncItem(run, job, "if-behind"));
-    const rechecks = planRechecks(run, [...delta.hints.values()]);
-    await workOn(run, progress, rechecks, (item) => recheckItem(run, item, item.hints, item.poll));
-  } catch (error) {
+  const quotaStop = await fetchChanges(run, delta, jobs).catch(async (error: unknown) => {
     await delta.save();
     throw error;
-  }
+  });
+  const reached = delta.startedAt ?? 0;
+  if (cursor === null) manifest.last_reconciliation_at ??= isoTime(reached);
   if (run.failures.size > 0) return delta.save();
 
   await run.open.publish();
@@ -115,13 +144,12 @@ export async function update(run: Run): Promise<void> {
   manifest.counts.changed_reviews = changed.filter(({ kind }) => kind.isReview).length;
   manifest.counts.changed_issues = changed.length - manifest.counts.changed_reviews;
 
-  const reached = delta.startedAt ?? 0;
   const small = !delta.paged && Math.max(delta.items.size, delta.hints.size) <= MAX_STILL_WINDOW;
   const idle = jobs.length === 0 && run.changed.size === 0;
   // The same query as last time can be answered with a free 304.
   const still = cursor !== null && Date.parse(cursor) <= reached && !forge.relistsOpen && idle && small;
   if (!still) manifest.cursor.next_safe = isoTime(reached);
-  if (cursor === null) manifest.last_reconciliation_at ??= isoTime(reached);
   await run.complete();
   await delta.discard();
+  if (quotaStop) throw quotaStop;
 }

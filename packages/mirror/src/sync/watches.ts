@@ -8,10 +8,10 @@ const DAY_MS = 24 * HOUR_MS;
 /** An old watch is polled again after this share of its age. */
 const REST_SHARE = 1 / 8;
 
-/** A failure is watched for a day, in case someone runs the check again. So is anything on a closed item. */
+/** A failure is watched for a day, in case someone runs the check again, and a closed item for 30 at most. */
 export function lasting(watch: Watch | undefined, open: boolean, now: number): Watch | undefined {
   if (!watch || (open && watch.reason === "unfinished")) return watch;
-  return now - Date.parse(watch.since) < DAY_MS ? watch : undefined;
+  return now - Date.parse(watch.since) < (watch.reason === "failed" ? 1 : 30) * DAY_MS ? watch : undefined;
 }
 
 function isDue(watch: Watch, open: boolean, polledAt: number, now: number): boolean {
@@ -44,13 +44,21 @@ export class Watches {
     if (watch ?? this.#polledAt.delete(path)) this.#changed = true;
   }
 
-  due(layout: Layout, openItems: readonly ItemKey[], now: number): ItemKey[] {
+  /** The watches not seen in this run. The longest unpolled come first, so that a small quota reaches all. */
+  list(
+    layout: Layout,
+    openItems: readonly ItemKey[],
+    now: number,
+  ): { key: ItemKey; watch: Watch; due: boolean }[] {
     const open = new Set(openItems.filter(({ kind }) => kind.isReview).map(bundlePath));
-    return [...new Set([...open, ...this.#polledAt.keys()])].flatMap((path) => {
-      const key = this.#fresh.has(path) ? undefined : parseBundlePath(layout, path);
-      const watch = key && readMeta(this.#store.dir, key)?.watch;
-      return watch && isDue(watch, open.has(path), this.#polledAt.get(path) ?? 0, now) ? [key] : [];
-    });
+    const polledAt = (path: string): number => this.#polledAt.get(path) ?? 0;
+    return [...new Set([...open, ...this.#polledAt.keys()])]
+      .sort((a, b) => polledAt(a) - polledAt(b))
+      .flatMap((path) => {
+        const key = this.#fresh.has(path) ? undefined : parseBundlePath(layout, path);
+        const watch = key && readMeta(this.#store.dir, key)?.watch;
+        return watch ? [{ key, watch, due: isDue(watch, open.has(path), polledAt(path), now) }] : [];
+      });
   }
 
   save(): void {
