@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { startGitLab } from "@x/test-forge";
 import { expect, onTestFinished, test } from "vitest";
 import { run, scratch } from "./cli.js";
@@ -76,4 +76,17 @@ test("with a damaged ledger the sync succeeds, and the command that it names rep
     stdout: expect.stringContaining("lines dropped 1"),
   });
   expect((await cli("runs", dir)).stdout).toMatch(/second +SUCCEEDED/);
+});
+
+test("a recorded sync loads no git and no TOML code", async () => {
+  const { forge, config, configure, github } = await setUp();
+  configure({ widgets: "" });
+  async function loadedCode(args) {
+    const env = { NODE_EXTRA_CA_CERTS: forge.caFile, NODE_DEBUG: "esm", HOME: dirname(config) };
+    const urls = new Set((await run(args, { env })).stderr.match(/file:\/\/\S+\/dist\/[\w-]+\.js/g));
+    const code = [...urls].map((url) => readFileSync(new URL(url), "utf8")).join();
+    return ["LedgerCorruptError", "TomlError", "update-ref"].filter((word) => code.includes(word));
+  }
+  expect(await loadedCode(github())).toEqual(["LedgerCorruptError"]);
+  expect(await loadedCode(["sync", "--config", config])).toHaveLength(3);
 });

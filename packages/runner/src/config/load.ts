@@ -4,7 +4,7 @@ import { isWildcard } from "./directories.js";
 import { MIRROR_KEYS, readEntry } from "./entry.js";
 import { Place } from "./mistake.js";
 import { readToml } from "./text.js";
-import type { Config, MirrorConfig } from "./types.js";
+import { DEFAULT_BRANCH, type Config, type MirrorConfig } from "./types.js";
 import { duration, expandHome, logins, table, type Reader } from "./values.js";
 
 const DEFAULT_INTERVAL_MS = 10 * 60_000;
@@ -37,7 +37,7 @@ function checkOverlaps(mirrors: MirrorConfig[], file: Place): void {
       throw place.key("dir").mistake(problem, "Give each mirror a directory of its own.");
     }
     if (publish?.remote === undefined) continue;
-    const target = `${publish.remote} ${publish.branch ?? "main"}`;
+    const target = `${publish.remote} ${publish.branch ?? DEFAULT_BRANCH}`;
     const other = branches.get(target);
     if (other !== undefined) {
       const problem = `Mirror ${other + 1} has the same remote and branch.`;

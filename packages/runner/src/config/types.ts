@@ -1,3 +1,5 @@
+export const DEFAULT_BRANCH = "main";
+
 export interface PublishConfig {
   /** Without one, the history stays on this machine. In a wildcard's, `{name}` stands for the subdirectory. */
   remote?: string;

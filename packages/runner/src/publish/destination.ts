@@ -1,9 +1,7 @@
 import { resolve } from "node:path";
 import { redact } from "@x/push-daemon";
-import type { PublishConfig } from "../config/types.js";
+import { DEFAULT_BRANCH, type PublishConfig } from "../config/types.js";
 import { RunnerError } from "../errors.js";
-
-const DEFAULT_BRANCH = "main";
 
 /** A branch of a remote. */
 export interface Destination {

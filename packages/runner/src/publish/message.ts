@@ -21,7 +21,7 @@ export function summarise(changes: readonly ItemChange[], layout: Layout): strin
 /** It holds no title and no "#7": the remote's forge would take those for mentions, or for orders to close. */
 export function commitMessage(changes: readonly ItemChange[], layout: Layout): string {
   const lines = changes
-    .toSorted((a, b) => a.kind.name.localeCompare(b.kind.name) || a.number - b.number)
+    .toSorted((a, b) => layout.kinds.indexOf(a.kind) - layout.kinds.indexOf(b.kind) || a.number - b.number)
     .slice(0, MAX_LISTED)
     .map((change) => `${bundlePath(change)} ${change.verb}`);
   if (changes.length > MAX_LISTED) lines.push(`and ${changes.length - MAX_LISTED} more`);

@@ -1,4 +1,4 @@
-import { lstatSync } from "node:fs";
+import { closeSync, lstatSync, openSync, readSync } from "node:fs";
 import { join } from "node:path";
 import {
   bundlePath,
@@ -40,8 +40,18 @@ function goneOf(meta: unknown): SyncMeta["gone"] {
 }
 
 /** Parsing a list of many megabytes would cost more than the whole commit. This tells one that was cut or zeroed. */
-function looksWhole(list: Buffer): boolean {
-  return /^\s*\[/.test(list.toString("latin1", 0, 8)) && /]\s*$/.test(list.subarray(-8).toString("latin1"));
+function looksWhole(list: string): boolean {
+  const stats = lstatSync(list, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return false;
+  const fd = openSync(list, "r");
+  try {
+    const bytes = Buffer.alloc(8);
+    const textAt = (position: number): string =>
+      bytes.toString("latin1", 0, readSync(fd, bytes, { position }));
+    return /^\s*\[/.test(textAt(0)) && /]\s*$/.test(textAt(Math.max(0, stats.size - bytes.length)));
+  } finally {
+    closeSync(fd);
+  }
 }
 
 function damaged(path: string): RunnerError {
@@ -94,16 +104,25 @@ export class Stage {
   async addTopLevel(paths: ReadonlySet<string> | undefined): Promise<void> {
     for (const name of requiredFiles(this.#layout)) {
       if (paths && !paths.has(name) && name !== MANIFEST_FILE) continue;
-      let bytes = this.#read(name);
-      if (name === MANIFEST_FILE || this.#layout.projectFiles.includes(name)) {
-        const value = parse(bytes);
-        if (!isRecord(value)) throw damaged(name);
-        if (SECRET in value)
-          bytes = Buffer.from(`${JSON.stringify({ ...value, [SECRET]: undefined }, null, 2)}\n`);
-      } else if (bytes && !looksWhole(bytes)) throw damaged(name);
-      if (!bytes) throw damaged(name);
-      await this.#tx.writeFile(name, bytes);
+      if (name === MANIFEST_FILE || this.#layout.projectFiles.includes(name)) await this.#addRecord(name);
+      else await this.#addList(name, paths !== undefined);
     }
+  }
+
+  async #addRecord(name: string): Promise<void> {
+    const bytes = this.#read(name);
+    const value = parse(bytes);
+    if (!bytes || !isRecord(value)) throw damaged(name);
+    const safe = SECRET in value ? `${JSON.stringify({ ...value, [SECRET]: undefined }, null, 2)}\n` : bytes;
+    await this.#tx.writeFile(name, safe);
+  }
+
+  async #addList(name: string, hasChanged: boolean): Promise<void> {
+    const path = join(this.#dir, name);
+    if (!looksWhole(path)) throw damaged(name);
+    // With no earlier version to compare it to, it is read once instead of twice.
+    if (hasChanged) await this.#tx.deleteFile(name);
+    await this.#tx.writeFileFrom(name, path);
   }
 
   async #addBundle(key: ItemKey): Promise<void> {
