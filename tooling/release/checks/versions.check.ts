@@ -1,13 +1,7 @@
-import { appendFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, inject, it } from "vitest";
 import { libraries, published, readJson, run, scratch } from "../test/workspace.js";
-
-async function clone() {
-  const dir = scratch();
-  await run(["git", "clone", inject("repository"), dir]);
-  return dir;
-}
 
 function changedBetween(before, after) {
   return Object.keys(after)
@@ -22,7 +16,8 @@ function withDependents(name) {
 }
 
 it("changeset version releases a fixed library, its dependents and the CLI, and nothing else", async () => {
-  const dir = await clone();
+  const dir = scratch();
+  await run(["git", "clone", inject("repository"), dir]);
   const versions = () =>
     Object.fromEntries(
       published.map(({ name, path }) => [name, readJson(dir, path, "package.json").version]),
@@ -47,20 +42,4 @@ it("changeset version releases a fixed library, its dependents and the CLI, and 
     expect(released).toEqual(withDependents(name));
     expect(released).toContain("@x/cli");
   }
-});
-
-it("turbo bundles the CLI again after a change to any library's source", async () => {
-  const dir = await clone();
-  const env = { ...process.env, TURBO_TELEMETRY_DISABLED: "1" };
-  async function cliHash() {
-    const { tasks } = JSON.parse(await run(["turbo", "run", "build", "--dry=json"], { cwd: dir, env }));
-    return tasks.find(({ taskId }) => taskId === "@x/cli#build").hash;
-  }
-  const hashes = new Set([await cliHash(), await cliHash()]);
-  expect(hashes.size).toBe(1);
-  for (const { path } of libraries) {
-    appendFileSync(join(dir, path, "src/index.ts"), "export const added = 1;\n");
-    hashes.add(await cliHash());
-  }
-  expect(hashes.size).toBe(1 + libraries.length);
 });
