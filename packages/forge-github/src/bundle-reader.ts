@@ -6,10 +6,10 @@ import {
   digest,
   expectRows,
   isRecord,
-  PAGE_SIZE,
   type Cache,
   type Stored,
 } from "@x/mirror";
+import { inPagesThatFit } from "./page-size.js";
 import type { Repository } from "./repository.js";
 import { dropCounters } from "./rows.js";
 
@@ -93,14 +93,23 @@ export class BundleReader {
   }
 
   /** `unwrap` finds the rows in a page that is no bare array. */
-  async list(file: string, path: string, unwrap = (data: unknown): unknown => data): Promise<unknown[]> {
+  list(file: string, path: string, unwrap = (data: unknown): unknown => data): Promise<unknown[]> {
+    return inPagesThatFit((perPage) => this.#list(file, path, unwrap, perPage));
+  }
+
+  async #list(
+    file: string,
+    path: string,
+    unwrap: (data: unknown) => unknown,
+    perPage: number,
+  ): Promise<unknown[]> {
     const validators: Record<string, Validator> = {};
     let start = 0;
-    const all = await collectPages(path, async (target = `${path}?per_page=${PAGE_SIZE}`) => {
+    const all = await collectPages(path, async (target = `${path}?per_page=${perPage}`) => {
       const { value, next, etag } = await this.#read(file, target, unwrap);
       const rows = expectRows(value, path);
       // A last page that is full can answer 304 although a further one exists by now.
-      if (etag && this.#conditional && (next !== undefined || rows.length < PAGE_SIZE)) {
+      if (etag && this.#conditional && (next !== undefined || rows.length < perPage)) {
         validators[target] = {
           etag,
           digest: digest(rows, dropCounters),

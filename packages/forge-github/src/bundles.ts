@@ -100,7 +100,8 @@ export async function fetchPull(
       "review-comments.json": reviewComments,
       "reviews.json": reviews,
       "commits.json": commits,
-      "files.json": files ?? [],
+      // The last diff that was rendered is worth more than none, and the marker says that it is not current.
+      "files.json": files ?? stored.read("files.json") ?? [],
       "check-runs.json": checks ?? kept("check-runs.json") ?? [],
     },
     since: reader.since,

@@ -15,10 +15,14 @@ import {
   type Listing,
   type OffsetPosition,
   type Page,
+  type PageRange,
   type Place,
 } from "@x/mirror";
+import { inPagesThatFit } from "./page-size.js";
 import type { Repository } from "./repository.js";
 import { describeRow } from "./rows.js";
+
+const CURSOR = /[?&](after|before)=/;
 
 interface Cursor {
   /** The `Link` target. */
@@ -74,20 +78,33 @@ async function readPage(
 
   if (cursor?.position) {
     const url = new URL(cursor.url);
-    const { result, next } = await readOffsetPage(cursor.position, async ({ page, perPage }) => {
+    const read = async ({
+      page,
+      perPage,
+    }: PageRange): Promise<{ rows: unknown[]; places: Place[]; more: boolean }> => {
       url.searchParams.set("per_page", String(perPage));
       url.searchParams.set("page", String(page));
       const { rows, link } = await readRows(repository, url.href);
       return { rows, places: placesOf(rows), more: link !== undefined };
-    });
+    };
+    const { result, next } = await inPagesThatFit((size) => readOffsetPage(cursor.position, read, size));
     return { rows: result.rows, next: next && JSON.stringify({ url: cursor.url, position: next }) };
   }
 
-  const { rows, link } = await (cursor ? readRows(repository, cursor.url) : readFirst(repository, query));
+  // Beyond the first, only a page that a cursor names can change its size without moving.
+  const { rows, link, perPage } = await inPagesThatFit(async (size) => {
+    const target = cursor?.url ?? query.path;
+    const resized =
+      !cursor || CURSOR.test(target) ? target.replace(/\bper_page=\d+/, `per_page=${size}`) : target;
+    const first = !cursor && size === PAGE_SIZE;
+    return {
+      ...(await (first ? readFirst(repository, query) : readRows(repository, resized))),
+      perPage: size,
+    };
+  });
   if (link === undefined) return { rows, next: undefined };
-  const numbered =
-    !cursor && URL.canParse(link) && /[?&]page=2(&|$)/.test(link) && !/[?&](after|before)=/.test(link);
-  const position = numbered ? positionAfter({ page: 1, perPage: PAGE_SIZE }, placesOf(rows)) : undefined;
+  const numbered = !cursor && URL.canParse(link) && /[?&]page=2(&|$)/.test(link) && !CURSOR.test(link);
+  const position = numbered ? positionAfter({ page: 1, perPage }, placesOf(rows)) : undefined;
   return { rows, next: JSON.stringify({ url: link, position }) };
 }
 

@@ -182,3 +182,28 @@ it("misses no change beyond the cap of the review comments' feed", async () => {
   expect(cap.hits).toBe(1);
   expectMirrored();
 });
+
+it("keeps the last good diff when the next is unavailable", async () => {
+  const { sync, project, meta, bundle } = await setUp(adapter);
+  await sync();
+  const [pull] = project.openItems("review");
+  const good = bundle(pull)["files.json"];
+  project.push(pull);
+  project.breakDiff(pull, 500);
+  await sync();
+  expect([bundle(pull)["files.json"], meta(pull).incomplete]).toEqual([
+    good,
+    { "files.json": "unavailable" },
+  ]);
+});
+
+it.each(["cursor", "offset"])("asks for smaller pages when large ones end in a 502 (%s)", async (paging) => {
+  const { sync, project, server, expectMirrored } = await setUp(adapter, { issues: 45 }, { paging });
+  const [issue] = project.openItems();
+  for (let n = 0; n < 45; n++) project.comment(issue, `Comment ${n}`);
+  const heavy = ({ url, query }) =>
+    /state=open|\/1\/timeline/.test(url) && Number(query.get("per_page")) > 20;
+  server.inject({ match: heavy, status: 502, body: "<html>", times: Infinity });
+  await sync();
+  expectMirrored();
+});

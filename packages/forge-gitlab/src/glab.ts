@@ -58,7 +58,8 @@ function findGlab({ glab, env = process.env }: GlabOptions, host: string): strin
 /** glab sends a token from the environment to any host. It is meant for the one named there, or gitlab.com. */
 function withoutForeignTokens(env: NodeJS.ProcessEnv, host: string): NodeJS.ProcessEnv {
   const named = [env.GITLAB_HOST, env.GITLAB_URI, env.GL_HOST].find(Boolean) ?? "gitlab.com";
-  if (named.toLowerCase().replace(/^https?:\/\/|\/.*$/g, "") === host) return env;
+  // With GITLAB_API_HOST, every call goes there, whichever host it is for.
+  if (env.GITLAB_API_HOST || named.toLowerCase().replace(/^https?:\/\/|\/.*$/g, "") === host) return env;
   return { ...env, GITLAB_TOKEN: undefined, GITLAB_ACCESS_TOKEN: undefined, OAUTH_TOKEN: undefined };
 }
 

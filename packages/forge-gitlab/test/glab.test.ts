@@ -52,7 +52,10 @@ it.each([
   const { glab, env } = throughGlab(server);
   const token = server.addToken();
   const tokens = { GITLAB_TOKEN: token, GITLAB_ACCESS_TOKEN: token, OAUTH_TOKEN: token };
-  await glabTransport("localhost", { glab, env: { ...env, ...tokens, GITLAB_HOST } })(url, {});
+  await glabTransport("localhost", {
+    glab,
+    env: { ...env, ...tokens, GITLAB_HOST, GITLAB_API_HOST: undefined },
+  })(url, {});
   expect(server.log.requests[0].headers["private-token"]).toBe(sent ? token : server.token);
 });
 

@@ -8,6 +8,7 @@ const binary = process.env.REAL_GLAB;
 describe.runIf(binary)("through a real glab", { timeout: 600_000 }, () => {
   forgeSuite({
     ...adapter,
+    keepsOwnToken: true,
     forge: (server, name, options) =>
       adapter.forge(server, name, { ...options, ...throughGlab(server, { binary }), timeoutMs: 5000 }),
   });

@@ -25,7 +25,7 @@ export function format(adapter) {
   });
 
   it("writes the manifest", async () => {
-    const { sync, manifest, project, server } = await setUp(adapter);
+    const { sync, manifest, project, server, forge } = await setUp(adapter);
     await sync({ programVersion: "1.2.3" });
     expect(manifest()).toMatchObject({
       schema_version: 1,
@@ -42,7 +42,7 @@ export function format(adapter) {
       requests_completed: server.log.total,
       counts: { open_issues: 3, open_reviews: 2, changed_issues: 0, changed_reviews: 0 },
       failure: null,
-      api_url: server.apiUrl,
+      api_url: forge().apiUrl,
       authenticated: true,
     });
   });
@@ -136,6 +136,12 @@ export function format(adapter) {
   it("never stores the token", async () => {
     const { sync, everything, server } = await setUp(adapter);
     await sync();
+    expect(everything()).not.toContain(server.token);
+  });
+
+  // Only a token that the client knows can be found in an answer.
+  it.runIf(!adapter.keepsOwnToken)("hides a token that the server repeats", async () => {
+    const { sync, everything, server } = await setUp(adapter);
     server.inject({ status: 400, body: { message: `Bad token ${server.token}` } });
     const error = await sync().catch((thrown) => thrown);
     expect(error.message).toContain("Bad token");

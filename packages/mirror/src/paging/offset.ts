@@ -2,7 +2,6 @@
 // next page skips one. So each page is cut to overlap the one before, and must prove that it does.
 
 export const PAGE_SIZE = 100;
-const STEP_BACK = 50;
 
 export interface PageRange {
   page: number;
@@ -22,9 +21,9 @@ export interface Place {
 }
 
 /** The page that holds row `offset` and reaches farthest beyond it. */
-function rangeAround(offset: number): PageRange {
-  let best = { page: 1, perPage: PAGE_SIZE };
-  for (let perPage = PAGE_SIZE; perPage >= STEP_BACK && offset > 0; perPage--) {
+function rangeAround(offset: number, maxSize: number): PageRange {
+  let best = { page: 1, perPage: maxSize };
+  for (let perPage = maxSize; perPage >= maxSize / 2 && offset > 0; perPage--) {
     const page = Math.floor(offset / perPage) + 1;
     if (page * perPage > best.page * best.perPage) best = { page, perPage };
   }
@@ -43,12 +42,15 @@ export function positionAfter({ page, perPage }: PageRange, places: readonly Pla
 export async function readOffsetPage<Result extends { places: readonly Place[]; more: boolean }>(
   position: OffsetPosition | undefined,
   read: (range: PageRange) => Promise<Result>,
+  maxSize = PAGE_SIZE,
 ): Promise<{ result: Result; next: OffsetPosition | undefined }> {
   const tail = position?.tail;
   const end = position ? position.page * position.perPage : 0;
-  for (let offset = end - 1; ; offset -= STEP_BACK) {
+  for (let offset = end - 1; ; offset -= Math.ceil(maxSize / 2)) {
     const range =
-      position && !tail ? { page: position.page + 1, perPage: position.perPage } : rangeAround(offset);
+      position && !tail
+        ? { page: position.page + 1, perPage: position.perPage }
+        : rangeAround(offset, maxSize);
     const result = await read(range);
     const { places, more } = result;
     const joins =
