@@ -2,7 +2,6 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { seededRng, startGitHub, startGitLab, type GitHubForge, type GitLabForge } from "@x/test-forge";
-import { median } from "../measure.js";
 import type { Result } from "../result.js";
 import { compare } from "../runner/compare.js";
 import { Troubles, type Subject } from "../runner/troubles.js";
@@ -27,11 +26,14 @@ publish = { remote = "${remote}", allow_private = true }
 `;
 }
 
-/** Compares the second fifth of the samples, when the code has warmed up, with the last. */
+/**
+ * Compares the second fifth of the samples, when the code has warmed up, with the last.
+ * It takes the lowest of each, since a sample may fall in the middle of a push.
+ */
 function flatness(title: string, samples: Sample[], key: keyof Sample, allowance: number): Result {
   const fifth = Math.floor(samples.length / 5);
   const [early, late] = [samples.slice(fifth, 2 * fifth), samples.slice(-fifth)].map((part) =>
-    median(part.map((sample) => sample[key])),
+    Math.min(...part.map((sample) => sample[key])),
   ) as [number, number];
   return {
     case: title,
@@ -120,7 +122,7 @@ async function* soak(
   );
   yield flatness("Heap after collection, MB", watcher.samples, "heapMb", 2);
   yield flatness("Resident memory, MB", watcher.samples, "rssMb", 20);
-  yield flatness("Descriptors", watcher.samples, "descriptors", 5);
+  yield flatness("Descriptors", watcher.samples, "descriptors", 2);
 }
 
 export function run(): AsyncGenerator<Result> {
