@@ -1,9 +1,10 @@
-import { existsSync, renameSync } from "node:fs";
+import { existsSync, symlinkSync, unlinkSync } from "node:fs";
 import { MINUTE, type ChangeName, type Fault, type Project } from "@x/test-forge";
 
 export interface Subject {
   project: Project;
   dir: string;
+  /** A link to `REMOTE.real`, absent during an outage. Moving a repository in mid-push would strand its locks. */
   remote: string;
 }
 
@@ -60,9 +61,9 @@ export class Troubles {
         this.counts.faults++;
       }
       if (!existsSync(remote)) {
-        if (rng() < 0.15) renameSync(`${remote}.away`, remote);
+        if (rng() < 0.15) symlinkSync(`${remote}.real`, remote);
       } else if (rng() < 0.02) {
-        renameSync(remote, `${remote}.away`);
+        unlinkSync(remote);
         this.counts.outages++;
       }
     }
@@ -72,7 +73,7 @@ export class Troubles {
     for (const { project, remote } of this.#subjects) {
       project.forge.clearFaults();
       project.forge.clock.advance(2 * MINUTE);
-      if (!existsSync(remote)) renameSync(`${remote}.away`, remote);
+      if (!existsSync(remote)) symlinkSync(`${remote}.real`, remote);
     }
   }
 }

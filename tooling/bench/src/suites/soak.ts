@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { writeFileSync } from "node:fs";
+import { symlinkSync, writeFileSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { seededRng, startGitHub, startGitLab, type GitHubForge, type GitLabForge } from "@x/test-forge";
 import type { Result } from "../result.js";
@@ -57,7 +57,8 @@ async function* soak(
 ): AsyncGenerator<Result> {
   const subjects = [github, github, gitlab].map((forge, seed): Subject => {
     const remote = freshDir();
-    execFileSync("git", ["init", "--quiet", "--bare", "--initial-branch=main", remote]);
+    execFileSync("git", ["init", "--quiet", "--bare", "--initial-branch=main", `${remote}.real`]);
+    symlinkSync(`${remote}.real`, remote);
     return {
       project: forge.addProject(`acme/p${seed}`).seed({ issues: 8, reviews: 4, closed: 4, seed }),
       dir: freshDir(),
