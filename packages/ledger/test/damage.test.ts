@@ -155,6 +155,12 @@ describe("a log that was saved again", () => {
     expect(readLog(dir)).toEqual(resaved);
   });
 
+  it("is repaired to UNKNOWN where only the spelling of a line changed", async () => {
+    const { dir, closed } = await sample();
+    plant(dir, closed.toString().replace("é", "\\u00e9").replace('"from":0', '"from":0.0,"x":1'));
+    expect(await Ledger.repair(dir)).toMatchObject({ records: 3, unknown: ["yes"] });
+  });
+
   it("opens without its final newline", async () => {
     const { dir, closed, history } = await sample();
     plant(dir, closed.subarray(0, -1));

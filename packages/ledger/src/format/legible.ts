@@ -2,10 +2,9 @@
 import { crc32 } from "node:zlib";
 import { MAX_ID_BYTES, STATES } from "../record.js";
 import { BODY, LINE_OPENING } from "./line.js";
-import { ID } from "./record-line.js";
 
 const STRING = String.raw`("(?:[^"\\]|\\.){1,${6 * MAX_ID_BYTES}}")`;
-const BY_PLACE = new RegExp(String.raw`^\{.{${ID - 2}}${STRING}`, "gs");
+const BY_PLACE = new RegExp(String.raw`^.{${BODY}}"id":${STRING}`, "gs");
 const BEFORE_STATE = new RegExp(String.raw`(?:^|:\s?)${STRING},\s?"state":\s?"(?:${STATES.join("|")})"`, "g");
 const POLYNOMIAL = 0xedb88320;
 

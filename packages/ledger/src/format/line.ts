@@ -27,7 +27,7 @@ function bodyCrc(bytes: Buffer, start: number, end: number): number {
   return crc32(new Uint8Array(bytes.buffer, bytes.byteOffset + start + BODY, end - start - BODY));
 }
 
-function wordAt(bytes: Buffer, at: number): number {
+export function wordAt(bytes: Buffer, at: number): number {
   return (
     ((bytes[at] ?? 0) << 24) |
     ((bytes[at + 1] ?? 0) << 16) |

@@ -10,7 +10,8 @@ const MIN_PADDING_BYTES = 4096;
 const UNPADDED_BYTES = 32 << 10;
 /** Syncs under this are done on the main thread, where they save two thread switches. */
 const QUICK_MS = 1;
-const QUICK_STREAK = 8;
+const FIRST_DOUBT = 8;
+const MAX_DOUBT = 64;
 
 /** Appends batches to one file, one at a time. */
 export class Appender implements OpenLog {
@@ -21,8 +22,8 @@ export class Appender implements OpenLog {
   readonly #start: number;
   /** With the padding. */
   #size: number;
-  /** The disk counts as slow until it has shown otherwise. */
-  #quickInARow = 0;
+  /** How many quick syncs the disk must still show before the main thread waits for one. */
+  #doubt = FIRST_DOUBT;
 
   constructor({ table, end }: OpenLog, lock: Lock, fsync: boolean) {
     this.table = table;
@@ -37,19 +38,13 @@ export class Appender implements OpenLog {
     const bytes = batch.commit(this.end);
     const padded = this.#pad(bytes);
     const began = performance.now();
-    let written: number;
-    if (this.#quickInARow >= QUICK_STREAK) {
-      written = file.writeNow(padded, this.end, bytes.length);
-      if (this.#fsync) file.syncNow();
-    } else {
-      written = await file.write(padded, this.end, bytes.length);
-      if (this.#fsync) await file.sync();
-    }
-    this.#quickInARow = performance.now() - began < QUICK_MS ? this.#quickInARow + 1 : 0;
+    this.#size = Math.max(this.#size, this.end + file.writeNow(padded, this.end, bytes.length));
+    if (this.#fsync && this.#doubt === 0) file.syncNow();
+    else if (this.#fsync) await file.sync();
+    this.#judge(performance.now() - began);
     // Holding the lock after the write proves that the write came before any successor's reading.
     this.#lock.assertHeld();
     this.table.noteBatch(bytes, batch.ends, this.end);
-    this.#size = Math.max(this.#size, this.end + written);
     this.end += bytes.length;
   }
 
@@ -61,6 +56,12 @@ export class Appender implements OpenLog {
     if (this.#size > this.end) await file.truncate(this.end);
     await file.write(new Batch().commit(this.end, this.#lock.token), this.end);
     if (this.#fsync) await file.sync();
+  }
+
+  /** Off the main thread, a long wait may only mean a busy processor, so it adds no doubt. */
+  #judge(waitedMs: number): void {
+    if (waitedMs < QUICK_MS) this.#doubt = Math.max(this.#doubt - 1, 0);
+    else if (this.#doubt === 0) this.#doubt = Math.min(Math.floor(waitedMs / QUICK_MS), MAX_DOUBT);
   }
 
   /** A sync is much quicker when the file need not grow, so grow it ahead, by as much as was written. */

@@ -70,17 +70,16 @@ export class LogFile {
     return buffer.subarray(0, length);
   }
 
-  /** Writes at least the first `required` bytes. A full disk gives a short write first, and an error next. */
-  async write(bytes: Buffer, offset: number, required = bytes.length): Promise<number> {
-    let length = 0;
-    while (length < required) {
+  /** A full disk gives a short write first, and an error next. */
+  async write(bytes: Buffer, offset: number): Promise<void> {
+    for (let length = 0; length < bytes.length;) {
       length += await settle((done) =>
         fs.write(this.#fd, bytes, length, bytes.length - length, offset + length, done),
       );
     }
-    return length;
   }
 
+  /** Writes at least the first `required` bytes, and gives the count. */
   writeNow(bytes: Buffer, offset: number, required: number): number {
     let length = 0;
     while (length < required) {

@@ -7,17 +7,16 @@ const RETIRED = 255;
 
 /**
  * Where each request's latest line is, in the order in which requests first appeared, with a hash table
- * over them. Typed arrays keep this near 35 bytes a request, and out of the garbage collector's way.
+ * over them. Typed arrays keep this near 40 bytes a request, and out of the garbage collector's way.
  */
 export class Slots {
   count = 0;
   #offsets = new Float64Array(64);
   #times = new Float64Array(64);
   #lengths = new Uint32Array(64);
-  #hashes = new Int32Array(64);
   #states = new Uint8Array(64);
-  /** Open addressing, at most half full. An entry is a slot plus one. */
-  #buckets = new Uint32Array(128);
+  /** Open addressing, at most half full. A bucket is a pair: a hash, and its slot plus one. */
+  #buckets = new Int32Array(4 * 64);
 
   offset(slot: number): number {
     return this.#offsets[slot] ?? 0;
@@ -42,19 +41,19 @@ export class Slots {
 
   /** The slot with this hash that `confirm` accepts, or -1. */
   find(hash: number, confirm: (slot: number) => boolean): number {
-    const mask = this.#buckets.length - 1;
-    for (let bucket = hash & mask; ; bucket = (bucket + 1) & mask) {
-      const slot = (this.#buckets[bucket] ?? 0) - 1;
+    const buckets = this.#buckets;
+    const mask = buckets.length - 2;
+    for (let at = hash & mask; ; at = (at + 2) & mask) {
+      const slot = (buckets[at + 1] ?? 0) - 1;
       if (slot === -1) return -1;
-      if (this.#hashes[slot] === hash && this.state(slot) !== RETIRED && confirm(slot)) return slot;
+      if (buckets[at] === hash && this.state(slot) !== RETIRED && confirm(slot)) return slot;
     }
   }
 
   add(hash: number): number {
     if (this.count === this.#offsets.length) this.#grow();
-    this.#hashes[this.count] = hash;
-    this.#link(this.count);
-    return this.count++;
+    this.#link(hash, ++this.count);
+    return this.count - 1;
   }
 
   set(slot: number, offset: number, length: number, state: number, updatedAt: number): void {
@@ -68,11 +67,13 @@ export class Slots {
     this.#states[slot] = RETIRED;
   }
 
-  #link(slot: number): void {
-    const mask = this.#buckets.length - 1;
-    let bucket = (this.#hashes[slot] ?? 0) & mask;
-    while (this.#buckets[bucket] !== 0) bucket = (bucket + 1) & mask;
-    this.#buckets[bucket] = slot + 1;
+  #link(hash: number, entry: number): void {
+    const buckets = this.#buckets;
+    const mask = buckets.length - 2;
+    let at = hash & mask;
+    while (buckets[at + 1] !== 0) at = (at + 2) & mask;
+    buckets[at] = hash;
+    buckets[at + 1] = entry;
   }
 
   #grow(): void {
@@ -80,10 +81,12 @@ export class Slots {
     this.#offsets = filled(new Float64Array(capacity), this.#offsets);
     this.#times = filled(new Float64Array(capacity), this.#times);
     this.#lengths = filled(new Uint32Array(capacity), this.#lengths);
-    this.#hashes = filled(new Int32Array(capacity), this.#hashes);
     this.#states = filled(new Uint8Array(capacity), this.#states);
-    this.#buckets = new Uint32Array(2 * capacity);
-    for (let slot = 0; slot < this.count; slot++) this.#link(slot);
+    const old = this.#buckets;
+    this.#buckets = new Int32Array(4 * capacity);
+    for (let at = 0; at < old.length; at += 2) {
+      if (old[at + 1]) this.#link(old[at] ?? 0, old[at + 1] ?? 0);
+    }
   }
 }
 

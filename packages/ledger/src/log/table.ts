@@ -1,3 +1,4 @@
+import { wordAt } from "../format/line.js";
 import { ID, parseRecord, RecordHead } from "../format/record-line.js";
 import { MAX_ID_BYTES, STATES, type LedgerRecord, type RequestState } from "../record.js";
 import type { LogFile } from "./file.js";
@@ -99,7 +100,12 @@ export class Table {
     this.#soughtStart = start;
     this.#soughtLength = length;
     let hash = SEED;
-    for (let at = start; at < start + length; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
+    let at = start;
+    for (; at + 4 <= start + length; at += 4) {
+      hash = Math.imul(hash ^ wordAt(bytes, at), 0x9e3779b1);
+      hash ^= hash >>> 15;
+    }
+    for (; at < start + length; at++) hash = Math.imul(hash ^ (bytes[at] ?? 0), 0x01000193);
     hash = Math.imul(hash ^ (hash >>> 16), 0x85ebca6b);
     return hash ^ (hash >>> 13);
   }

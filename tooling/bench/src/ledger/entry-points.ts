@@ -16,7 +16,7 @@ export async function timeEntryPoints(dir: string): Promise<Map<string, string>>
     return value;
   };
 
-  await time("`Ledger.read`", async () => void (await Ledger.read(dir)));
+  await time("`Ledger.read`", () => Ledger.read(dir));
   const ledger = await time("`Ledger.open`", () => Ledger.open(dir));
   const ids = await time("`list()`", () => ledger.list().map(({ id }) => id));
   await time("`list({ state })`, none matching", () => ledger.list({ state: "UNKNOWN" }));

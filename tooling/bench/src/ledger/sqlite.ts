@@ -77,6 +77,9 @@ export function sqliteRunner(Sqlite: Driver, dir: string, batched: boolean): Run
       await write(finish, Date.now(), JSON.stringify(result), id);
       return result;
     },
-    close: () => Promise.resolve(db.close()),
+    close() {
+      db.close();
+      return Promise.resolve();
+    },
   };
 }
