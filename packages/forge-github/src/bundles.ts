@@ -1,18 +1,7 @@
 import { statusOf } from "@x/forge-http";
-import {
-  digest,
-  field,
-  isRecord,
-  settleAll,
-  type Fetched,
-  type Hint,
-  type Listed,
-  type Patch,
-  type Stored,
-} from "@x/mirror";
+import { digest, field, isRecord, settleAll, type Fetched, type Listed, type Stored } from "@x/mirror";
 import type { BundleReader } from "./bundle-reader.js";
-import { fetchChecks, watchOf } from "./checks.js";
-import { commentVersion } from "./listings.js";
+import { fetchChecks, watchForVerdict, watchOf } from "./checks.js";
 
 const MAX_COMMITS = 250;
 const MAX_FILES = 3000;
@@ -33,7 +22,7 @@ export async function fetchIssue(reader: BundleReader, item: Listed): Promise<Fe
 }
 
 /** Commits and files hold addresses too, which change when the repository is renamed. */
-function diffOf(pull: unknown): string {
+export function diffOf(pull: unknown): string {
   return digest([field(pull, "base", "sha"), field(pull, "head", "sha"), field(pull, "html_url")]);
 }
 
@@ -107,33 +96,6 @@ export async function fetchPull(
     since: reader.since,
     diff,
     incomplete: Object.keys(incomplete).length > 0 ? incomplete : undefined,
-    watch: checks && watchOf(checks, pull, reader.since),
-  };
-}
-
-/** Whether the stored review comments differ from what the feed showed. */
-export function lacksEdits(stored: Stored, hints: readonly Hint[]): boolean {
-  const comments = hints.length > 0 ? stored.read("review-comments.json") : undefined;
-  const versions = new Map((Array.isArray(comments) ? comments : []).map((row) => [field(row, "id"), row]));
-  return hints.some(({ id, version }) => commentVersion(versions.get(id)) !== version);
-}
-
-export async function recheckPull(
-  reader: BundleReader,
-  stored: Stored,
-  wanted: { comments: boolean; checks: boolean },
-): Promise<Patch | "stale"> {
-  const pull = stored.read("pull.json");
-  if (pull === undefined) return "stale";
-  const [comments, checks] = await settleAll([
-    wanted.comments ? reader.list("review-comments.json", `/pulls/${stored.number}/comments`) : undefined,
-    wanted.checks ? fetchChecks(reader, pull) : undefined,
-  ]);
-  return {
-    files: {
-      ...(comments && { "review-comments.json": comments }),
-      ...(checks && { "check-runs.json": checks }),
-    },
-    watch: checks && watchOf(checks, pull, reader.since),
+    watch: checks && (watchOf(checks, pull, reader.since) ?? watchForVerdict(pull, reviews, reader.since)),
   };
 }

@@ -5,6 +5,7 @@ import type { BundleReader } from "./bundle-reader.js";
 const FAILURES = ["failure", "timed_out", "cancelled", "action_required", "startup_failure"];
 /** Checks appear a moment after the push that starts them. */
 const CHECKS_APPEAR_WITHIN_MS = 5 * 60_000;
+const DAY_MS = 24 * 3_600_000;
 
 /** The check runs of a pull request's head, or undefined if GitHub will not show them. */
 export async function fetchChecks(reader: BundleReader, pull: unknown): Promise<unknown[] | undefined> {
@@ -37,4 +38,14 @@ export function watchOf(runs: unknown[], pull: unknown, now: number): Watch | un
   if (failed.length > 0) return { reason: "failed", since: latest(failed, "completed_at", updatedAt) };
   const expected = runs.length === 0 && now - Date.parse(updatedAt) < CHECKS_APPEAR_WITHIN_MS;
   return expected && field(pull, "state") === "open" ? { reason: "unfinished", since: updatedAt } : undefined;
+}
+
+/** GitHub works out mergeability only once it is asked. For a fresh approval, the answer is worth a second look. */
+export function watchForVerdict(pull: unknown, reviews: unknown[], now: number): Watch | undefined {
+  const since = textField(pull, "updated_at") ?? "";
+  const pending = field(pull, "state") === "open" && field(pull, "mergeable") === null;
+  const approved = reviews.some((review) => field(review, "state") === "APPROVED");
+  return pending && approved && now - Date.parse(since) < DAY_MS
+    ? { reason: "unfinished", since }
+    : undefined;
 }

@@ -9,9 +9,10 @@ import {
 } from "@x/mirror";
 import type { GitHubAccount } from "./account.js";
 import { BundleReader } from "./bundle-reader.js";
-import { fetchIssue, fetchPull, lacksEdits, recheckPull } from "./bundles.js";
+import { fetchIssue, fetchPull } from "./bundles.js";
 import { PULL } from "./layout.js";
 import { changedItems, changedReviewComments, closedItems, openItems } from "./listings.js";
+import { lacksEdits, recheckPull } from "./recheck.js";
 import { Repository, Transferred } from "./repository.js";
 import { describeRow } from "./rows.js";
 

@@ -207,3 +207,28 @@ it.each(["cursor", "offset"])("asks for smaller pages when large ones end in a 5
   await sync();
   expectMirrored();
 });
+
+it.each([
+  [
+    "its checks pass",
+    (project, pull) => project.startChecks(pull),
+    (project, pull) => project.finishChecks(pull, "success"),
+  ],
+  [
+    "GitHub has worked it out",
+    (project, pull) => project.setMergeable(pull, null),
+    (project, pull) => project.setMergeable(pull, true),
+  ],
+])("learns that an approved pull request is mergeable once %s", async (_name, before, after) => {
+  const { sync, project, server, bundle } = await setUp(adapter, {});
+  const pull = project.openReview();
+  project.approve(pull);
+  before(project, pull);
+  await sync();
+  expect(bundle(pull)["pull.json"].mergeable_state).not.toBe("clean");
+  after(project, pull);
+  await sync();
+  expect(bundle(pull)["pull.json"].mergeable_state).toBe("clean");
+  await sync();
+  expect(server.log.total).toBe(2);
+});
