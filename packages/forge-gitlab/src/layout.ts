@@ -30,4 +30,6 @@ export const gitlabLayout: Layout = {
   kinds: [ISSUE, MERGE_REQUEST],
   projectFiles: ["project.json"],
   personalFiles: ["todos.json"],
+  // Only maintainers get these. The address of an import can hold a token, and its error repeats it.
+  secretFields: ["runners_token", "import_url", "import_error"],
 };

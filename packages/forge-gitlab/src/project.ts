@@ -1,9 +1,6 @@
-import { field, isRecord, projectFrom, type Kind, type Project } from "@x/mirror";
+import { field, projectFrom, withoutSecrets, type Kind, type Project } from "@x/mirror";
 import type { Api } from "./api.js";
-import { ISSUE, MERGE_REQUEST } from "./layout.js";
-
-/** Only maintainers get these. The address of an import can hold a token, and its error repeats it. */
-const SECRETS = ["runners_token", "import_url", "import_error"];
+import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
 
 export interface ProjectDetails extends Project {
   /** The start of its API paths. The id needs no redirect after a rename. */
@@ -28,9 +25,7 @@ export async function fetchProject(api: Api, name: string): Promise<ProjectDetai
       ...(isOn("merge_requests", "merge_requests") ? [] : [MERGE_REQUEST]),
     ],
     hasCi: isOn("jobs", "builds"),
-    json: Object.fromEntries(
-      Object.entries(isRecord(data) ? data : {}).filter(([key]) => !SECRETS.includes(key)),
-    ),
+    json: withoutSecrets(gitlabLayout, data as object),
   };
 }
 

@@ -22,12 +22,14 @@ export {
   requiredFiles,
   STATE_DIRECTORY,
   WARNING_FILE,
+  withoutSecrets,
   type ItemKey,
   type Kind,
   type Layout,
 } from "./format/layout.js";
 export { findManifest, readManifest, type Manifest, type RateLimit } from "./format/manifest.js";
 export { ArgumentError, checkPath } from "./format/path.js";
+export { serialise } from "./format/serialise.js";
 export {
   checkMirror,
   forProvider,

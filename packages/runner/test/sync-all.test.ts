@@ -217,3 +217,12 @@ test("stopping leaves every mirror partial or untouched, and unlocked", async ()
   expect(existsSync(join(root, "acme-e"))).toBe(false);
   expect(outcomes(await run(mirrors))).toEqual(names.map((name) => `${name} complete`));
 });
+
+test("an item that keeps failing does not hold back the closed ones", async () => {
+  const { forge, projects, root, run } = await setUpMany({ "acme/a": { issues: 2, closed: 3 } });
+  const [bad] = projects[0].openItems();
+  forge.inject({ match: `/issues/${bad.number}/`, status: 400, times: Infinity });
+  expect(await run({ "acme/a": "closed = true" })).toMatchObject([{ failure: { code: "ERR_ITEMS_FAILED" } }]);
+  const lacking = projects[0].items().filter(({ dir }) => !existsSync(join(root, "acme-a", dir)));
+  expect(lacking).toEqual([bad]);
+});

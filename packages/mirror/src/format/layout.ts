@@ -29,6 +29,8 @@ export interface Layout {
   projectFiles: readonly string[];
   /** Top-level files about the user, which are never published. */
   personalFiles: readonly string[];
+  /** Fields of the project's files that are never stored or published. */
+  secretFields?: readonly string[];
 }
 
 export interface ItemKey {
@@ -56,4 +58,8 @@ export function requiredFiles(layout: Layout): string[] {
     ...layout.kinds.map((kind) => kind.openList),
     ...layout.projectFiles,
   ];
+}
+
+export function withoutSecrets({ secretFields = [] }: Layout, project: object): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(project).filter(([key]) => !secretFields.includes(key)));
 }

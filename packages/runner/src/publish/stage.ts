@@ -12,7 +12,9 @@ import {
   readBytes,
   readIndex,
   requiredFiles,
+  serialise,
   unlessDamaged,
+  withoutSecrets,
   type ItemKey,
   type Layout,
   type Manifest,
@@ -21,9 +23,6 @@ import {
 import type { Transaction } from "@x/push-daemon";
 import { RunnerError } from "../errors.js";
 import type { ItemChange } from "./message.js";
-
-/** GitLab gives it to a project's members, and the Rust tool stores it. */
-const SECRET = "runners_token";
 
 function parse(bytes: Buffer | null | undefined): unknown {
   return bytes ? unlessDamaged(() => parseJson(bytes, "")) : undefined;
@@ -110,11 +109,10 @@ export class Stage {
   }
 
   async #addRecord(name: string): Promise<void> {
-    const bytes = this.#read(name);
-    const value = parse(bytes);
-    if (!bytes || !isRecord(value)) throw damaged(name);
-    const safe = SECRET in value ? `${JSON.stringify({ ...value, [SECRET]: undefined }, null, 2)}\n` : bytes;
-    await this.#tx.writeFile(name, safe);
+    const value = parse(this.#read(name));
+    if (!isRecord(value)) throw damaged(name);
+    // The Rust tool stores a project's secrets.
+    await this.#tx.writeFile(name, serialise(withoutSecrets(this.#layout, value)));
   }
 
   async #addList(name: string, hasChanged: boolean): Promise<void> {

@@ -1,5 +1,5 @@
 import { systemClock, type Clock } from "@x/backoff";
-import { openSync, type Sync, type SyncEvent, type SyncReport } from "@x/mirror";
+import { codeOf, openSync, type Sync, type SyncEvent, type SyncReport } from "@x/mirror";
 import type { MirrorConfig } from "../config/types.js";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
@@ -109,24 +109,30 @@ export class Visit {
 
   async #sync(sync: Sync): Promise<SyncReport> {
     const { turn, isCheap } = this.#target;
-    let report = await (isCheap ? sync.update() : this.#withinSlice(() => sync.update())).finally(
-      turn.updated,
-    );
-    if (report.state === "complete" && (report.reconciliationInProgress || report.backfillInProgress)) {
-      report = await turn.backfill(() => {
-        this.#backfilling = true;
-        this.#keepReserve();
-        return this.#pause.signal.aborted
-          ? Promise.resolve(sync.report())
-          : this.#withinSlice(() => sync.backfill());
+    let report = await (isCheap ? sync.update() : this.#withinSlice(() => sync.update()))
+      .finally(turn.updated)
+      .catch(async (error: unknown) => {
+        // One bad item must not cost the others their reconciliation.
+        if (codeOf(error) === "ERR_ITEMS_FAILED") await this.#backfill(sync);
+        throw error;
       });
-    }
+    if (report.state === "complete") report = await this.#backfill(sync);
     if (this.#options.signal?.aborted || report.stopped?.reason !== "aborted") return report;
     const paused = {
       reason: "aborted",
       message: "Paused, so that the other mirrors get their turn.",
     } as const;
     return { ...report, stopped: report.state === "complete" ? null : paused };
+  }
+
+  async #backfill(sync: Sync): Promise<SyncReport> {
+    const report = sync.report();
+    if (!report.reconciliationInProgress && !report.backfillInProgress) return report;
+    return this.#target.turn.backfill(() => {
+      this.#backfilling = true;
+      this.#keepReserve();
+      return this.#pause.signal.aborted ? Promise.resolve(report) : this.#withinSlice(() => sync.backfill());
+    });
   }
 
   async #withinSlice(work: () => Promise<SyncReport>): Promise<SyncReport> {
