@@ -74,6 +74,8 @@ test("reads the configuration file when no directory is given", async () => {
   const entry = (name, path) => `[[mirror]]\ngithub = "${name}"\ndir = "${join(root, path)}"\n`;
   writeFileSync(config, `me = "${ME}"\n${entry("acme/*", "all")}`);
   expect((await json(["brief"])).headline).toBe(HEADLINE);
+  expect((await json(["brief", mirror])).headline).toBe(HEADLINE);
+  expect(await json(["list", mirror, "--author", "@me"])).toMatchObject([{ number: 8 }]);
   expect((await json(["brief", mirror, "--config", config])).headline).toBe(HEADLINE);
   expect((await json(["brief", "--me", "other"])).sources[0].me).toEqual(["other"]);
   expect(await json(["list", "--author", "@me"])).toMatchObject([{ number: 8 }]);

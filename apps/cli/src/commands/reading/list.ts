@@ -25,7 +25,11 @@ export async function printFound<T extends Listing>(
   find: (mirrors: Mirror[], options: Filter & CacheOptions) => Found<T>,
   forTerminal: (items: T[], options: TerminalOptions) => string,
 ): Promise<void> {
-  const { mirrors, unreadable } = await openSources(dirs, flags);
+  const { mirrors, unreadable } = await openSources(
+    dirs,
+    flags,
+    [flags.author, flags.assignee].flat().includes("@me"),
+  );
   const { items, more, sources } = find(mirrors, { ...flags, labels: flags.label, ...cacheReports() });
   const isForPeople = isTerminal() && !flags.json;
   if (flags.json) await print(`${printableJson(items)}\n`);

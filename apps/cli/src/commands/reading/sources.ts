@@ -32,13 +32,19 @@ function noMirrors(message: string): BriefingError {
   return new BriefingError("ERR_BAD_ARGUMENT", message, hint);
 }
 
-async function readConfig(path: string | undefined): Promise<Config & { entries: Entry[] }> {
+/** Gives undefined if the default file is absent and is not `required`. */
+async function readConfig(
+  path: string | undefined,
+  required: boolean,
+): Promise<(Config & { entries: Entry[] }) | undefined> {
   const { loadConfig, mirrorDirectories } = await import("@x/runner/config");
   try {
     const config = loadConfig(path);
     return { ...config, entries: mirrorDirectories(config) };
   } catch (error) {
-    throw path === undefined && codeOf(error) === "ERR_NO_CONFIG" ? noMirrors(messageOf(error)) : error;
+    if (path !== undefined || codeOf(error) !== "ERR_NO_CONFIG") throw error;
+    if (required) throw noMirrors(messageOf(error));
+    return undefined;
   }
 }
 
@@ -47,8 +53,9 @@ function once(mirrors: Mirror[]): Mirror[] {
 }
 
 /** The given directories, or else the configured ones. Of those, one that cannot be read stops no other. */
-export async function openSources(dirs: string[], flags: SourceFlags): Promise<Sources> {
-  const config = dirs.length === 0 || flags.config !== undefined ? await readConfig(flags.config) : undefined;
+export async function openSources(dirs: string[], flags: SourceFlags, needsPeople = false): Promise<Sources> {
+  const wanted = dirs.length === 0 || flags.config !== undefined || needsPeople;
+  const config = wanted ? await readConfig(flags.config, dirs.length === 0) : undefined;
   const open = (dir: string, people: People | undefined): Mirror =>
     openDirectory(dir, { me: flags.me ?? people?.me, maintainers: people?.maintainers });
   if (!config || dirs.length > 0) {
