@@ -20,6 +20,7 @@ export default defineConfig(
       "@typescript-eslint/prefer-promise-reject-errors": ["error", { allowThrowingUnknown: true }],
     },
   },
+  { files: ["apps/cli/bin/*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   // Libraries report through return values, events and errors.
   { files: ["packages/*/src/**"], rules: { "no-console": "error" } },
 );

@@ -23,12 +23,10 @@ declareMirrorCommands(program);
 declareReadingCommands(program);
 declareRunnerCommands(program);
 
-try {
-  await program.parseAsync();
-} catch (error) {
+program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
     const pasted = error.code === "commander.missingArgument" && pastedGitLabUrl(process.argv.slice(2));
     if (pasted) reportError(pasted);
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
   } else process.exitCode = reportError(error);
-}
+});

@@ -82,9 +82,9 @@ test("a recorded sync loads no git and no TOML code", async () => {
   const { forge, config, configure, github } = await setUp();
   configure({ widgets: "" });
   async function loadedCode(args) {
-    const env = { NODE_EXTRA_CA_CERTS: forge.caFile, NODE_DEBUG: "esm", HOME: dirname(config) };
-    const urls = new Set((await run(args, { env })).stderr.match(/file:\/\/\S+\/dist\/[\w-]+\.js/g));
-    const code = [...urls].map((url) => readFileSync(new URL(url), "utf8")).join();
+    const env = { NODE_EXTRA_CA_CERTS: forge.caFile, NODE_DEBUG: "module", HOME: dirname(config) };
+    const paths = (await run(args, { env })).stderr.match(/(?<= load ")[^"]+\.cjs/g);
+    const code = paths.map((path) => readFileSync(path, "utf8")).join();
     return ["LedgerCorruptError", "TomlError", "update-ref"].filter((word) => code.includes(word));
   }
   expect(await loadedCode(github())).toEqual(["LedgerCorruptError"]);
