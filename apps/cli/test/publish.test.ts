@@ -60,7 +60,7 @@ test("exits with 2 for a private mirror, 3 for an unreachable remote and 1 for a
   expect(git(remote, "rev-parse", "main")).toBe(theirs);
 });
 
-const URL = "http://ada:s3cret@127.0.0.1:1/r.git";
+const URL = "http://user:s3cret@127.0.0.1:1/r.git";
 test.each([
   ["a relative directory", ["widgets", "--remote", URL]],
   ["a mistyped option", ["/absent", `--remot=${URL}`]],

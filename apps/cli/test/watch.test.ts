@@ -68,7 +68,7 @@ test("after kill -9 in a round, the next watch goes on and the remote gets every
 
 test.each(["text", "json"])("the %s log of a failing push holds no credential", async (log) => {
   const { forge, config, configure, begin } = await setUp();
-  configure(publishTo(`http://ada:s3cret-s3cret@${forge.host}/r.git`));
+  configure(publishTo(`http://user:s3cret-s3cret@${forge.host}/r.git`));
   const { child, output, done } = begin("watch", "--config", config, "--log", log);
   await until(() => (output.stdout + output.stderr).includes("Could not push"));
   child.kill("SIGTERM");

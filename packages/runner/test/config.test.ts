@@ -7,8 +7,8 @@ import { loadConfig, mirrorDirectories, syncAll } from "../src/index.js";
 import { scratch, setEnv } from "./setup.js";
 
 const SAMPLE = `interval = "1h30m"
-me = "@ada"
-maintainers = ["ada", "grace"]
+me = "@user"
+maintainers = ["user", "colleague"]
 
 [[mirror]]
 github = "acme/widgets" # Zoë's
@@ -42,11 +42,11 @@ async function mistake(content) {
 }
 
 test("reads every setting", () => {
-  const maintainers = ["ada", "grace"];
+  const maintainers = ["user", "colleague"];
   expect(load(SAMPLE)).toEqual({
     path: expect.stringMatching(/config\.toml$/),
     interval: 5_400_000,
-    me: ["ada"],
+    me: ["user"],
     maintainers,
     mirrors: [
       {
@@ -56,7 +56,7 @@ test("reads every setting", () => {
         tokenEnv: "TOKEN",
         closed: true,
         publish: { remote: join(homedir(), "backup.git"), allowPrivate: true },
-        me: ["ada"],
+        me: ["user"],
         maintainers,
       },
       {
@@ -117,7 +117,7 @@ test.each([
     'github = "acme/widgets"',
   ],
   [ENTRY.replace("/srv/a", "mirrors/a"), 'key "dir"', "~/mirrors"],
-  [ENTRY.replace("/srv/a", "C:\\Users\\ada"), 'key "dir"', "forward slashes"],
+  [ENTRY.replace("/srv/a", "C:\\Users\\user"), 'key "dir"', "forward slashes"],
   [ENTRY.replace("/srv/a", "/srv\\new"), 'key "dir"', "forward slashes"],
   [ENTRY.replace('"/srv/a"', "“/srv/a”"), 'key "dir"', "curly"],
   [ENTRY.replace("[[mirror]]", "[mirror]"), 'key "mirror"', "double brackets"],
@@ -143,10 +143,10 @@ test.each([
 test.each([
   'token = "s3cret-value"',
   'token_env = "s3cret-value"',
-  'api_url = "https://ada:s3cret-value@127.0.0.1"',
-  'publish = "https://ada:s3cret-value@127.0.0.1/r.git"',
-  'publish = { remote = "https://ada:s3cret-value@127.0.0.1/r.git" ',
-  'publish = { remote = "ada:s3cret-value@127.0.0.1:r.git" }',
+  'api_url = "https://user:s3cret-value@127.0.0.1"',
+  'publish = "https://user:s3cret-value@127.0.0.1/r.git"',
+  'publish = { remote = "https://user:s3cret-value@127.0.0.1/r.git" ',
+  'publish = { remote = "user:s3cret-value@127.0.0.1:r.git" }',
 ])("no error repeats the secret in %s", async (line) => {
   expect(inspect(await mistake(ENTRY + line), { depth: 9 })).not.toContain("s3cret");
 });
@@ -167,13 +167,13 @@ test("a wildcard stands for the mirrors on disk below it, each once", () => {
   const root = scratch();
   for (const name of ["b", "a", "own", "empty"]) mkdirSync(join(root, name));
   for (const name of ["b", "a", "own"]) writeFileSync(join(root, name, "manifest.json"), "{}");
-  const config = load(`me = "ada"
+  const config = load(`me = "user"
     [[mirror]]\ngithub = "acme/*"\ndir = "${root}"
-    [[mirror]]\ngithub = "acme/own"\ndir = "${root}/own"\nme = "grace"
+    [[mirror]]\ngithub = "acme/own"\ndir = "${root}/own"\nme = "colleague"
     [[mirror]]\ngithub = "other/*"\ndir = "${root}-absent"`);
   expect(mirrorDirectories(config).map(({ dir, me }) => [dir.slice(root.length), ...me])).toEqual([
-    ["/a", "ada"],
-    ["/b", "ada"],
-    ["/own", "grace"],
+    ["/a", "user"],
+    ["/b", "user"],
+    ["/own", "colleague"],
   ]);
 });

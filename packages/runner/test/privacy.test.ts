@@ -193,12 +193,12 @@ test("passes over a link that poses as another bundle", async () => {
 });
 
 test.each([
-  "http://ada:s3cret-s3cret@HOST/r.git",
+  "http://user:s3cret-s3cret@HOST/r.git",
   "http://s3cret-s3cret@HOST/r.git",
-  "http://ada:s3cret/s3cret@HOST/r.git",
+  "http://user:s3cret/s3cret@HOST/r.git",
   "http://HOST/r.git?private_token=s3cret-s3cret",
-  "http:/ada:s3cret-s3cret@HOST/r.git",
-  "http://ada:s3cret s3cret@HOST/r.git",
+  "http:/user:s3cret-s3cret@HOST/r.git",
+  "http://user:s3cret s3cret@HOST/r.git",
 ])("the credential in %s reaches no error and no file", async (pattern) => {
   const { dir, sync } = await setUp({ seed: { issues: 1 } });
   const server = createServer((_request, response) =>

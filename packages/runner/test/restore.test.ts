@@ -76,7 +76,7 @@ test.each([
 
 test("the clone's credentials are not copied", async () => {
   const { options, clone } = await restored();
-  git(clone, "remote", "set-url", "origin", "https://ada:s3cret@127.0.0.1:1/r.git");
+  git(clone, "remote", "set-url", "origin", "https://user:s3cret@127.0.0.1:1/r.git");
   await publishMirror(clone, options);
   expect(readFileSync(join(historyOf(clone), "config"), "utf8")).not.toContain("s3cret");
 });

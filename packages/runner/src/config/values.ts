@@ -35,7 +35,7 @@ export const concurrency: Reader<number> = (value, place) => {
 export const logins: Reader<string[]> = (value, place) =>
   [value]
     .flat()
-    .flatMap((each) => text("octocat")(each, place).split(/[\s,]+/))
+    .flatMap((each) => text("your-login")(each, place).split(/[\s,]+/))
     .map((login) => login.replace(/^@/, ""))
     .filter(Boolean);
 
