@@ -9,13 +9,14 @@ import {
   type Cache,
   type Stored,
 } from "@x/mirror";
-import { inPagesThatFit } from "./page-size.js";
+import { inPagesThatFit, linksAhead } from "./pages.js";
 import type { Repository } from "./repository.js";
 import { dropCounters } from "./rows.js";
 
 interface Answer {
   value: unknown;
   next?: string;
+  ahead?: string[];
   etag?: string;
 }
 
@@ -103,23 +104,22 @@ export class BundleReader {
     unwrap: (data: unknown) => unknown,
     perPage: number,
   ): Promise<unknown[]> {
+    const first = `${path}?per_page=${perPage}`;
+    const all = await collectPages(path, async (target = first) => {
+      const { value, next, ahead } = await this.#read(file, target, unwrap);
+      return { rows: expectRows(value, path), next, ahead };
+    });
     const validators: Record<string, Validator> = {};
     let start = 0;
-    const all = await collectPages(path, async (target = `${path}?per_page=${perPage}`) => {
-      const { value, next, etag } = await this.#read(file, target, unwrap);
-      const rows = expectRows(value, path);
+    for (let target: string | undefined = first; target !== undefined && this.#conditional;) {
+      const { value, next, etag } = this.#answers[target] as Answer;
+      const end = start + (value as unknown[]).length;
       // A last page that is full can answer 304 although a further one exists by now.
-      if (etag && this.#conditional && (next !== undefined || rows.length < perPage)) {
-        validators[target] = {
-          etag,
-          digest: digest(rows, dropCounters),
-          rows: [start, start + rows.length],
-          next,
-        };
+      if (etag && (next !== undefined || end - start < perPage)) {
+        validators[target] = { etag, digest: digest(value, dropCounters), rows: [start, end], next };
       }
-      start += rows.length;
-      return { rows, next };
-    });
+      [start, target] = [end, next];
+    }
     this.#validators[file] = validators;
     return all;
   }
@@ -138,7 +138,12 @@ export class BundleReader {
     if (earlier) return earlier;
     const vouched = this.#vouched(file, target);
     const { data, headers, status } = await this.#repository.getItem(target, vouched?.etag);
-    const fresh = { value: unwrap(data), next: nextLink(headers), etag: headers.etag };
+    const fresh = {
+      value: unwrap(data),
+      next: nextLink(headers),
+      ahead: linksAhead(headers),
+      etag: headers.etag,
+    };
     return (this.#answers[target] = status === 304 && vouched ? vouched : fresh);
   }
 }

@@ -18,7 +18,7 @@ import {
   type PageRange,
   type Place,
 } from "@x/mirror";
-import { inPagesThatFit } from "./page-size.js";
+import { inPagesThatFit } from "./pages.js";
 import type { Repository } from "./repository.js";
 import { describeRow } from "./rows.js";
 

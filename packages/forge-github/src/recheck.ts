@@ -1,4 +1,4 @@
-import { digest, field, settleAll, type Hint, type Patch, type Stored } from "@x/mirror";
+import { codeOf, digest, field, settleAll, type Hint, type Patch, type Stored } from "@x/mirror";
 import type { BundleReader } from "./bundle-reader.js";
 import { diffOf } from "./bundles.js";
 import { fetchChecks, watchOf } from "./checks.js";
@@ -14,10 +14,9 @@ export function lacksEdits(stored: Stored, hints: readonly Hint[]): boolean {
 /** Whether GitHub's word on merging may differ from the stored one, now that the checks have ended so. */
 function awaitsVerdict(stored: Stored, pull: unknown, checks: unknown[], failed: boolean): boolean {
   if (field(pull, "state") !== "open") return false;
-  return (
-    digest(checks) !== digest(stored.read("check-runs.json")) ||
-    (!failed && field(pull, "mergeable") === null)
-  );
+  const wereRunning = stored.meta?.watch?.reason === "unfinished" && checks.length > 0;
+  const changed = wereRunning || digest(checks) !== digest(stored.read("check-runs.json"));
+  return changed || (!failed && field(pull, "mergeable") === null);
 }
 
 /** Fetches the parts of a pull request that change without moving its `updated_at`. */
@@ -39,7 +38,12 @@ export async function recheckPull(
   };
   const watch = checks && watchOf(checks, pull, reader.since);
   if (checks && watch?.reason !== "unfinished" && awaitsVerdict(stored, pull, checks, watch !== undefined)) {
-    const latest = await reader.object("pull.json", path);
+    const latest = await reader.object("pull.json", path).catch((error: unknown) => {
+      if (codeOf(error) !== "ERR_RATE_LIMITED") throw error;
+    });
+    // The checks are kept, and the watch goes on until there is quota for the verdict.
+    if (latest === undefined)
+      return { files, watch: { reason: "unfinished", since: String(field(pull, "updated_at")) } };
     if (diffOf(latest) !== diffOf(pull) || field(latest, "updated_at") !== field(pull, "updated_at"))
       return "stale";
     files["pull.json"] = latest;

@@ -1,10 +1,12 @@
 import { nextLink, statusOf, type Client, type GetOptions, type Response } from "@x/forge-http";
-import { collectPages, expectRows, messageOf, MirrorError, PAGE_SIZE } from "@x/mirror";
+import { collectPages, expectRows, messageOf, MirrorError, PAGE_SIZE, pagesAhead } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 
 export interface Rows {
   rows: unknown[];
   more: boolean;
+  /** NaN where the server does not count. */
+  lastPage: number;
 }
 
 /** GitLab's paging and statuses. `subject` is the project or group that the requests are for. */
@@ -37,13 +39,14 @@ export class Api {
     );
     // Rows are filtered after paging, so a short or empty page may not be the last.
     const more = Boolean(headers["x-next-page"]) || nextLink(headers) !== undefined;
-    return { rows: expectRows(data, path), more };
+    return { rows: expectRows(data, path), more, lastPage: parseInt(headers["x-total-pages"] ?? "") };
   }
 
   all(path: string): Promise<unknown[]> {
     return collectPages(path, async (page = "1") => {
-      const { rows, more } = await this.page(path, Number(page));
-      return { rows, next: more ? String(Number(page) + 1) : undefined };
+      const { rows, more, lastPage } = await this.page(path, Number(page));
+      const next = Number(page) + 1;
+      return { rows, next: more ? String(next) : undefined, ahead: pagesAhead(next, lastPage).map(String) };
     });
   }
 

@@ -36,9 +36,13 @@ export function retryAfterMs(headers: Headers, now: number): number | undefined 
 
 /** The target of the `Link` header's `rel="next"`. */
 export function nextLink(headers: Headers): string | undefined {
+  return linkTarget(headers, "next");
+}
+
+export function linkTarget(headers: Headers, relation: string): string | undefined {
   for (const [, target, parameters = ""] of (headers.link ?? "").matchAll(/<([^<>]*)>([^<]*)/g)) {
     const [, quoted, bare] = /\brel\s*=\s*(?:"([^"]*)"|([^\s;,]+))/i.exec(parameters) ?? [];
-    if ((quoted ?? bare)?.toLowerCase().split(/\s+/).includes("next")) return target;
+    if ((quoted ?? bare)?.toLowerCase().split(/\s+/).includes(relation)) return target;
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 export { Client, type ClientOptions, type GetOptions, type Memory, type Response } from "./client.js";
 export { HttpError, statusOf, type HttpErrorCode } from "./errors.js";
-export { nextLink, type Quota } from "./headers.js";
+export { linkTarget, nextLink, type Quota } from "./headers.js";
 export { httpsTransport, type HttpsOptions } from "./https.js";
 export { Limiter, type LimiterOptions } from "./limiter.js";
 export { checkApiUrl, checkToken, tokenFromEnvironment } from "./options.js";

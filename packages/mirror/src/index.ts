@@ -1,5 +1,5 @@
 export type * from "./forge.js";
-export { collectPages, expectRows } from "./paging/guard.js";
+export { collectPages, expectRows, pagesAhead, type CollectionPage } from "./paging/collect.js";
 export {
   PAGE_SIZE,
   positionAfter,

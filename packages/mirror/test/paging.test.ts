@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { collectPages, readOffsetPage } from "../src/index.js";
+import { collectPages, pagesAhead, readOffsetPage } from "../src/index.js";
 
 /** Walks a list that is sorted newest first, calling `meanwhile` between requests. */
 async function walk(list, meanwhile = () => undefined) {
@@ -59,4 +59,24 @@ it.each([
   let count = 0;
   await expect(collectPages("rows", async () => answer(++count))).rejects.toThrow(message);
   expect(count).toBe(pages);
+});
+
+it("reads ahead side by side, in order, and takes only the pages that next leads to", async () => {
+  const asked = [];
+  let [running, peak] = [0, 0];
+  const rows = await collectPages("rows", async (cursor = "1") => {
+    const page = Number(cursor);
+    asked.push(page);
+    peak = Math.max(peak, ++running);
+    for (let turn = 30; turn > page; turn--) await null;
+    running--;
+    if (page > 20) throw new Error("The list has shrunk.");
+    return {
+      rows: [page],
+      next: page < 20 ? String(page + 1) : undefined,
+      ahead: pagesAhead(page + 1, 22).map(String),
+    };
+  });
+  expect(rows).toEqual(Array.from({ length: 20 }, (_, at) => at + 1));
+  expect([asked.length, peak, running]).toEqual([22, 8, 0]);
 });

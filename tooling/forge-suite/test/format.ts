@@ -97,11 +97,13 @@ export function format(adapter) {
   });
 
   it("stores every page of a collection as one array", async () => {
-    const { sync, project, expectMirrored } = await setUp(adapter, {});
+    const { sync, project, server, expectMirrored } = await setUp(adapter, {});
     const items = [project.openIssue(), project.openReview({ commits: 120, files: 130 })];
     for (const item of items) for (let n = 0; n < 205; n++) project.comment(item, `Comment ${n}`);
     await sync();
     expectMirrored();
+    const pages = server.log.matching(/[?&]page=[23]/).map(({ url }) => url);
+    expect(pages).toEqual([...new Set(pages)]);
   });
 
   it("copes with deleted accounts and forks", async () => {

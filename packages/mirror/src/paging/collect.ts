@@ -1,0 +1,57 @@
+import { MirrorError } from "../errors.js";
+import { isRecord } from "../format/json.js";
+import { guardChain } from "./guard.js";
+
+const MAX_PAGES = 2000;
+const PAGES_AHEAD = 8;
+
+export interface CollectionPage {
+  rows: unknown[];
+  next: string | undefined;
+  /** The cursors that are likely to follow, which are read side by side. Only `next` decides what counts. */
+  ahead?: readonly string[] | undefined;
+}
+
+/** The page numbers for `ahead`, given the next and the last. */
+export function pagesAhead(next: number, last: number): number[] {
+  return Array.from({ length: Math.min(PAGES_AHEAD, last - next + 1) }, (_, at) => next + at);
+}
+
+function identify(row: unknown): unknown {
+  return (isRecord(row) ? row.id : undefined) ?? JSON.stringify(row);
+}
+
+/** Reads every page of one of an item's collections. Only the lack of a next page ends it. */
+export async function collectPages(
+  name: string,
+  read: (cursor: string | undefined) => Promise<CollectionPage>,
+): Promise<unknown[]> {
+  const guard = guardChain(name, MAX_PAGES);
+  const all: unknown[][] = [];
+  const started = new Map<string | undefined, Promise<CollectionPage>>();
+  let cursor: string | undefined;
+  try {
+    do {
+      const { rows, next, ahead = [] }: CollectionPage = await (started.get(cursor) ?? read(cursor));
+      if (next !== undefined) guard(rows.map(identify), next);
+      all.push(rows);
+      for (const later of ahead.filter((each) => !started.has(each))) {
+        started.set(later, read(later));
+        // A failure counts when the walk gets to that page.
+        started.get(later)?.catch(() => undefined);
+      }
+      cursor = next;
+    } while (cursor !== undefined);
+  } finally {
+    await Promise.allSettled(started.values());
+  }
+  return all.flat();
+}
+
+/** Requires the array that a paged endpoint answers with. */
+export function expectRows(body: unknown, source: string): unknown[] {
+  if (Array.isArray(body)) return body;
+  throw new MirrorError("ERR_BAD_RESPONSE", `${source} did not answer with a list.`, {
+    hint: "Check --api-url, and any proxy in front of the forge.",
+  });
+}
