@@ -27,4 +27,4 @@ const start = performance.now();
 const ledger = await (method === "ledger" ? Ledger.open(dir) : parseEverything());
 const ms = performance.now() - start;
 await ledger?.close();
-console.log(JSON.stringify({ ms, megabytes: (process.resourceUsage().maxRSS * 1024) / 1e6 }));
+console.error(ms);

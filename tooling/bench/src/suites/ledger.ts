@@ -1,4 +1,3 @@
-import { execFileSync } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { timeEntryPoints } from "../ledger/entry-points.js";
 import { drive, ledgerRunner } from "../ledger/load.js";
@@ -6,6 +5,7 @@ import { slowDisk } from "../ledger/slow-disk.js";
 import { installSqlite, sqliteRunner } from "../ledger/sqlite.js";
 import { duration, interleave, times, withScratch } from "../measure.js";
 import type { Result } from "../result.js";
+import { measureNode } from "../sync/command.js";
 
 const LARGE = 1_000_000;
 const SMALL = 100;
@@ -61,11 +61,10 @@ async function large(dir: string): Promise<Result[]> {
 async function reopen(dir: string): Promise<Result> {
   const script = fileURLToPath(new URL("../ledger/reopen.js", import.meta.url));
   const peak = { ledger: 0, parse: 0 };
-  const measure = (method: keyof typeof peak) => (): number => {
-    const output = execFileSync(process.execPath, [script, method, dir], { encoding: "utf8" });
-    const { ms, megabytes } = JSON.parse(output) as { ms: number; megabytes: number };
-    peak[method] = Math.max(peak[method], megabytes);
-    return ms;
+  const measure = (method: keyof typeof peak) => async (): Promise<number> => {
+    const { stderr, peakMb } = await measureNode([script, method, dir]);
+    peak[method] = Math.max(peak[method], peakMb);
+    return Number(stderr);
   };
   const ms = await interleave(3, { ledger: measure("ledger"), parse: measure("parse") });
   return {
