@@ -5,6 +5,8 @@ export default defineConfig({
   ssr: { resolve: { conditions: ["@x/source"] } },
   test: {
     include: ["{packages,apps,tooling}/*/test/**/*.test.ts"],
+    // Most tests wait for the disk or for child processes.
+    maxWorkers: "100%",
     testTimeout: 60_000,
     hookTimeout: 60_000,
   },
