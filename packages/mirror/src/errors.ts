@@ -15,17 +15,21 @@ export type MirrorErrorCode =
   | "ERR_ITEM_MISSING"
   | "ERR_ITEMS_FAILED";
 
-export class MirrorError extends Error {
-  override readonly name = "MirrorError";
-  readonly code: MirrorErrorCode;
+/** An error whose message and hint are safe to print, whatever a forge or a user put in them. */
+export abstract class PrintableError<Code extends string> extends Error {
+  readonly code: Code;
   /** The next step, for people. */
   readonly hint: string | undefined;
 
-  constructor(code: MirrorErrorCode, message: string, options: ErrorOptions & { hint?: string } = {}) {
+  constructor(code: Code, message: string, options: ErrorOptions & { hint?: string } = {}) {
     super(printable(message), options);
     this.code = code;
     this.hint = options.hint && printable(options.hint);
   }
+}
+
+export class MirrorError extends PrintableError<MirrorErrorCode> {
+  override readonly name = "MirrorError";
 }
 
 export function codeOf(error: unknown): string | undefined {

@@ -1,5 +1,12 @@
 // The reading side: it needs neither the lock nor write access, and loads none of the sync loop.
-export { codeOf, messageOf, MirrorError, unlessMissing, type MirrorErrorCode } from "./errors.js";
+export {
+  codeOf,
+  messageOf,
+  MirrorError,
+  PrintableError,
+  unlessMissing,
+  type MirrorErrorCode,
+} from "./errors.js";
 export {
   bundleFile,
   listBundles,
@@ -27,7 +34,7 @@ export {
   type Kind,
   type Layout,
 } from "./format/layout.js";
-export { findManifest, readManifest, type Manifest, type RateLimit } from "./format/manifest.js";
+export { findManifest, isSameStamp, readManifest, type Manifest, type RateLimit } from "./format/manifest.js";
 export { ArgumentError, checkPath } from "./format/path.js";
 export { serialise } from "./format/serialise.js";
 export {

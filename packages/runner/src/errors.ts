@@ -1,4 +1,4 @@
-import { printable } from "@x/mirror/read";
+import { PrintableError } from "@x/mirror/read";
 
 export type RunnerErrorCode =
   | "ERR_BAD_ARGUMENT"
@@ -15,15 +15,6 @@ export type RunnerErrorCode =
   | "ERR_INTERRUPTED"
   | "ERR_RUN_LEDGER";
 
-export class RunnerError extends Error {
+export class RunnerError extends PrintableError<RunnerErrorCode> {
   override readonly name = "RunnerError";
-  readonly code: RunnerErrorCode;
-  /** The next step, for people. */
-  readonly hint: string | undefined;
-
-  constructor(code: RunnerErrorCode, message: string, options: ErrorOptions & { hint?: string } = {}) {
-    super(printable(message), options);
-    this.code = code;
-    this.hint = options.hint && printable(options.hint);
-  }
 }

@@ -12,6 +12,16 @@ export interface RateLimit {
   reset_epoch: number | null;
 }
 
+interface ProjectStamp {
+  id: number;
+  created_at: string;
+}
+
+/** Two servers can give the same id, but hardly at the same moment. */
+export function isSameStamp(a: ProjectStamp, b: ProjectStamp): boolean {
+  return a.id === b.id && Date.parse(a.created_at) === Date.parse(b.created_at);
+}
+
 /** `manifest.json`. The optional fields are absent from mirrors that the Rust tool wrote last. */
 export interface Manifest {
   schema_version: number;
@@ -37,7 +47,7 @@ export interface Manifest {
   /** Set for good before anything is fetched with a login. */
   authenticated?: boolean;
   /** The forge's own id of the project, which a rename keeps. */
-  project?: { id: number; created_at: string };
+  project?: ProjectStamp;
   /** The index and the open lists may lack items. */
   listing_in_progress?: boolean;
   backfill_in_progress?: boolean;

@@ -1,7 +1,7 @@
 import { codeOf, MirrorError } from "../errors.js";
 import type { Connection, Forge, Listed, Project } from "../forge.js";
 import { readMeta } from "../format/bundle.js";
-import type { Manifest } from "../format/manifest.js";
+import { isSameStamp, type Manifest } from "../format/manifest.js";
 import { readOpenList } from "./open-items.js";
 
 const SAMPLES = 3;
@@ -21,13 +21,8 @@ export async function isSameProject(
   connection: Connection,
   project: Project,
 ): Promise<boolean | undefined> {
-  // Two servers can give the same id, but hardly at the same moment.
-  if (manifest.project) {
-    return (
-      manifest.project.id === project.id &&
-      Date.parse(manifest.project.created_at) === Date.parse(project.createdAt)
-    );
-  }
+  if (manifest.project)
+    return isSameStamp(manifest.project, { id: project.id, created_at: project.createdAt });
   const known = forge.layout.kinds.flatMap((kind) => readOpenList(dir, forge, kind) ?? []);
   for (const item of known.slice(0, SAMPLES)) {
     const found = await connection.locate(item);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Store } from "@x/mirror";
 import {
   isRecord,
+  isSameStamp,
   MANIFEST_FILE,
   messageOf,
   parseJson,
@@ -65,8 +66,7 @@ async function checkSameProject(tx: Transaction, { store, manifest }: Subject): 
   const { provider, identity = "", project } = value as Partial<Manifest>;
   const same =
     project && manifest.project
-      ? project.id === manifest.project.id &&
-        Date.parse(project.created_at) === Date.parse(manifest.project.created_at)
+      ? isSameStamp(project, manifest.project)
       : identity.toLowerCase() === manifest.identity.toLowerCase();
   if (same && provider === manifest.provider) return;
   throw new RunnerError("ERR_HISTORY", `The history in this directory is of another project, ${identity}.`, {

@@ -1,26 +1,20 @@
 import { execFile } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import type { GitHubProject } from "@x/test-forge";
 import { timeMs } from "../measure.js";
+import { BIN } from "../sync/command.js";
 
-const CLI = fileURLToPath(new URL("../../../../apps/cli", import.meta.url));
 const PARSE_BUNDLES = fileURLToPath(new URL("parse-bundles.js", import.meta.url));
 
 /** The built CLI with a home directory of its own. Times are those of whole processes. */
 export class Desk {
   readonly #scratch: string;
-  readonly #bin: string;
 
   constructor(scratch: string) {
     this.#scratch = scratch;
-    this.#bin = join(scratch, "cli/bin/forge-sync.js");
-    // A copy, so that a build in the meantime does not disturb the run.
-    for (const part of ["bin", "dist", "package.json"]) {
-      cpSync(join(CLI, part), join(scratch, "cli", part), { recursive: true });
-    }
   }
 
   #node(args: string[], env: NodeJS.ProcessEnv = {}): Promise<{ stdout: string; stderr: string }> {
@@ -34,7 +28,7 @@ export class Desk {
   async sync({ forge, path }: GitHubProject): Promise<string> {
     const dir = join(this.#scratch, path.replace("/", "-"));
     const access = ["--api-url", forge.apiUrl, "--token-env", "TOKEN", "--no-pacing", "--concurrency", "16"];
-    await this.#node([this.#bin, "github", path, dir, ...access], {
+    await this.#node([BIN, "github", path, dir, ...access], {
       TOKEN: forge.token,
       NODE_EXTRA_CA_CERTS: forge.caFile,
     });
@@ -43,7 +37,7 @@ export class Desk {
 
   /** Runs a command that must print something. Gives its stderr. */
   async run(args: string[]): Promise<string> {
-    const { stdout, stderr } = await this.#node([this.#bin, ...args]);
+    const { stdout, stderr } = await this.#node([BIN, ...args]);
     if (stdout === "") throw new Error(`forge-sync ${args.join(" ")} printed nothing.`);
     return stderr;
   }
