@@ -59,6 +59,14 @@ it.each([
   expect(server.log.requests[0].headers["private-token"]).toBe(sent ? token : server.token);
 });
 
+it("keeps a token in the environment when GITLAB_API_HOST leads every call to one server", async () => {
+  const { server } = await setUp(adapter, {});
+  const { glab, env } = throughGlab(server);
+  const GITLAB_TOKEN = server.addToken();
+  await glabTransport("localhost", { glab, env: { ...env, GITLAB_TOKEN, GITLAB_HOST: undefined } })(url, {});
+  expect(server.log.requests[0].headers["private-token"]).toBe(GITLAB_TOKEN);
+});
+
 it("is run for GETs only, quietly, and the first time alone", async () => {
   const { sync, server } = await setUp(adapter, SMALL);
   const glab = setUpGlab(server);

@@ -29,6 +29,15 @@ it.each([
   expect(server.log.total).toBe(attempts);
 });
 
+it.each([
+  [400, "Check the API's address"],
+  [503, "Run again later"],
+])("names a next step for a %i", async (status, step) => {
+  const { client, server } = await setUp();
+  server.inject({ status, times: Infinity });
+  await expect(client.get(PATH)).rejects.toMatchObject({ hint: expect.stringContaining(step) });
+});
+
 it.each(["hang", "stall"])("times out on a %s", async (network) => {
   const { client, server } = await setUp({ https: { timeoutMs: 100 } });
   server.inject({ network, times: Infinity });
