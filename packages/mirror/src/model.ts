@@ -17,11 +17,42 @@ export interface Thread {
   line: number | null;
   /** Null where the forge does not say, or the thread cannot be resolved. */
   resolved: boolean | null;
+  resolved_by?: Person | null;
+  /** The code has changed since, so `line` is of an earlier diff. */
+  outdated?: boolean;
+  /** Which side of the diff `line` counts in. Default: "new". */
+  side?: "old" | "new";
+  /** The piece of a unified diff that ends at the line, where the forge keeps it. */
+  hunk?: string;
 }
+
+export type Action =
+  | "closed"
+  | "reopened"
+  | "merged"
+  | "pushed"
+  | "force_pushed"
+  | "assigned"
+  | "unassigned"
+  | "review_requested"
+  | "review_request_removed"
+  | "labelled"
+  | "unlabelled"
+  | "milestoned"
+  | "ready_for_review";
 
 /** One step of a conversation. */
 export interface Entry {
   type: "comment" | "review" | "commit" | "event";
+  /**
+   * Given for every comment and review. It is unique within the item, survives edits, and holds only
+   * letters, digits, "-" and "_", so that it can be an anchor. Earlier texts are matched by it.
+   */
+  id?: string;
+  /** Its permanent address on the forge. */
+  url?: string | null;
+  /** When the forge last recorded a change to a comment. */
+  updated_at?: string | null;
   /** Null for a deleted account, or a commit that is linked to none. */
   author: Person | null;
   at: string | null;
@@ -34,8 +65,8 @@ export interface Entry {
   sha?: string;
   thread?: Thread;
   /** Set on the events that rules depend on. */
-  action?: "closed" | "reopened" | "pushed" | "assigned" | "review_requested";
-  /** Who was assigned, or asked for a review. */
+  action?: Action;
+  /** Who was assigned or asked for a review, or the label or milestone that was set. */
   targets?: string[];
 }
 
@@ -43,6 +74,18 @@ export interface Check {
   name: string;
   state: "passed" | "failed" | "pending";
   at: string | null;
+  url?: string | null;
+}
+
+export interface ChangedFile {
+  path: string;
+  /** Set for a file that was renamed. */
+  previous_path: string | null;
+  status: "added" | "removed" | "modified" | "renamed";
+  additions: number;
+  deletions: number;
+  /** Unified hunks, from the first "@@". Null for a binary file, or where the forge left the text out. */
+  patch: string | null;
 }
 
 /** What only a pull or merge request has. */
@@ -55,6 +98,9 @@ export interface Proposal {
   checks_file: string;
   merge: "mergeable" | "conflicts" | "changes_requested" | "held" | "unknown";
   merged_by: Person | null;
+  merged_at?: string | null;
+  base_branch?: string | null;
+  head_branch?: string | null;
 }
 
 export interface Item {
@@ -69,11 +115,30 @@ export interface Item {
   url: string | null;
   labels: string[];
   assignees: string[];
+  milestone?: string | null;
+  /** How many comments the forge counts, which is known even when they are not mirrored. */
+  comment_count?: number | null;
   /** Oldest first. */
   entries: Entry[];
   /** False if a file with comments or reviews is not mirrored, so that silence proves nothing. */
   conversation_known: boolean;
   proposal: Proposal | null;
+}
+
+/** A title, body, comment or review that the forge no longer shows in these words. */
+export interface EarlierText {
+  /** "title", "body", or the `id` of the entry that held it. */
+  id: string;
+  type: "title" | "body" | "comment" | "review" | "code_comment";
+  change: "edited" | "deleted";
+  text: string;
+  author: string | null;
+  created_at: string | null;
+  updated_at: string | null;
+  /** When a sync found it changed. */
+  noticed_at: string;
+  /** The thread of a code comment, and the file that it is about. */
+  thread?: { id: string; path: string | null; line: number | null };
 }
 
 export interface Todo {
@@ -86,7 +151,7 @@ export interface Todo {
   url: string | null;
 }
 
-/** Gives a bundle's parsed file, or undefined if it is missing or damaged. */
+/** Gives a bundle's parsed file, or undefined if it is missing, damaged or unavailable. */
 export type ReadFile = (file: string) => unknown;
 
 /** What a forge package supplies to readers. Its functions are pure and accept any JSON. */
@@ -103,6 +168,8 @@ export interface Normaliser {
   numberField: string;
   /** `raw` is the item's own file, or its row of an open list. */
   item(kind: Kind, raw: Fields, read: ReadFile): Item;
+  /** A review's diff, or null if it is not mirrored. It is apart from `item`, since diffs are large. */
+  diff?(read: ReadFile): ChangedFile[] | null;
   todos?: { file: string; parse(raw: unknown): Todo[] };
 }
 
