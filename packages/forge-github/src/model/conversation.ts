@@ -1,49 +1,56 @@
-import {
-  hasBotName,
-  loose,
-  type Entry,
-  type Fields,
-  type Person,
-  type Thread,
-  type Verdict,
-} from "@x/mirror/read";
+import { loose, type Entry, type Fields, type Thread, type Verdict } from "@x/mirror/read";
+import { person } from "./people.js";
 
-const MAINTAINERS = new Set<unknown>(["OWNER", "MEMBER", "COLLABORATOR"]);
-
-export function person(user: unknown, association?: unknown): Person | null {
-  const { login, type } = loose.record(user);
-  if (typeof login !== "string") return null;
-  if (type === "Bot" || hasBotName(login)) return { login, role: "bot" };
-  return { login, role: MAINTAINERS.has(association) ? "maintainer" : "other" };
-}
-
-function comment(row: Fields, file: string): Entry {
+/** `prefix` is that of GitHub's own anchors. It keeps the kinds apart, since each counts its ids by itself. */
+function comment(row: Fields, file: string, prefix: string): Entry {
+  const id = loose.integer(row.id);
   return {
     type: "comment",
+    id: id === null ? undefined : `${prefix}${id}`,
+    url: loose.url(row.html_url),
     author: person(row.user, row.author_association),
     at: loose.time(row.created_at),
+    updated_at: loose.time(row.updated_at),
     body: loose.text(row.body),
     file,
   };
 }
 
 export function comments(rows: unknown, file: string): Entry[] {
-  return loose.records(rows).map((row) => comment(row, file));
+  return loose.records(rows).map((row) => comment(row, file, "issuecomment-"));
 }
 
-/** A reply names the first comment of its thread. The REST API does not say whether one is resolved. */
-export function reviewComments(rows: unknown, file: string): Entry[] {
+/** The id of a thread's first comment, given a row of `threads.json`. GraphQL sends large ids as text. */
+export function firstCommentId(thread: unknown): number {
+  const [first] = loose.records(loose.record(loose.record(thread).comments).nodes);
+  return loose.integer(first?.fullDatabaseId) ?? Number.parseInt(loose.text(first?.fullDatabaseId), 10);
+}
+
+/** `state` is the thread's row of `threads.json`. The REST API does not say whether one is resolved. */
+function threadOf(id: number | null, first: Fields, state: Fields = {}): Thread {
+  const [line, originalLine] = [loose.integer(first.line), loose.integer(first.original_line)];
+  return {
+    id: String(id),
+    path: loose.text(first.path) || null,
+    line: line ?? originalLine,
+    side: first.side === "LEFT" ? "old" : "new",
+    hunk: loose.text(first.diff_hunk) || undefined,
+    outdated: state.isOutdated === true || (line === null && originalLine !== null),
+    resolved: typeof state.isResolved === "boolean" ? state.isResolved : null,
+    resolved_by: state.isResolved === true ? person(state.resolvedBy) : null,
+  };
+}
+
+/** A reply names the first comment of its thread, even after that one was deleted. */
+export function reviewComments(rows: unknown, file: string, threadRows: unknown): Entry[] {
+  const states = new Map<unknown, Fields>(loose.records(threadRows).map((row) => [firstCommentId(row), row]));
   const threads = new Map<number | null, Thread>();
   return loose.records(rows).map((row) => {
-    const first = loose.integer(row.in_reply_to_id) ?? loose.integer(row.id);
-    const thread = threads.get(first) ?? {
-      id: String(first),
-      path: loose.text(row.path) || null,
-      line: loose.integer(row.line) ?? loose.integer(row.original_line),
-      resolved: null,
-    };
-    threads.set(loose.integer(row.id), thread).set(first, thread);
-    return { ...comment(row, file), thread };
+    const id = loose.integer(row.id);
+    const first = loose.integer(row.in_reply_to_id) ?? id;
+    const thread = threads.get(first) ?? threadOf(first, row, states.get(first) ?? states.get(id));
+    threads.set(id, thread).set(first, thread);
+    return { ...comment(row, file, "discussion_r"), thread };
   });
 }
 
@@ -56,12 +63,17 @@ const VERDICTS = new Map<unknown, Verdict>([
 ]);
 
 export function reviews(rows: unknown, file: string): Entry[] {
-  return loose.records(rows).flatMap((row): Entry[] => {
+  return loose.records(rows).flatMap((row): Entry | [] => {
     const verdict = VERDICTS.get(row.state);
     if (!verdict) return [];
-    const at = loose.time(row.submitted_at);
-    // `commit_id` is null once the commit has been collected, and then it is not the head.
-    return [{ ...comment(row, file), type: "review", at, verdict, sha: loose.text(row.commit_id) }];
+    return {
+      ...comment(row, file, "pullrequestreview-"),
+      type: "review",
+      at: loose.time(row.submitted_at),
+      verdict,
+      // `commit_id` is null once the commit has been collected, and then it is not the head.
+      sha: loose.text(row.commit_id),
+    };
   });
 }
 
@@ -72,42 +84,12 @@ export function commits(rows: unknown, file: string): Entry[] {
     const committer = person(row.committer);
     return {
       type: "commit",
+      url: loose.url(row.html_url),
       author: committer && committer.login !== "web-flow" ? committer : person(row.author),
       at: loose.time(loose.record(commit.committer).date ?? loose.record(commit.author).date),
       body: loose.text(commit.message),
       file,
       sha: loose.text(row.sha),
     };
-  });
-}
-
-// Comments have their own file, and the others only record notifications.
-const UNTOLD = new Set(["", "commented", "mentioned", "subscribed", "unsubscribed"]);
-
-function objectOf(row: Fields): unknown {
-  return (
-    loose.record(row.assignee).login ??
-    loose.record(row.label).name ??
-    loose.record(row.milestone).title ??
-    loose.record(row.rename).to ??
-    loose.record(loose.record(row.source).issue).html_url ??
-    row.commit_id
-  );
-}
-
-export function events(rows: unknown, file: string): Entry[] {
-  return loose.records(rows).flatMap((row): Entry[] => {
-    const name = loose.text(row.event);
-    if (UNTOLD.has(name)) return [];
-    const object = loose.text(objectOf(row));
-    const entry: Entry = {
-      type: "event",
-      author: person(row.assigner ?? row.actor),
-      at: loose.time(row.created_at),
-      body: `${name.replaceAll("_", " ")} ${object}`.trim(),
-      file,
-    };
-    if (name === "assigned") return [{ ...entry, action: name, targets: [object] }];
-    return [name === "closed" || name === "reopened" ? { ...entry, action: name } : entry];
   });
 }

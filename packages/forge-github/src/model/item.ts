@@ -1,7 +1,7 @@
 import {
   inOrder,
   loose,
-  type Check,
+  type Entry,
   type Fields,
   type Item,
   type Kind,
@@ -10,77 +10,82 @@ import {
   type ReadFile,
 } from "@x/mirror/read";
 import { githubLayout } from "../layout.js";
-import { comments, commits, events, person, reviewComments, reviews } from "./conversation.js";
+import { checksOf } from "./checks.js";
+import { comments, commits, reviewComments, reviews } from "./conversation.js";
+import { diff } from "./diff.js";
+import { discussion } from "./discussion.js";
+import { events } from "./events.js";
+import { person, teamName } from "./people.js";
 
-const CHECKS_FILE = "check-runs.json";
-const PASSED = new Set<unknown>(["success", "neutral", "skipped"]);
-const FAILED = new Set<unknown>(["failure", "timed_out", "cancelled", "action_required", "startup_failure"]);
-
-function checks(rows: unknown, head: string | null): Check[] | null {
-  if (!Array.isArray(rows)) return null;
-  const runs = loose.records(rows);
-  // In the middle of a sync, the file can still be that of the previous head.
-  if (runs.some((run) => typeof run.head_sha === "string" && run.head_sha !== head)) return null;
-  return runs.map((run) => ({
-    name: loose.text(run.name),
-    state: FAILED.has(run.conclusion) ? "failed" : PASSED.has(run.conclusion) ? "passed" : "pending",
-    at: loose.time(run.completed_at ?? run.started_at),
-  }));
-}
-
-/** "unstable" means a failing status, which the check runs do not show if it is a legacy one. */
+/** "unstable" means a failing check or status, which may be one that the mirror cannot see. */
 function merge({ mergeable, mergeable_state: state }: Fields): Proposal["merge"] {
   if (mergeable === false || state === "dirty") return "conflicts";
   if (mergeable !== true || state === "unknown" || state === undefined) return "unknown";
   return state === "clean" || state === "has_hooks" ? "mergeable" : "held";
 }
 
+function ownerOf(pull: Fields): string {
+  return loose.text(loose.record(loose.record(loose.record(pull.base).repo).owner).login);
+}
+
+function mergedAt(raw: Fields): string | null {
+  return loose.time(raw.merged_at ?? loose.record(raw.pull_request).merged_at);
+}
+
 function proposal(raw: Fields, read: ReadFile): Proposal {
   const head = loose.text(loose.record(raw.head).sha) || null;
-  const owner = loose.text(loose.record(loose.record(loose.record(raw.base).repo).owner).login);
-  const teams = loose.names(raw.requested_teams, "slug").map((slug) => `${owner}/${slug}`);
+  const teams = loose.names(raw.requested_teams, "slug").map((slug) => teamName(ownerOf(raw), slug));
   return {
     head_sha: head,
     // GitHub takes a reviewer off this list when they review, and puts them back when asked again.
     awaited: [...loose.names(raw.requested_reviewers, "login"), ...teams],
-    checks: checks(read(CHECKS_FILE), head),
-    checks_file: CHECKS_FILE,
+    ...checksOf(read, head),
     merge: merge(raw),
     merged_by: person(raw.merged_by),
+    merged_at: mergedAt(raw),
+    base_branch: loose.text(loose.record(raw.base).ref) || null,
+    head_branch: loose.text(loose.record(raw.head).ref) || null,
   };
 }
 
-const ISSUE_PARTS = [
-  { file: "comments.json", parse: comments, spoken: true },
-  { file: "events.json", parse: events, spoken: false },
-];
-const PULL_PARTS = [
-  { file: "commits.json", parse: commits, spoken: false },
-  { file: "issue-comments.json", parse: comments, spoken: true },
-  { file: "reviews.json", parse: reviews, spoken: true },
-  { file: "review-comments.json", parse: reviewComments, spoken: true },
-];
+function conversation(kind: Kind, raw: Fields, read: ReadFile): Pick<Item, "entries" | "conversation_known"> {
+  let known = true;
+  const said = (file: string, parse: (rows: unknown, file: string) => Entry[]): Entry[] => {
+    const rows = read(file);
+    known &&= Array.isArray(rows);
+    return parse(rows, file);
+  };
+  const entries = kind.isReview
+    ? [
+        ...commits(read("commits.json"), "commits.json"),
+        ...said("issue-comments.json", comments),
+        ...said("reviews.json", reviews),
+        ...said("review-comments.json", (rows, file) => reviewComments(rows, file, read("threads.json"))),
+      ]
+    : said("comments.json", comments);
+  const happened = events(read("events.json"), "events.json", ownerOf(raw));
+  return { entries: inOrder([...entries, ...happened]), conversation_known: known };
+}
 
 function item(kind: Kind, raw: Fields, read: ReadFile): Item {
-  const parts = (kind.isReview ? PULL_PARTS : ISSUE_PARTS).map((part) => ({
-    ...part,
-    rows: read(part.file),
-  }));
-  const mergedAt = loose.time(raw.merged_at ?? loose.record(raw.pull_request).merged_at);
+  if (kind.name === "discussion") return discussion(raw, read);
+  const merged = mergedAt(raw) !== null || raw.merged === true;
+  const commentCount = loose.integer(raw.comments);
   return {
-    state: mergedAt !== null || raw.merged === true ? "merged" : raw.state === "closed" ? "closed" : "open",
+    state: merged ? "merged" : raw.state === "closed" ? "closed" : "open",
     title: loose.text(raw.title),
     body: loose.text(raw.body),
     author: person(raw.user, raw.author_association),
     draft: raw.draft === true,
     created_at: loose.time(raw.created_at),
     updated_at: loose.time(raw.updated_at),
-    closed_at: mergedAt ?? loose.time(raw.closed_at),
+    closed_at: mergedAt(raw) ?? loose.time(raw.closed_at),
     url: loose.url(raw.html_url),
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "login"),
-    entries: inOrder(parts.flatMap(({ file, parse, rows }) => parse(rows, file))),
-    conversation_known: parts.every(({ spoken, rows }) => !spoken || Array.isArray(rows)),
+    milestone: loose.text(loose.record(raw.milestone).title) || null,
+    comment_count: commentCount === null ? null : commentCount + (loose.integer(raw.review_comments) ?? 0),
+    ...conversation(kind, raw, read),
     proposal: kind.isReview ? proposal(raw, read) : null,
   };
 }
@@ -88,9 +93,10 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
 export const githubNormaliser: Normaliser = {
   provider: githubLayout.provider,
   layout: githubLayout,
-  version: 1,
+  version: 2,
   reviewSigil: "#",
   mirrorsClosed: false,
   numberField: "number",
   item,
+  diff,
 };

@@ -1,0 +1,62 @@
+import { inOrder, loose, type Entry, type Fields, type Item, type ReadFile } from "@x/mirror/read";
+import { person } from "./people.js";
+
+const FILE = "comments.json";
+
+/** Node ids of the older format are base64, which has characters that an anchor must not. */
+function anchorOf({ id }: Fields): string {
+  return loose
+    .text(id)
+    .replaceAll("+", "-")
+    .replaceAll("/", "_")
+    .replace(/[^\w-]/g, "");
+}
+
+/** A comment and its replies make a thread. */
+function entriesOf(comment: Fields): Entry[] {
+  const replies = loose.records(comment.replies);
+  const thread = { id: anchorOf(comment), path: null, line: null, resolved: null };
+  // A deleted comment that has replies stays behind as an empty shell.
+  const shown = [comment, ...replies].filter(({ deletedAt }) => !deletedAt);
+  return shown.map((row) => ({
+    type: "comment",
+    id: anchorOf(row),
+    url: loose.url(row.url),
+    author: person(row.author, row.authorAssociation),
+    at: loose.time(row.createdAt),
+    updated_at: loose.time(row.updatedAt),
+    body: loose.text(row.body),
+    file: FILE,
+    thread: replies.length > 0 ? thread : undefined,
+  }));
+}
+
+function answerEvents({ answerChosenAt, answerChosenBy, answer }: Fields): Entry[] {
+  const at = loose.time(answerChosenAt);
+  const body = `chose the answer ${loose.text(loose.record(answer).url)}`.trim();
+  return at ? [{ type: "event", author: person(answerChosenBy), at, body, file: "discussion.json" }] : [];
+}
+
+/** A discussion's files are in GraphQL's shape. */
+export function discussion(raw: Fields, read: ReadFile): Item {
+  const rows = read(FILE);
+  const comments = loose.records(rows).flatMap(entriesOf);
+  return {
+    state: raw.closed === true ? "closed" : "open",
+    title: loose.text(raw.title),
+    body: loose.text(raw.body),
+    author: person(raw.author, raw.authorAssociation),
+    draft: false,
+    created_at: loose.time(raw.createdAt),
+    updated_at: loose.time(raw.updatedAt),
+    closed_at: loose.time(raw.closedAt),
+    url: loose.url(raw.url),
+    labels: loose.names(loose.record(raw.labels).nodes, "name"),
+    assignees: [],
+    milestone: null,
+    comment_count: Array.isArray(rows) ? comments.length : null,
+    entries: inOrder([...comments, ...answerEvents(raw)]),
+    conversation_known: Array.isArray(rows),
+    proposal: null,
+  };
+}

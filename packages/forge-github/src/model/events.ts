@@ -1,0 +1,79 @@
+import { loose, type Action, type Entry, type Fields } from "@x/mirror/read";
+import { person, teamName } from "./people.js";
+
+const IN_OTHER_FILES = ["commented", "committed", "reviewed", "line-commented"];
+const NOTIFICATIONS = ["mentioned", "subscribed", "unsubscribed"];
+const LEFT_OUT = new Set(["", ...IN_OTHER_FILES, ...NOTIFICATIONS]);
+
+const ACTIONS = new Map<string, Action>([
+  ["closed", "closed"],
+  ["reopened", "reopened"],
+  ["merged", "merged"],
+  ["head_ref_force_pushed", "force_pushed"],
+  ["assigned", "assigned"],
+  ["unassigned", "unassigned"],
+  ["review_requested", "review_requested"],
+  ["review_request_removed", "review_request_removed"],
+  ["labeled", "labelled"],
+  ["unlabeled", "unlabelled"],
+  ["milestoned", "milestoned"],
+  ["ready_for_review", "ready_for_review"],
+]);
+
+/** For the events whose names do not read well after the name of who acted. */
+const WORDS = new Map([
+  ["head_ref_force_pushed", "force-pushed"],
+  ["base_ref_force_pushed", "force-pushed the base branch"],
+  ["head_ref_deleted", "deleted the branch"],
+  ["head_ref_restored", "restored the branch"],
+  ["base_ref_changed", "changed the base branch"],
+  ["review_requested", "requested a review from"],
+  ["review_request_removed", "withdrew the review request for"],
+  ["review_dismissed", "dismissed a review"],
+  ["ready_for_review", "marked it ready for review"],
+  ["convert_to_draft", "marked it as a draft"],
+  ["comment_deleted", "deleted a comment"],
+]);
+
+/** The person, team, label or milestone that an event is about. */
+function targetOf(row: Fields, owner: string): string {
+  const team = loose.text(loose.record(row.requested_team).slug);
+  if (team) return teamName(owner, team);
+  return loose.text(
+    loose.record(row.requested_reviewer ?? row.assignee).login ??
+      loose.record(row.label).name ??
+      loose.record(row.milestone).title,
+  );
+}
+
+function detailOf(row: Fields): string {
+  return loose.text(
+    loose.record(row.rename).to ??
+      loose.record(loose.record(row.source).issue).html_url ??
+      loose.record(row.dismissed_review).dismissal_message ??
+      row.commit_id,
+  );
+}
+
+/** The events of a timeline. `owner` is the organisation to which the repository's teams belong. */
+export function events(timeline: unknown, file: string, owner: string): Entry[] {
+  const rows = loose.records(timeline);
+  // GitHub records a merge as "merged" and as "closed", which would read as two acts.
+  const merged = rows.some(({ event }) => event === "merged");
+  const closedByMerge = merged ? rows.findLast(({ event }) => event === "closed") : undefined;
+  return rows.flatMap((row): Entry | [] => {
+    const name = loose.text(row.event);
+    if (LEFT_OUT.has(name) || row === closedByMerge) return [];
+    const target = targetOf(row, owner);
+    return {
+      type: "event",
+      author: person(row.assigner ?? row.review_requester ?? row.actor),
+      at: loose.time(row.created_at),
+      body: `${WORDS.get(name) ?? name.replaceAll("_", " ")} ${target || detailOf(row)}`.trim(),
+      file,
+      action: ACTIONS.get(name),
+      targets: target ? [target] : undefined,
+      sha: loose.text(row.commit_id) || undefined,
+    };
+  });
+}
