@@ -76,7 +76,7 @@ export function loadItem(
     // What is left of a file that the forge now refuses tells nothing about the present.
     if (meta?.incomplete?.[file] === "unavailable") return undefined;
     const value = readIntactJson(bundleFile(dir, key, file));
-    if (value === undefined) absent.push(file);
+    if (value === undefined && kind.files.includes(file)) absent.push(file);
     return value;
   };
   const value = read(kind.files[0]);
