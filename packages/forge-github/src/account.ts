@@ -3,8 +3,7 @@ import { promisify } from "node:util";
 import type { Clock } from "@x/backoff";
 import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
 import { codeOf, MirrorError, parseJson } from "@x/mirror";
-
-export const GITHUB_API_URL = "https://api.github.com";
+import { GITHUB_API_URL } from "./provider.js";
 
 /** GitHub's documented secondary limits. */
 const PACING = { requests: 900, responseMs: 90_000 };

@@ -1,8 +1,9 @@
-import { MirrorError, shellWord, type Forge, type Manifest } from "@x/mirror";
-import { GITHUB_API_URL, GitHubAccount } from "./account.js";
+import { MirrorError, shellWord, type Forge } from "@x/mirror";
+import { GitHubAccount } from "./account.js";
 import { connect } from "./connection.js";
 import { githubLayout } from "./layout.js";
 import { checkRepository } from "./names.js";
+import { GITHUB_API_URL } from "./provider.js";
 import { describeRow, dropCounters, summarise } from "./rows.js";
 
 export interface GitHubOptions {
@@ -42,15 +43,4 @@ export function github(repository: string, options: GitHubOptions = {}): Forge {
       );
     },
   };
-}
-
-/** Whether all that a mirror holds was fetched anonymously from github.com, so that anyone can see it. */
-export function isKnownPublic(manifest: Manifest): boolean {
-  const {
-    provider,
-    authenticated,
-    api_url: apiUrl = GITHUB_API_URL,
-    former_api_url: formerApiUrl,
-  } = manifest;
-  return provider === githubLayout.provider && !authenticated && apiUrl === GITHUB_API_URL && !formerApiUrl;
 }

@@ -1,4 +1,4 @@
-import { ArgumentError, MirrorError } from "@x/mirror";
+import { ArgumentError, MirrorError } from "@x/mirror/read";
 
 // Enterprise accounts end in an underscore and a suffix.
 const OWNER = /^[a-z\d][\w-]{0,99}$/i;

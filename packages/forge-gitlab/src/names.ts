@@ -1,4 +1,4 @@
-import { ArgumentError, MirrorError } from "@x/mirror";
+import { ArgumentError, MirrorError } from "@x/mirror/read";
 
 const HOST = /^[a-z\d]([a-z\d.-]{0,251}[a-z\d])?(:\d{1,5})?$/i;
 const SEGMENT = /^(?!\.+$)[\w.][\w.-]{0,254}$/;

@@ -44,6 +44,7 @@ export {
   type Problem,
   type StatusOptions,
 } from "./format/status.js";
+export type * from "./provider.js";
 export { printable, printableJson, shellWord } from "./text.js";
 export {
   hasBotName,

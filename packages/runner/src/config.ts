@@ -1,5 +1,4 @@
 // Reads the configuration file. It loads no sync, ledger or git code.
-export { mirrorDirectories } from "./config/directories.js";
-export { defaultConfigPath, loadConfig } from "./config/load.js";
-export type { Config, MirrorConfig, PublishConfig } from "./config/types.js";
+export { defaultConfigPath, loadConfig, mirrorDirectories } from "@x/config";
+export type { Config, MirrorConfig, PublishConfig } from "@x/config";
 export { RunnerError } from "./errors.js";

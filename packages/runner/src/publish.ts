@@ -1,3 +1,3 @@
-// Commits and pushes one mirror. It loads no TOML code.
-export type { Snapshot } from "./publish/commit.js";
-export { publishMirror, type PublishOptions, type PublishReport } from "./publish/publish.js";
+// Publishes one mirror, and records the run. It loads no TOML code.
+export type { PublishReport, Snapshot } from "@x/publish";
+export { publishMirror, type PublishOptions } from "./runs/publish.js";

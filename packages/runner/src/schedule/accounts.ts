@@ -2,7 +2,7 @@ import { github, GITHUB_API_URL, GitHubAccount, listRepositories, tokenFromGh } 
 import { gitlab, GitLabAccount, listProjects } from "@x/forge-gitlab";
 import { checkApiUrl, tokenFromEnvironment } from "@x/forge-http";
 import type { Forge } from "@x/mirror";
-import type { Source } from "../config/types.js";
+import type { Source } from "@x/config";
 import type { ScheduleOptions } from "./events.js";
 
 export type Account = GitHubAccount | GitLabAccount;

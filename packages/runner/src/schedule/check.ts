@@ -4,11 +4,11 @@ import { checkOwner, checkRepository } from "@x/forge-github";
 import { checkGroup, checkHost, checkProject } from "@x/forge-gitlab";
 import { checkApiUrl, tokenFromEnvironment } from "@x/forge-http";
 import { ArgumentError, checkPath, MANIFEST_FILE } from "@x/mirror";
-import { isWildcard } from "../config/directories.js";
-import { Place } from "../config/mistake.js";
-import type { Config, MirrorConfig } from "../config/types.js";
+import { isWildcard } from "@x/config";
+import { Place } from "@x/config";
+import type { Config, MirrorConfig } from "@x/config";
 import { failureOf } from "../outcome.js";
-import { checkBranch, checkRemote } from "../publish/destination.js";
+import { checkBranch, checkRemote } from "@x/publish";
 
 /** The commands' own checks suggest arguments. Here a suggestion is for a key. */
 function hintFor(key: string, error: unknown): string | undefined {

@@ -1,7 +1,7 @@
 import { openRepo, type PushDaemon } from "@x/push-daemon";
-import type { MirrorConfig } from "../config/types.js";
+import type { MirrorConfig } from "@x/config";
 import { failureOf } from "../outcome.js";
-import { pushFailure, type Deliver } from "../publish/push.js";
+import { pushFailure, type Deliver } from "@x/publish";
 import type { RunnerEvent } from "./events.js";
 
 const FIRST_RETRY_MS = 1000;

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { findManifest } from "@x/mirror/read";
-import { isWildcard } from "../config/directories.js";
-import type { Config, MirrorConfig } from "../config/types.js";
+import { isWildcard } from "@x/config";
+import type { Config, MirrorConfig } from "@x/config";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf } from "../outcome.js";
 import { Accounts, listOwned, type Account } from "./accounts.js";

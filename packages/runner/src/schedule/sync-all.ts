@@ -1,6 +1,6 @@
 import { systemClock } from "@x/backoff";
-import { isWildcard } from "../config/directories.js";
-import type { Config, MirrorConfig } from "../config/types.js";
+import { isWildcard } from "@x/config";
+import type { Config, MirrorConfig } from "@x/config";
 import type { MirrorResult, ScheduleOptions } from "./events.js";
 import { Rounds } from "./rounds.js";
 import { quotaBackAt } from "./timetable.js";

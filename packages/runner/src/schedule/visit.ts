@@ -1,11 +1,11 @@
 import { systemClock, type Clock } from "@x/backoff";
 import { codeOf, openSync, type Sync, type SyncEvent, type SyncReport } from "@x/mirror";
-import type { MirrorConfig } from "../config/types.js";
+import type { MirrorConfig } from "@x/config";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
-import type { Snapshot } from "../publish/commit.js";
-import { recordedPublish } from "../publish/publish.js";
-import { pushNow, type Deliver } from "../publish/push.js";
+import type { Snapshot } from "@x/publish";
+import { recordedPublish } from "../runs/publish.js";
+import { type Deliver } from "@x/publish";
 import { RunLog, type RecordOptions } from "../runs/log.js";
 import { shortfallOf, syncJob } from "../runs/sync.js";
 import { forgeOf, type Account } from "./accounts.js";
@@ -176,13 +176,13 @@ export class Visit {
     };
     try {
       signal?.throwIfAborted();
-      const deliver = this.#options.deliver?.(mirror) ?? pushNow(signal);
-      const report = await recordedPublish(
-        sync.store,
-        log,
-        { ...mirror.publish, ...recording, onSnapshot },
+      const deliver = this.#options.deliver?.(mirror);
+      const report = await recordedPublish(sync.store, log, {
+        ...mirror.publish,
+        ...recording,
+        onSnapshot,
         deliver,
-      );
+      });
       this.#result.pushed = report.pushed;
       this.#note("publish", null);
     } catch (error) {

@@ -1,5 +1,5 @@
 import { systemClock } from "@x/backoff";
-import type { Config } from "../config/types.js";
+import type { Config } from "@x/config";
 import { worstOutcome } from "../outcome.js";
 import { Daemons } from "./daemons.js";
 import type { ScheduleOptions } from "./events.js";

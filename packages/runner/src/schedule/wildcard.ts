@@ -1,7 +1,7 @@
 import { basename, dirname, join } from "node:path";
 import { findManifest, unlessDamaged } from "@x/mirror/read";
-import { mirrorsIn, NAME_PLACEHOLDER } from "../config/directories.js";
-import type { MirrorConfig } from "../config/types.js";
+import { mirrorsIn, NAME_PLACEHOLDER } from "@x/config";
+import type { MirrorConfig } from "@x/config";
 
 /**
  * One entry for each of a wildcard's projects. A subdirectory stays with its project through a rename,

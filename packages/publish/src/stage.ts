@@ -21,7 +21,7 @@ import {
   type SyncMeta,
 } from "@x/mirror/read";
 import type { Transaction } from "@x/push-daemon";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
 import type { ItemChange } from "./message.js";
 
 function parse(bytes: Buffer | null | undefined): unknown {
@@ -53,8 +53,8 @@ function looksWhole(list: string): boolean {
   }
 }
 
-function damaged(path: string): RunnerError {
-  return new RunnerError(
+function damaged(path: string): PublishError {
+  return new PublishError(
     "ERR_MIRROR_DAMAGED",
     `Nothing was committed: ${path} is missing, damaged or a link.`,
     {

@@ -15,8 +15,17 @@ import { join } from "node:path";
 import { inspect } from "node:util";
 import { writeRustMirror } from "@x/test-forge";
 import { expect, onTestFinished, test } from "vitest";
-import { publishMirror } from "../src/index.js";
-import { bareRemote, editJson, filesIn, git, historyOf, isEmpty, passOffAsPublic, setUp } from "./setup.js";
+import {
+  bareRemote,
+  editJson,
+  filesIn,
+  git,
+  historyOf,
+  isEmpty,
+  passOffAsPublic,
+  publishMirror,
+  setUp,
+} from "./setup.js";
 
 async function expectRefusal(dir, reason) {
   const remote = bareRemote();
@@ -46,7 +55,7 @@ test("a mirror that was always anonymous on github.com is pushed without being a
 test("an anonymous mirror of another server is committed, but pushed only when allowed, and each time", async () => {
   const { dir, sync } = await setUp();
   await sync();
-  await expectRefusal(dir, "other than github.com");
+  await expectRefusal(dir, "that may be open only");
   expect(filesIn(historyOf(dir))).toContain("index.json");
   const remote = bareRemote();
   expect((await publishMirror(dir, { remote, allowPrivate: true })).pushed).toBe(true);
@@ -76,7 +85,7 @@ test("so does an earlier address", async () => {
   const { dir, sync } = await setUp();
   await sync();
   passOffAsPublic(dir, { former_api_url: "https://127.0.0.1/api/v3" });
-  await expectRefusal(dir, "other than github.com");
+  await expectRefusal(dir, "that may be open only");
 });
 
 test("a commit from before the mirror looked public keeps the whole history back", async () => {

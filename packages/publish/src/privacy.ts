@@ -1,20 +1,19 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isKnownPublic } from "@x/forge-github";
-import { AUTHENTICATED_MARK, type Manifest } from "@x/mirror/read";
-import { RunnerError } from "../errors.js";
+import { AUTHENTICATED_MARK, type ForgeProvider, type Manifest } from "@x/mirror/read";
+import { PublishError } from "./errors.js";
 import { askGit } from "./git.js";
 
 /** Every commit has this trailer. It says `yes` only if the commit and all before it are known to be public. */
 export const PUBLIC_TRAILER = "Forge-Sync-Public";
 
 /** Why what a mirror now holds may be private, or undefined if it is known not to be. */
-export function doubtAboutMirror(dir: string, manifest: Manifest): string | undefined {
+export function doubtAboutMirror(dir: string, manifest: Manifest, forge: ForgeProvider): string | undefined {
   if (manifest.authenticated || existsSync(join(dir, AUTHENTICATED_MARK)))
     return "it has been fetched with a login, which also sees confidential issues and private cross-references";
-  return isKnownPublic(manifest)
+  return forge.isPublic(manifest)
     ? undefined
-    : "it has been fetched from a server other than github.com, which may be open only to its own network";
+    : "it has been fetched from a server that may be open only to its own network";
 }
 
 export const DOUBT_ABOUT_HISTORY =
@@ -26,8 +25,8 @@ export async function isPublicHistory(gitDir: string, head: string): Promise<boo
   return (await askGit(gitDir, ["rev-list", "--max-count=1", "--invert-grep", vouched, head, "--"])) === "";
 }
 
-export function notPublic(doubt: string): RunnerError {
-  return new RunnerError(
+export function notPublic(doubt: string): PublishError {
+  return new PublishError(
     "ERR_NOT_PUBLIC",
     `Nothing was pushed. This mirror may hold private data: ${doubt}.`,
     {

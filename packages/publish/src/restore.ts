@@ -1,7 +1,7 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readBytes, requiredFiles, shellWord, type Layout } from "@x/mirror/read";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
 import { askGit } from "./git.js";
 import { PUBLIC_TRAILER } from "./privacy.js";
 
@@ -39,7 +39,7 @@ export async function prepareClone(
   const hasRemote = (await askGit(gitDir, ["for-each-ref", "--count=1", "refs/remotes"])) !== "";
   const local = await (hasRemote ? findCommit("--not", "--remotes") : findCommit("--invert-grep", OURS));
   if (local !== "") {
-    throw new RunnerError(
+    throw new PublishError(
       "ERR_HISTORY",
       `${gitDir} has a commit that is not from the remote, ${local.slice(0, 12)}. It could hold private files.`,
       { hint: `Take it off the branch, keeping your files: git -C ${shellWord(dir)} reset '@{upstream}'` },
@@ -47,7 +47,7 @@ export async function prepareClone(
   }
   const branch = await askGit(gitDir, ["branch", "--show-current"]);
   if (branch !== "") return { from: gitDir, branch };
-  throw new RunnerError(
+  throw new PublishError(
     "ERR_HISTORY",
     `${gitDir} is not on a branch, so it is unclear which history to go on with.`,
     {

@@ -1,7 +1,7 @@
 import { readFileSync, statSync } from "node:fs";
 import { codeOf, messageOf } from "@x/mirror/read";
 import { parse, TomlError } from "smol-toml";
-import { RunnerError } from "../errors.js";
+import { ConfigError } from "./errors.js";
 
 const MAX_BYTES = 1024 * 1024;
 
@@ -13,11 +13,11 @@ function readBytes(path: string): Buffer {
     return readFileSync(path);
   } catch (error) {
     if (codeOf(error) === "ENOENT") {
-      throw new RunnerError("ERR_NO_CONFIG", `There is no configuration file at ${path}.`, {
+      throw new ConfigError("ERR_NO_CONFIG", `There is no configuration file at ${path}.`, {
         hint: 'Create it with the lines [[mirror]], github = "OWNER/REPOSITORY" and dir = "~/mirrors/NAME", or give --config FILE.',
       });
     }
-    throw new RunnerError("ERR_BAD_CONFIG", `Cannot read ${path}: ${messageOf(error)}.`, { cause: error });
+    throw new ConfigError("ERR_BAD_CONFIG", `Cannot read ${path}: ${messageOf(error)}.`, { cause: error });
   }
 }
 
@@ -27,7 +27,7 @@ function decode(path: string, bytes: Buffer): string {
   try {
     return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
   } catch {
-    throw new RunnerError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
+    throw new ConfigError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
       hint: "Save it again, choosing the encoding UTF-8.",
     });
   }
@@ -55,6 +55,6 @@ export function readToml(path: string): Record<string, unknown> {
     const line = text.split("\n")[error.line - 1] ?? "";
     const key = /^\s*([a-z_]{1,20})\s*=/.exec(line)?.[1];
     const where = `${path}, line ${error.line}${key ? `, key "${key}"` : ""}`;
-    throw new RunnerError("ERR_BAD_CONFIG", `${where}: ${problem}.`, { hint: syntaxHint(line) });
+    throw new ConfigError("ERR_BAD_CONFIG", `${where}: ${problem}.`, { hint: syntaxHint(line) });
   }
 }

@@ -13,7 +13,7 @@ import {
   type Manifest,
 } from "@x/mirror/read";
 import { initRepo, openRepo, TransactionError, type Repository, type Transaction } from "@x/push-daemon";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
 import { HISTORY, isPlainlyAt, readBookmark, type Bookmark } from "./bookmark.js";
 import { isPublicHistory } from "./privacy.js";
 import { prepareClone } from "./restore.js";
@@ -51,7 +51,7 @@ export async function withHistory<T>(subject: Subject, use: (repo: Repository) =
     return await use(repo).finally(() => repo.close());
   } catch (error) {
     if (!(error instanceof TransactionError)) throw error;
-    throw new RunnerError("ERR_HISTORY", `The history could not be updated: ${messageOf(error)}`, {
+    throw new PublishError("ERR_HISTORY", `The history could not be updated: ${messageOf(error)}`, {
       cause: error,
       hint: `Check git and the disk's free space. If the history is damaged, restore the mirror from its remote, or move ${shellWord(join(subject.store.dir, HISTORY))} away.`,
     });
@@ -69,7 +69,7 @@ async function checkSameProject(tx: Transaction, { store, manifest }: Subject): 
       ? isSameStamp(project, manifest.project)
       : identity.toLowerCase() === manifest.identity.toLowerCase();
   if (same && provider === manifest.provider) return;
-  throw new RunnerError("ERR_HISTORY", `The history in this directory is of another project, ${identity}.`, {
+  throw new PublishError("ERR_HISTORY", `The history in this directory is of another project, ${identity}.`, {
     hint: `Move ${shellWord(join(store.dir, HISTORY))} away, and any .git beside it, to begin a new one.`,
   });
 }

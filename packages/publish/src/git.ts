@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { messageOf } from "@x/mirror/read";
 import { redact } from "@x/push-daemon";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
 
 /** Asks a local repository a question. */
 export async function askGit(gitDir: string, args: string[]): Promise<string> {
@@ -13,8 +13,12 @@ export async function askGit(gitDir: string, args: string[]): Promise<string> {
     return (await promisify(execFile)("git", command, { env, cwd: "/" })).stdout.trim();
   } catch (error) {
     const { stderr = "" } = error as { stderr?: string };
-    throw new RunnerError("ERR_HISTORY", `git cannot read ${gitDir}: ${redact(stderr || messageOf(error))}`, {
-      hint: "Check that git is installed. If that repository is damaged, move it away.",
-    });
+    throw new PublishError(
+      "ERR_HISTORY",
+      `git cannot read ${gitDir}: ${redact(stderr || messageOf(error))}`,
+      {
+        hint: "Check that git is installed. If that repository is damaged, move it away.",
+      },
+    );
   }
 }

@@ -1,13 +1,13 @@
 import { openRepo, PushError } from "@x/push-daemon";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
 import type { Destination } from "./destination.js";
 
 /** Gets an outbox's branch to its destination. Resolves to whether it has arrived yet. */
 export type Deliver = (outbox: string, destination: Destination) => Promise<boolean>;
 
-export function pushFailure({ kind, message }: PushError, { shown, branch }: Destination): RunnerError {
+export function pushFailure({ kind, message }: PushError, { shown, branch }: Destination): PublishError {
   if (kind === "diverged") {
-    return new RunnerError(
+    return new PublishError(
       "ERR_DIVERGED",
       `The branch ${branch} of ${shown} has commits that this mirror's history lacks, and was left as it is.`,
       {
@@ -18,11 +18,11 @@ export function pushFailure({ kind, message }: PushError, { shown, branch }: Des
   if (kind === "authentication" || kind === "hook") {
     const fix =
       kind === "hook" ? "Check the remote's rules for that branch" : "Check git's login for that remote";
-    return new RunnerError("ERR_PUSH_REFUSED", `${shown} refused the push: ${message}`, {
+    return new PublishError("ERR_PUSH_REFUSED", `${shown} refused the push: ${message}`, {
       hint: `${fix}. The commits are kept for the next run.`,
     });
   }
-  return new RunnerError("ERR_UNREACHABLE", `Could not push to ${shown}: ${message}`, {
+  return new PublishError("ERR_UNREACHABLE", `Could not push to ${shown}: ${message}`, {
     hint: "The commits are kept for the next run. If this lasts, check the remote's address.",
   });
 }

@@ -1,7 +1,8 @@
 import { resolve } from "node:path";
 import { redact } from "@x/push-daemon";
-import { DEFAULT_BRANCH, type PublishConfig } from "../config/types.js";
-import { RunnerError } from "../errors.js";
+import { PublishError } from "./errors.js";
+
+const DEFAULT_BRANCH = "main";
 
 /** A branch of a remote. */
 export interface Destination {
@@ -17,7 +18,7 @@ const NO_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$|^
 
 export function checkBranch(branch: string = DEFAULT_BRANCH): string {
   if (!NO_BRANCH.test(branch)) return branch;
-  throw new RunnerError("ERR_BAD_ARGUMENT", "The branch's name is not one that git accepts.", {
+  throw new PublishError("ERR_BAD_ARGUMENT", "The branch's name is not one that git accepts.", {
     hint: "For example: main, or issues/widgets",
   });
 }
@@ -31,13 +32,19 @@ export function checkRemote(remote: string): string {
     if (isUrl || isScp) return url;
     if (!/^[^/]*:|:\/.*@/.test(url)) return resolve(url);
   }
-  throw new RunnerError("ERR_BAD_ARGUMENT", "The remote must be a git URL, with no spaces, or a path.", {
+  throw new PublishError("ERR_BAD_ARGUMENT", "The remote must be a git URL, with no spaces, or a path.", {
     hint: "For example: git@example.com:acme/issues.git, https://example.com/acme/issues.git or /backup/issues.git",
   });
 }
 
 /** Checks the options, and gives undefined if they name no remote. */
-export function destinationOf({ remote, branch }: PublishConfig): Destination | undefined {
+export function destinationOf({
+  remote,
+  branch,
+}: {
+  remote?: string;
+  branch?: string;
+}): Destination | undefined {
   const checked = checkBranch(branch);
   if (remote === undefined) return undefined;
   const url = checkRemote(remote);

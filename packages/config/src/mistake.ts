@@ -1,4 +1,4 @@
-import { RunnerError } from "../errors.js";
+import { ConfigError } from "./errors.js";
 
 /** Where a value stands in the configuration file. */
 export class Place {
@@ -20,8 +20,8 @@ export class Place {
     return new Place(this.#file, this.#entry, [...this.#keys, name]);
   }
 
-  mistake(problem: string, hint: string | undefined): RunnerError {
+  mistake(problem: string, hint: string | undefined): ConfigError {
     const key = this.#keys.length > 0 ? `, key "${this.#keys.join(".")}"` : "";
-    return new RunnerError("ERR_BAD_CONFIG", `${this.#file}${this.#entry}${key}: ${problem}`, { hint });
+    return new ConfigError("ERR_BAD_CONFIG", `${this.#file}${this.#entry}${key}: ${problem}`, { hint });
   }
 }

@@ -1,18 +1,39 @@
-import { githubLayout } from "@x/forge-github/read";
-import { gitlabLayout } from "@x/forge-gitlab/read";
-import { forProvider, lockMirror, readManifest, type Manifest, type Store } from "@x/mirror";
-import type { PublishConfig } from "../config/types.js";
-import { RunnerError } from "../errors.js";
-import type { Failure } from "../outcome.js";
-import { RunLog, type RecordOptions } from "../runs/log.js";
+import {
+  forProvider,
+  lockMirror,
+  readManifest,
+  type ForgeProvider,
+  type Manifest,
+  type Store,
+} from "@x/mirror";
 import { commitMirror, UNCHANGED, type Snapshot } from "./commit.js";
 import { checkBranch, destinationOf } from "./destination.js";
+import { PublishError } from "./errors.js";
 import { findTip, type Subject } from "./history.js";
 import { fillOutbox } from "./outbox.js";
 import { DOUBT_ABOUT_HISTORY, doubtAboutMirror, notPublic } from "./privacy.js";
 import { pushNow, type Deliver } from "./push.js";
 
-export interface PublishOptions extends PublishConfig, RecordOptions {
+interface Warning {
+  code: string;
+  message: string;
+  hint: string;
+}
+
+export interface PublishOptions {
+  /** The forges that the mirror may be of. */
+  forges: readonly ForgeProvider[];
+  /** Without one, the history stays on this machine. */
+  remote?: string;
+  /** Default: `main`. */
+  branch?: string;
+  /** Push even if the mirror is not known to be public. */
+  allowPrivate?: boolean;
+  /** How the commits get to the remote. Default: one push, waited for. */
+  deliver?: Deliver;
+  signal?: AbortSignal;
+  /** Told of what went wrong without stopping anything. */
+  onWarning?: (warning: Warning) => void;
   /** Called once the history is up to date, before any push. */
   onSnapshot?: (snapshot: Snapshot) => void;
 }
@@ -27,16 +48,16 @@ export interface PublishReport extends Omit<Snapshot, "skipped"> {
   pushed: boolean;
 }
 
-function notComplete({ state, failure }: Manifest): RunnerError {
+function notComplete({ state, failure }: Manifest): PublishError {
   const why = state === "failed" ? "its last sync failed" : "its last sync has not finished";
-  return new RunnerError(
+  return new PublishError(
     state === "failed" ? "ERR_MIRROR_FAILED" : "ERR_INCOMPLETE",
     `The mirror was not committed, because ${why}.${failure ? ` ${failure}` : ""}`,
     { hint: "Sync until it is complete, then publish again." },
   );
 }
 
-function leftOut([first, ...others]: string[]): Failure {
+function leftOut([first, ...others]: string[]): Warning {
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   return {
     code: "ERR_MIRROR_DAMAGED",
@@ -45,11 +66,17 @@ function leftOut([first, ...others]: string[]): Failure {
   };
 }
 
-async function publish(store: Store, options: PublishOptions, deliver: Deliver): Promise<PublishReport> {
+/** Publishes a mirror whose lock the caller holds. */
+export async function publishLocked(store: Store, options: PublishOptions): Promise<PublishReport> {
+  const { forges, deliver = pushNow(options.signal) } = options;
   const destination = destinationOf(options);
   const manifest = readManifest(store.dir);
-  const doubt = doubtAboutMirror(store.dir, manifest);
-  const layout = forProvider([githubLayout, gitlabLayout], manifest);
+  const forge = forProvider(
+    forges.map((each) => ({ ...each, provider: each.name })),
+    manifest,
+  );
+  const { layout } = forge.normaliser;
+  const doubt = doubtAboutMirror(store.dir, manifest, forge);
   const branch = checkBranch(options.branch);
   const subject: Subject = { store, layout, manifest, branch, isPublic: !doubt, signal: options.signal };
 
@@ -72,33 +99,12 @@ async function publish(store: Store, options: PublishOptions, deliver: Deliver):
   return { ...made, head: tip.head, remote: destination?.shown ?? null, branch, pushed };
 }
 
-/** Publishes a mirror that is locked already. */
-export function recordedPublish(
-  store: Store,
-  log: RunLog,
-  options: PublishOptions,
-  deliver: Deliver,
-): Promise<PublishReport> {
-  const tally = { requests: 0, itemsChanged: 0 };
-  function onSnapshot(snapshot: Snapshot): void {
-    tally.itemsChanged = snapshot.itemsChanged;
-    options.onSnapshot?.(snapshot);
-  }
-  return log.record({
-    kind: "publish",
-    work: async () => ({ ...tally, ...(await publish(store, { ...options, onSnapshot }, deliver)) }),
-    soFar: () => tally,
-  });
-}
-
-/** Commits a complete mirror to its git history and, given a remote, pushes that. The run is recorded. */
-export async function publishMirror(dir: string, options: PublishOptions = {}): Promise<PublishReport> {
+/** Commits a complete mirror to its git history and, given a remote, pushes that. */
+export async function publishMirror(dir: string, options: PublishOptions): Promise<PublishReport> {
   destinationOf(options);
   const store = await lockMirror(dir, options);
   try {
-    return await RunLog.use(store, options, (log) =>
-      recordedPublish(store, log, options, pushNow(options.signal)),
-    );
+    return await publishLocked(store, options);
   } finally {
     await store.close();
   }

@@ -1,7 +1,6 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { publishMirror } from "../src/index.js";
 import {
   bareRemote,
   filesIn,
@@ -10,6 +9,7 @@ import {
   isEmpty,
   passOffAsPublic,
   setEnv,
+  publishMirror,
   setUp,
   subjects,
 } from "./setup.js";

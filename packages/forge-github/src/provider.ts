@@ -1,0 +1,46 @@
+import type { Transport } from "@x/forge-http";
+import type { ForgeProvider, Manifest, Settings } from "@x/mirror/read";
+import { githubNormaliser } from "./model/item.js";
+import { checkOwner, checkRepository } from "./names.js";
+
+export const GITHUB_API_URL = "https://api.github.com";
+
+/** Whether all that a mirror holds was fetched anonymously from github.com, so that anyone can see it. */
+export function isKnownPublic(manifest: Manifest): boolean {
+  const { provider, authenticated, api_url: apiUrl = GITHUB_API_URL } = manifest;
+  return provider === "github" && !authenticated && apiUrl === GITHUB_API_URL && !manifest.former_api_url;
+}
+
+export interface GitHubSettings extends Settings {
+  gh?: boolean;
+  closed?: boolean;
+  pacing?: boolean;
+}
+
+export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
+  name: "github",
+  help: "mirror a GitHub repository, anonymously by default",
+  projectForm: "OWNER/REPOSITORY",
+  settings: {
+    gh: { type: "boolean", isLogin: true, help: "use the GitHub CLI's login" },
+    api_url: { type: "text", help: "for Enterprise Server: https://HOST/api/v3" },
+    concurrency: { type: "count", help: "requests at once (default: 4)" },
+    closed: { type: "boolean", help: "also mirror the items that were closed before the first sync" },
+    pacing: {
+      type: "boolean",
+      onByDefault: true,
+      help: "lift the limits per minute, for a server that has none",
+    },
+  },
+  hints: {
+    host: 'For Enterprise Server, write: api_url = "https://HOST/api/v3"',
+    glab: "To use the GitHub CLI's login, write: gh = true",
+  },
+  check: { project: checkRepository, owner: checkOwner },
+  normaliser: githubNormaliser,
+  defaultApiUrl: () => GITHUB_API_URL,
+  isPublic: isKnownPublic,
+  async connect(settings, options) {
+    return (await import("./provider-account.js")).openAccount(settings, options);
+  },
+};

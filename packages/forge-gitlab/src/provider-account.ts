@@ -1,0 +1,19 @@
+import { tokenFromEnvironment, type Transport } from "@x/forge-http";
+import type { Account, AccountOptions } from "@x/mirror";
+import { GitLabAccount } from "./account.js";
+import { gitlab } from "./forge.js";
+import { listProjects } from "./groups.js";
+import type { GitLabSettings } from "./provider.js";
+
+export function openAccount(
+  { host = "", tokenEnv, apiUrl, concurrency, glab }: GitLabSettings,
+  { transport, clock }: AccountOptions<Transport> = {},
+): Account {
+  const token = tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
+  const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
+  return {
+    limiter: account.limiter,
+    project: (name) => gitlab(name, { account }),
+    listProjects: (group, signal) => listProjects(group, account, signal),
+  };
+}

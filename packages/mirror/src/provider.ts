@@ -1,0 +1,81 @@
+// How a forge package introduces itself. Commands, configuration keys and hints are derived from these values.
+import type { Clock } from "@x/backoff";
+import type { Forge } from "./forge.js";
+import type { Manifest } from "./format/manifest.js";
+import type { Normaliser } from "./model.js";
+
+/** One choice, which is both a key of the configuration (`api_url`) and a flag (`--api-url`). */
+export interface Setting {
+  /** A `path` is absolute, and may start with `~/`. A `command` is a program and its arguments. */
+  type: "boolean" | "count" | "text" | "path" | "command";
+  help: string;
+  /** A boolean that is true unless it is turned off. Its flag is `--no-NAME`, which `help` describes. */
+  onByDefault?: boolean;
+  /** A way to log in. A mirror has at most one. */
+  isLogin?: boolean;
+  /** It goes only with `token_env` or `token_command`. */
+  needsToken?: boolean;
+}
+
+/** What the user chose, with the names in camel case. A forge's own settings are among them. */
+export interface Settings {
+  host?: string;
+  apiUrl?: string;
+  /** The name of the environment variable that holds a token. */
+  tokenEnv?: string;
+  concurrency?: number;
+}
+
+export interface AccountOptions<Transport = unknown> {
+  /** Replaces the network, as a `Transport` of `@x/forge-http` does. */
+  transport?: Transport;
+  clock?: Clock;
+  signal?: AbortSignal;
+}
+
+export interface OwnedProject {
+  /** The forge's own id, which a rename keeps. */
+  id: number;
+  /** With its owner, as in `acme/widgets`. */
+  name: string;
+  fork?: boolean;
+  archived?: boolean;
+}
+
+/** A server and a login. The mirrors of one account share its quota and its connections. */
+export interface Account<Chosen extends Settings = Settings> {
+  /** `resetAt` is in epoch milliseconds. */
+  limiter: { concurrency: number; quota: { limit: number; remaining: number; resetAt: number } | undefined };
+  /** One project, as `syncMirror` takes it. This makes no request. */
+  project(name: string, settings: Chosen): Forge;
+  listProjects(owner: string, signal?: AbortSignal): Promise<OwnedProject[]>;
+}
+
+/** Every command loads every provider, even `--help`, so a provider imports its client only in `connect`. */
+export interface ForgeProvider<Chosen extends Settings = Settings, Transport = unknown> {
+  /** Its command, its key in the configuration, and the `provider` of its manifests. */
+  name: string;
+  aliases?: readonly string[];
+  /** What its command does. */
+  help: string;
+  /** How a project is written, such as `OWNER/REPOSITORY`. */
+  projectForm: string;
+  /** Its own settings by key, and any of `COMMON_SETTINGS` that it describes differently. */
+  settings: Readonly<Record<string, Setting>>;
+  /** What to write instead, for keys that people may carry over from another forge. */
+  hints?: Readonly<Record<string, string>>;
+  /** Each gives the name in its normal form, or throws; an `ArgumentError` says what was meant. */
+  check: {
+    project: (text: string) => string;
+    owner: (text: string) => string;
+    /** With this, the command takes a host before the project, and the configuration requires `host`. */
+    host?: (text: string) => string;
+  };
+  normaliser: Normaliser;
+  /** The API's root where `apiUrl` is not given. */
+  defaultApiUrl(settings: Chosen): string;
+  /** Whether anyone at all can see everything that this mirror holds. */
+  isPublic(manifest: Manifest): boolean;
+  /** This makes no request. */
+  connect(settings: Chosen, options?: AccountOptions<Transport>): Promise<Account<Chosen>>;
+}

@@ -1,0 +1,41 @@
+import { lockMirror, type ForgeProvider, type Store } from "@x/mirror";
+import {
+  destinationOf,
+  publishLocked,
+  type PublishOptions as Options,
+  type PublishReport,
+  type Snapshot,
+} from "@x/publish";
+import { DEFAULT_FORGES } from "../default-forges.js";
+import { RunLog, type RecordOptions } from "./log.js";
+
+export interface PublishOptions extends Omit<Options, "forges" | "onWarning">, RecordOptions {
+  forges?: readonly ForgeProvider[];
+}
+
+/** Publishes a mirror that is locked already. */
+export function recordedPublish(store: Store, log: RunLog, options: PublishOptions): Promise<PublishReport> {
+  const { forges = DEFAULT_FORGES } = options;
+  const tally = { requests: 0, itemsChanged: 0 };
+  function onSnapshot(snapshot: Snapshot): void {
+    tally.itemsChanged = snapshot.itemsChanged;
+    options.onSnapshot?.(snapshot);
+  }
+  return log.record({
+    kind: "publish",
+    work: async () => ({ ...tally, ...(await publishLocked(store, { ...options, forges, onSnapshot })) }),
+    soFar: () => tally,
+  });
+}
+
+/** Publishes a mirror as `@x/publish` does, and records the run in the mirror's ledger. */
+export async function publishMirror(dir: string, options: PublishOptions = {}): Promise<PublishReport> {
+  // A mistyped remote is refused without waiting for the lock.
+  destinationOf(options);
+  const store = await lockMirror(dir, options);
+  try {
+    return await RunLog.use(store, options, (log) => recordedPublish(store, log, options));
+  } finally {
+    await store.close();
+  }
+}
