@@ -133,6 +133,18 @@ importers:
         specifier: ^1.66.1
         version: 1.66.1
 
+  packages/config:
+    dependencies:
+      '@x/mirror':
+        specifier: workspace:^
+        version: link:../mirror
+      fastest-levenshtein:
+        specifier: ^1.0.16
+        version: 1.0.16
+      smol-toml:
+        specifier: ^1.9.0
+        version: 1.9.1
+
   packages/dirlock: {}
 
   packages/forge-github:
@@ -220,6 +232,28 @@ importers:
         specifier: ^4.0.3
         version: 4.0.3
 
+  packages/publish:
+    dependencies:
+      '@x/mirror':
+        specifier: workspace:^
+        version: link:../mirror
+      '@x/push-daemon':
+        specifier: workspace:^
+        version: link:../push-daemon
+    devDependencies:
+      '@x/forge-github':
+        specifier: workspace:*
+        version: link:../forge-github
+      '@x/forge-gitlab':
+        specifier: workspace:*
+        version: link:../forge-gitlab
+      '@x/forge-http':
+        specifier: workspace:*
+        version: link:../forge-http
+      '@x/test-forge':
+        specifier: workspace:*
+        version: link:../../tooling/test-forge
+
   packages/push-daemon:
     dependencies:
       '@x/backoff':
@@ -234,6 +268,9 @@ importers:
       '@x/backoff':
         specifier: workspace:^
         version: link:../backoff
+      '@x/config':
+        specifier: workspace:^
+        version: link:../config
       '@x/forge-github':
         specifier: workspace:^
         version: link:../forge-github
@@ -249,18 +286,15 @@ importers:
       '@x/mirror':
         specifier: workspace:^
         version: link:../mirror
+      '@x/publish':
+        specifier: workspace:^
+        version: link:../publish
       '@x/push-daemon':
         specifier: workspace:^
         version: link:../push-daemon
-      fastest-levenshtein:
-        specifier: ^1.0.16
-        version: 1.0.16
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
-      smol-toml:
-        specifier: ^1.9.0
-        version: 1.9.1
     devDependencies:
       '@x/test-forge':
         specifier: workspace:*

@@ -1,6 +1,7 @@
 import { printable } from "@x/mirror/read";
 import { publishMirror, type Snapshot } from "@x/runner/publish";
 import { printFailure } from "../exit.js";
+import { FORGES } from "../forges.js";
 import { interruptSignal } from "../interrupt.js";
 
 export interface PublishFlags {
@@ -18,7 +19,13 @@ function onSnapshot({ commit, summary }: Snapshot): void {
 }
 
 export async function publishCommand(dir: string, flags: PublishFlags): Promise<void> {
-  const options = { ...flags, onSnapshot, onWarning: printFailure, signal: interruptSignal() };
+  const options = {
+    ...flags,
+    forges: FORGES,
+    onSnapshot,
+    onWarning: printFailure,
+    signal: interruptSignal(),
+  };
   const { remote, branch, head } = await publishMirror(dir, options);
   if (remote !== null) console.log(printable(`${remote} has ${head.slice(0, 7)} on ${branch}.`));
 }

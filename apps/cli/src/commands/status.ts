@@ -1,7 +1,6 @@
-import { githubLayout } from "@x/forge-github/read";
-import { gitlabLayout } from "@x/forge-gitlab/read";
 import { checkMirror, checkPath, printable, printableJson, type MirrorStatus } from "@x/mirror/read";
 import { EXIT } from "../exit.js";
+import { LAYOUTS } from "../forges.js";
 
 export interface StatusFlags {
   json?: boolean;
@@ -37,7 +36,7 @@ function describe({ state, manifest, details, problems }: MirrorStatus): string[
 }
 
 export function status(dir: string, flags: StatusFlags): number {
-  const result = checkMirror(checkPath(dir), [githubLayout, gitlabLayout], flags);
+  const result = checkMirror(checkPath(dir), LAYOUTS, flags);
   console.log(
     flags.json
       ? printableJson(result)

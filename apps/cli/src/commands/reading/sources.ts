@@ -1,10 +1,9 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { BriefingError, openMirror, type Briefing, type Mirror, type People } from "@x/briefing";
-import { githubNormaliser } from "@x/forge-github/read";
-import { gitlabNormaliser } from "@x/forge-gitlab/read";
 import { codeOf, MANIFEST_FILE, messageOf } from "@x/mirror/read";
 import type { Config } from "@x/runner/config";
+import { NORMALISERS } from "../../forges.js";
 
 export interface SourceFlags {
   config?: string;
@@ -22,7 +21,7 @@ export function isMirror(dir: string): boolean {
 }
 
 export function openDirectory(dir: string, people?: People): Mirror {
-  return openMirror(dir, [githubNormaliser, gitlabNormaliser], people);
+  return openMirror(dir, NORMALISERS, people);
 }
 
 type Entry = People & { dir: string };
