@@ -1,8 +1,9 @@
 export { DAY, ForgeClock, HOUR, MINUTE } from "./clock.js";
 export type { ChangeName } from "./content/random-change.js";
 export { addSampleContent } from "./content/sample.js";
-export { startGitHub, type GitHubForge, type GitHubOptions } from "./github/forge.js";
+export { startGitHub, type GitHubForge } from "./github/forge.js";
 export { withoutCounters } from "./github/json-accounts.js";
+export type { GitHubOptions } from "./github/options.js";
 export type { GitHubProject } from "./github/project.js";
 export type { Fault } from "./http/faults.js";
 export type { Forge } from "./model/forge.js";

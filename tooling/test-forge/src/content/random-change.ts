@@ -1,11 +1,11 @@
 import { entriesOf, type Content, type Item, type ItemRef } from "../model/item.js";
 import { people } from "../model/people.js";
-import type { Project } from "../model/project.js";
+import type { ReviewChanges } from "../model/reviewing.js";
 import { pick, type Rng } from "../random.js";
 import { changeTitle, issueTitle, LABELS, prose } from "./text.js";
 
 interface Scene {
-  project: Project;
+  project: ReviewChanges;
   rng: Rng;
   item: Item;
   content: Content;
@@ -19,6 +19,7 @@ interface Move {
 
 type CommentType = "comment" | "review-comment";
 
+const listed = (project: ReviewChanges) => project.all.filter((item) => project.isListed(item));
 const isOpen = ({ item }: Scene) => item.state === "open";
 const isOpenReview = (scene: Scene) => isOpen(scene) && scene.item.kind === "review";
 const onComment = (type: CommentType, make: (scene: Scene, id: number) => unknown): Move => ({
@@ -45,9 +46,9 @@ const MOVES = {
   },
   react: { make: ({ project, item }) => project.react(item) },
   crossReference: {
-    when: ({ project }) => project.items().length > 1,
+    when: ({ project }) => listed(project).length > 1,
     make({ project, item, rng }) {
-      const others = project.items().filter(({ id }) => id !== item.id);
+      const others = listed(project).filter(({ id }) => id !== item.id);
       project.crossReference(item, pick(rng, others));
     },
   },
@@ -96,9 +97,9 @@ export interface RandomChange {
 const NAMES = [...Object.keys(MOVES), "openIssue", "openReview"] as ChangeName[];
 
 /** Makes one of the allowed changes. If none fits any item, it opens an issue. */
-export function randomChange(project: Project, rng: Rng, options: RandomChangeOptions): RandomChange {
+export function randomChange(project: ReviewChanges, rng: Rng, options: RandomChangeOptions): RandomChange {
   const names = (options.only ?? NAMES).filter((name) => !options.except?.includes(name));
-  const items = project.all.filter((item) => project.isListed(item));
+  const items = listed(project);
   const by = pick(rng, Object.values(people));
   for (const name of shuffled(rng, names)) {
     if (name === "openIssue" || name === "openReview") return open(project, rng, name, by);
@@ -114,7 +115,7 @@ export function randomChange(project: Project, rng: Rng, options: RandomChangeOp
   return open(project, rng, "openIssue", by);
 }
 
-function open(project: Project, rng: Rng, name: "openIssue" | "openReview", by: string): RandomChange {
+function open(project: ReviewChanges, rng: Rng, name: "openIssue" | "openReview", by: string): RandomChange {
   const title = name === "openIssue" ? issueTitle(rng) : changeTitle(rng);
   const { kind, number } = project[name]({ title, body: prose(rng), by });
   return { name, item: { kind, number }, moved: true };

@@ -2,7 +2,7 @@ import { DAY } from "../clock.js";
 import { blankContent, headSha } from "../model/item.js";
 import type { Content, Happening, Item, Kind, State } from "../model/item.js";
 import { people } from "../model/people.js";
-import type { Project } from "../model/project.js";
+import type { ProjectStore } from "../model/store.js";
 import { between, hex, pick, seededRng, skewed, type Rng } from "../random.js";
 import { changedFiles, commitSha, newCommits } from "./git.js";
 import { changeTitle, issueTitle, LABELS, prose } from "./text.js";
@@ -21,7 +21,7 @@ const MAINTAINERS = [people.maintainer, people.reviewer];
 
 /** Adds items made from three years to 60 days ago, none active in the last 30 days. */
 export function seedProject(
-  project: Project,
+  project: ProjectStore,
   { issues = 0, reviews = 0, closed = 0, seed = 1 }: SeedOptions,
 ): void {
   const rng = seededRng(seed);
@@ -52,7 +52,7 @@ export function seedProject(
   }
 }
 
-function rounded(project: Project, ms: number): number {
+function rounded(project: ProjectStore, ms: number): number {
   return Math.floor(ms / project.rules.resolutionMs) * project.rules.resolutionMs;
 }
 
@@ -68,7 +68,7 @@ function someone(rng: Rng): string {
 /** Collects a history, numbered from the item's own block of ids. Times are dealt out afterwards. */
 type Recorder = (by: string, happening: Happening) => number;
 
-function seededContent(project: Project, item: Item, rng: Rng, ordinal: number): Content {
+function seededContent(project: ProjectStore, item: Item, rng: Rng, ordinal: number): Content {
   const isReview = item.kind === "review";
   const title = isReview ? changeTitle(rng) : issueTitle(rng);
   const author = isReview && rng() < 0.05 ? project.bot : someone(rng);

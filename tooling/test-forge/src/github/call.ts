@@ -1,11 +1,11 @@
 import { jsonReply, linkHeader, positiveInteger, Refusal, type Reply } from "../http/exchange.js";
-import type { GitHubForge } from "./forge.js";
+import type { GitHubHost } from "./repository.js";
 
 const DOCS = "https://docs.github.com/rest";
 
 /** A request that has passed authentication and the limits. */
 export interface Call {
-  forge: GitHubForge;
+  forge: GitHubHost;
   login: string | undefined;
   query: URLSearchParams;
   /** The resource's URL as `Link` gives it. */

@@ -3,13 +3,13 @@ import type { Json } from "../http/exchange.js";
 import { entriesOf, type Item } from "../model/item.js";
 import { commentJson } from "./json-issues.js";
 import { commitJson, fileJson, reviewCommentJson, reviewJson } from "./json-pulls.js";
-import type { GitHubProject } from "./project.js";
+import type { GitHubRepository } from "./repository.js";
 import { timelineOf } from "./timeline.js";
 
 const MAX_COMMITS = 250;
 const MAX_FILES = 3000;
 
-type Collection = (project: GitHubProject, item: Item, since?: number) => (() => Json)[];
+type Collection = (project: GitHubRepository, item: Item, since?: number) => (() => Json)[];
 
 /** An item's paged lists, by the path on either side of its number. Rows are rendered when called. */
 export const collections = {

@@ -2,26 +2,12 @@ import { createHash } from "node:crypto";
 import { HOUR } from "../clock.js";
 import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
-import type { ServerOptions } from "../http/server.js";
-import { Forge, sameName } from "../model/forge.js";
-import type { ProjectOptions } from "../model/store.js";
+import { Forge, sameName, type ProjectOptions } from "../model/forge.js";
 import { errorReply } from "./call.js";
+import type { GitHubOptions } from "./options.js";
 import { GitHubProject } from "./project.js";
 import { route } from "./routes.js";
-import { SecondaryMeter, type SecondaryLimitOptions } from "./secondary-limits.js";
-
-export interface GitHubOptions extends ServerOptions {
-  /** Serve under `/api/v3`, and default to numbered pages and no quota. */
-  enterprise?: boolean;
-  /** How the issues list is paged. */
-  paging?: "cursor" | "offset";
-  /** Requests an hour. Default: 60 anonymous, 5,000 for each account. */
-  quota?: { anonymous?: number; token?: number } | false;
-  /** `{}` gives the documented limits. Default: none. */
-  secondaryLimits?: SecondaryLimitOptions;
-  /** Read `since` as "after" rather than "at or after". The documentation has said both. */
-  sinceExclusive?: boolean;
-}
+import { SecondaryMeter } from "./secondary-limits.js";
 
 export function startGitHub(options: GitHubOptions = {}): Promise<GitHubForge> {
   return new GitHubForge(options).listen();

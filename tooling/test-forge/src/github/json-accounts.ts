@@ -1,21 +1,12 @@
 import type { Json } from "../http/exchange.js";
 import { idOfName } from "../model/people.js";
-import type { GitHubForge } from "./forge.js";
-import type { GitHubProject } from "./project.js";
+import { nodeId, timestamp, WEB } from "./formats.js";
+import type { GitHubHost, GitHubRepository } from "./repository.js";
 
-export const WEB = "https://github.example";
 const FOUNDED = "2020-03-02T09:00:00Z";
 
-export function timestamp(ms: number): string {
-  return `${new Date(ms).toISOString().slice(0, 19)}Z`;
-}
-
-export function nodeId(prefix: string, id: number | string): string {
-  return `${prefix}_kwDO${Buffer.from(String(id)).toString("base64url")}`;
-}
-
 /** A deleted account shows as `ghost`. */
-export function userJson(forge: GitHubForge, name: string): Json {
+export function userJson(forge: GitHubHost, name: string): Json {
   const login = forge.isDeleted(name) ? "ghost" : name;
   const id = idOfName(login);
   const url = `${forge.apiUrl}/users/${encodeURIComponent(login)}`;
@@ -43,11 +34,11 @@ export function userJson(forge: GitHubForge, name: string): Json {
 }
 
 /** For the places where a deleted account shows as null. */
-export function userOrNull(forge: GitHubForge, login: string | undefined): Json | null {
+export function userOrNull(forge: GitHubHost, login: string | undefined): Json | null {
   return login === undefined || forge.isDeleted(login) ? null : userJson(forge, login);
 }
 
-export function profileJson(forge: GitHubForge, login: string): Json {
+export function profileJson(forge: GitHubHost, login: string): Json {
   return {
     ...userJson(forge, login),
     ...{ name: null, company: null, blog: "", location: null, email: null, hireable: null, bio: null },
@@ -96,7 +87,7 @@ const REPOSITORY_LINKS = Object.entries({
 });
 
 /** The project, or with `forkOwner` that person's fork of it. */
-export function repositoryJson(project: GitHubProject, forkOwner?: string): Json {
+export function repositoryJson(project: GitHubRepository, forkOwner?: string): Json {
   const owner = forkOwner ?? project.namespace;
   const path = `${encodeURIComponent(owner)}/${project.name}`;
   const id = forkOwner === undefined ? project.id : project.id + idOfName(forkOwner);
@@ -131,7 +122,7 @@ export function repositoryJson(project: GitHubProject, forkOwner?: string): Json
   };
 }
 
-function counters(project: GitHubProject) {
+function counters(project: GitHubRepository) {
   const open = project.view(
     "open count",
     () => project.all.filter((item) => item.state === "open" && project.isListed(item)).length,

@@ -1,10 +1,11 @@
 import type { Json } from "../http/exchange.js";
 import { entriesOf, type EntryOf, type Item } from "../model/item.js";
 import { idOfName } from "../model/people.js";
-import { nodeId, timestamp, userJson, userOrNull } from "./json-accounts.js";
-import type { GitHubProject } from "./project.js";
+import { nodeId, timestamp } from "./formats.js";
+import { userJson, userOrNull } from "./json-accounts.js";
+import type { GitHubRepository } from "./repository.js";
 
-export function itemWebUrl(project: GitHubProject, { kind, number }: Item): string {
+export function itemWebUrl(project: GitHubRepository, { kind, number }: Item): string {
   return `${project.webUrl}/${kind === "issue" ? "issues" : "pull"}/${number}`;
 }
 
@@ -18,7 +19,7 @@ export function labelColor(name: string): string {
 }
 
 /** The fields that a pull request has in common with its issue. */
-export function sharedFields(project: GitHubProject, item: Item): Json {
+export function sharedFields(project: GitHubRepository, item: Item): Json {
   const content = project.read(item);
   const assignees = content.assignees.map((login) => userJson(project.forge, login));
   return {
@@ -53,7 +54,7 @@ export function sharedFields(project: GitHubProject, item: Item): Json {
 }
 
 /** Both the list row and the detail. */
-export function issueJson(project: GitHubProject, item: Item): Json {
+export function issueJson(project: GitHubRepository, item: Item): Json {
   const content = project.read(item);
   const url = `${project.url}/issues/${item.number}`;
   const web = itemWebUrl(project, item);
@@ -86,7 +87,7 @@ export function issueJson(project: GitHubProject, item: Item): Json {
   };
 }
 
-export function commentJson(project: GitHubProject, item: Item, comment: EntryOf<"comment">): Json {
+export function commentJson(project: GitHubRepository, item: Item, comment: EntryOf<"comment">): Json {
   const url = `${project.url}/issues/comments/${comment.id}`;
   return {
     url,

@@ -2,9 +2,10 @@ import { branchName, changedFiles, derivedSha, parentSha, type ChangedFile } fro
 import type { Json } from "../http/exchange.js";
 import { entriesOf, headSha, holdersOf } from "../model/item.js";
 import type { Commit, Content, EntryOf, Item, Job, Pipeline } from "../model/item.js";
-import { nodeId, repositoryJson, timestamp, userJson, userOrNull } from "./json-accounts.js";
+import { nodeId, timestamp } from "./formats.js";
+import { repositoryJson, userJson, userOrNull } from "./json-accounts.js";
 import { itemWebUrl, reactionsJson, sharedFields } from "./json-issues.js";
-import type { GitHubProject } from "./project.js";
+import type { GitHubRepository } from "./repository.js";
 
 export interface CheckRun extends Job {
   suite: Pipeline;
@@ -31,7 +32,7 @@ function mergeableState(content: Content, mergeable: boolean | null): string {
   return green ? "clean" : "unstable";
 }
 
-export function pullJson(project: GitHubProject, item: Item): Json {
+export function pullJson(project: GitHubRepository, item: Item): Json {
   const { forge } = project;
   const content = project.read(item);
   const files = changedFiles(content);
@@ -95,7 +96,7 @@ export function pullJson(project: GitHubProject, item: Item): Json {
   };
 }
 
-export function reviewJson(project: GitHubProject, item: Item, review: EntryOf<"review">): Json {
+export function reviewJson(project: GitHubRepository, item: Item, review: EntryOf<"review">): Json {
   const html = `${itemWebUrl(project, item)}#pullrequestreview-${review.id}`;
   const pull = `${project.url}/pulls/${item.number}`;
   return {
@@ -114,7 +115,7 @@ export function reviewJson(project: GitHubProject, item: Item, review: EntryOf<"
 }
 
 export function reviewCommentJson(
-  project: GitHubProject,
+  project: GitHubRepository,
   item: Item,
   comment: EntryOf<"review-comment">,
 ): Json {
@@ -146,7 +147,7 @@ export function reviewCommentJson(
   };
 }
 
-function gitData(project: GitHubProject, { sha, author, message, at }: Commit): Json {
+function gitData(project: GitHubRepository, { sha, author, message, at }: Commit): Json {
   const person = { name: author, email: `${author.replace(/\W/g, "-")}@example.com`, date: timestamp(at) };
   const tree = derivedSha(sha, 1);
   return {
@@ -159,12 +160,12 @@ function gitData(project: GitHubProject, { sha, author, message, at }: Commit): 
   };
 }
 
-function commitLinks(project: GitHubProject, sha: string): Json {
+function commitLinks(project: GitHubRepository, sha: string): Json {
   return { sha, url: `${project.url}/commits/${sha}`, html_url: `${project.webUrl}/commit/${sha}` };
 }
 
 /** With `flat`, as the timeline has it: git's data only. */
-export function commitJson(project: GitHubProject, item: Item, commit: Commit, flat = false): Json {
+export function commitJson(project: GitHubRepository, item: Item, commit: Commit, flat = false): Json {
   const content = project.read(item);
   const common = {
     ...commitLinks(project, commit.sha),
@@ -182,7 +183,7 @@ export function commitJson(project: GitHubProject, item: Item, commit: Commit, f
   };
 }
 
-export function fileJson(project: GitHubProject, item: Item, file: ChangedFile): Json {
+export function fileJson(project: GitHubRepository, item: Item, file: ChangedFile): Json {
   const head = headSha(project.read(item));
   const path = encodeURIComponent(file.path);
   return {
@@ -199,7 +200,7 @@ export function fileJson(project: GitHubProject, item: Item, file: ChangedFile):
   };
 }
 
-export function checkRunJson(project: GitHubProject, { id, name, finished, suite }: CheckRun): Json {
+export function checkRunJson(project: GitHubRepository, { id, name, finished, suite }: CheckRun): Json {
   const url = `${project.url}/check-runs/${id}`;
   const web = `${project.webUrl}/actions/runs/${suite.id}/job/${id}`;
   return {

@@ -3,7 +3,7 @@ import { entriesOf, type Item } from "../model/item.js";
 import { choice, numberedPage, pagingOf, refuse, sinceOf, type Call } from "./call.js";
 import { issueJson } from "./json-issues.js";
 import { reviewCommentJson } from "./json-pulls.js";
-import type { GitHubProject } from "./project.js";
+import type { GitHubRepository } from "./repository.js";
 
 const MAX_OFFSET_WITHOUT_CURSOR = 10_000;
 const MAX_FEED_RECORDS = 30_000;
@@ -13,7 +13,7 @@ type Position = [number, number];
 
 const compare = (a: Position, b: Position) => a[0] - b[0] || a[1] - b[1];
 
-export function issuesList(call: Call, project: GitHubProject): Reply {
+export function issuesList(call: Call, project: GitHubRepository): Reply {
   const state = choice(call, "state", "open", "closed", "all");
   const sort = choice(call, "sort", "created", "updated");
   const sign = choice(call, "direction", "desc", "asc") === "asc" ? 1 : -1;
@@ -68,7 +68,7 @@ function cursorRange(call: Call, items: Item[], positionOf: (item: Item) => Posi
 }
 
 /** `pulls/comments`: closed pull requests included, by id unless `sort` is given. */
-export function reviewCommentFeed(call: Call, project: GitHubProject): Reply {
+export function reviewCommentFeed(call: Call, project: GitHubRepository): Reply {
   const { page, size } = pagingOf(call);
   if (page * size > MAX_FEED_RECORDS) refuse(422, "Pagination is limited for this resource.");
   const sorted = call.query.has("sort");

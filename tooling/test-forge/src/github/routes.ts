@@ -8,7 +8,7 @@ import { profileJson, repositoryJson } from "./json-accounts.js";
 import { issueJson } from "./json-issues.js";
 import { checkRunJson, checkRunsOf, pullJson } from "./json-pulls.js";
 import { issuesList, reviewCommentFeed } from "./lists.js";
-import type { GitHubProject } from "./project.js";
+import type { GitHubRepository } from "./repository.js";
 
 export function route(call: Call, path: string): Reply {
   const [, name, id, tail = ""] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))(\/.*)?$/.exec(path) ?? [];
@@ -23,7 +23,7 @@ export function route(call: Call, path: string): Reply {
 
 function accountRoute(call: Call, path: string): Reply {
   const { forge, login } = call;
-  const repositories = (projects: GitHubProject[]) =>
+  const repositories = (projects: GitHubRepository[]) =>
     numberedPage(
       call,
       projects.filter((project) => project.readableBy(login)).sort((a, b) => a.path.localeCompare(b.path)),
@@ -47,7 +47,7 @@ function accountRoute(call: Call, path: string): Reply {
   return jsonReply(profileJson(forge, owned[0]?.namespace ?? name));
 }
 
-function repositoryRoute(call: Call, project: GitHubProject, tail: string): Reply {
+function repositoryRoute(call: Call, project: GitHubRepository, tail: string): Reply {
   if (tail === "") return jsonReply({ ...repositoryJson(project), network_count: 30, subscribers_count: 9 });
   if (tail === "/issues") return issuesList(call, project);
   if (tail.startsWith("/pulls") && project.disabled.has("reviews")) refuse();
@@ -72,7 +72,7 @@ function repositoryRoute(call: Call, project: GitHubProject, tail: string): Repl
   return numberedPage(call, rows, (page) => page.map((render) => render()));
 }
 
-function requirePresent(call: Call, project: GitHubProject, item: Item, part: string): void {
+function requirePresent(call: Call, project: GitHubRepository, item: Item, part: string): void {
   if (project.isListed(item)) return;
   const target = project.quirksOf(item).transferredTo;
   if (target?.project.readableBy(call.login)) {
@@ -85,7 +85,7 @@ function requirePresent(call: Call, project: GitHubProject, item: Item, part: st
   refuse(410, item.gone ? "This issue was deleted" : "Issues are disabled for this repo");
 }
 
-function checkRuns(call: Call, project: GitHubProject, sha: string): Reply {
+function checkRuns(call: Call, project: GitHubRepository, sha: string): Reply {
   const item = project.find("review", reviewNumberOf(sha)) ?? refuse(422, `No commit found for SHA: ${sha}`);
   const runs = checkRunsOf(project.read(item), sha, choice(call, "filter", "latest", "all") === "all");
   return numberedPage(call, runs, (page) => ({

@@ -1,13 +1,14 @@
 import { derivedSha } from "../content/git.js";
 import type { Json } from "../http/exchange.js";
 import { headSha, type Commit, type Entry, type Item } from "../model/item.js";
-import { nodeId, repositoryJson, timestamp, userJson, userOrNull } from "./json-accounts.js";
+import { nodeId, timestamp } from "./formats.js";
+import { repositoryJson, userJson, userOrNull } from "./json-accounts.js";
 import { commentJson, issueJson, labelColor } from "./json-issues.js";
 import { commitJson, reviewJson } from "./json-pulls.js";
-import type { GitHubProject } from "./project.js";
+import type { GitHubRepository } from "./repository.js";
 
 /** Each event is rendered only if its page is asked for. */
-export function timelineOf(project: GitHubProject, item: Item): (() => Json)[] {
+export function timelineOf(project: GitHubRepository, item: Item): (() => Json)[] {
   const { commits, entries } = project.read(item);
   const pushed = new Set(entries.flatMap((entry) => (entry.type === "pushed" ? entry.commits : [])));
   const current = new Set(commits);
@@ -26,7 +27,7 @@ export function timelineOf(project: GitHubProject, item: Item): (() => Json)[] {
   ];
 }
 
-function eventsOf(project: GitHubProject, item: Item, entry: Entry): (() => Json)[] {
+function eventsOf(project: GitHubRepository, item: Item, entry: Entry): (() => Json)[] {
   const { forge } = project;
   const event =
     (name: string, fields: Json = {}, id = entry.id) =>

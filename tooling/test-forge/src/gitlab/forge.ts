@@ -3,8 +3,7 @@ import { MINUTE } from "../clock.js";
 import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
 import type { ServerOptions } from "../http/server.js";
-import { Forge } from "../model/forge.js";
-import type { ProjectOptions } from "../model/store.js";
+import { Forge, type ProjectOptions } from "../model/forge.js";
 import { GitLabProject } from "./project.js";
 import { noRoute, route } from "./routes.js";
 

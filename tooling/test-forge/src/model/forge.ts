@@ -1,13 +1,27 @@
 import { randomBytes } from "node:crypto";
 import { ForgeServer } from "../http/server.js";
 import { people } from "./people.js";
-import type { ProjectOptions, ProjectStore } from "./store.js";
+
+export interface ProjectOptions {
+  private?: boolean;
+  /** Who may read it when private. Default: the two sample maintainers. */
+  members?: string[];
+  archived?: boolean;
+  fork?: boolean;
+}
+
+/** What a forge needs to know of a project to find it. */
+interface Named {
+  readonly id: number;
+  readonly path: string;
+  readonly formerPaths: string[];
+}
 
 /** Ids come in blocks, so that one allocation can number all the parts of a thing. */
 const ID_BLOCK = 200;
 
 /** The accounts and projects of one server. */
-export abstract class Forge<P extends ProjectStore = ProjectStore> extends ForgeServer {
+export abstract class Forge<P extends Named = Named> extends ForgeServer {
   abstract readonly provider: "github" | "gitlab";
   abstract readonly apiUrl: string;
   readonly login: string = people.maintainer;

@@ -16,8 +16,6 @@ export interface ItemSummary extends OpenedItem {
 
 /** What a test can do to a project, and ask of it, on either forge. */
 export abstract class Project extends ReviewChanges {
-  /** A login that looks like a bot's on this forge. */
-  abstract readonly bot: string;
   abstract readonly webUrl: string;
   /** As a mirror's manifest has it. */
   abstract readonly identity: string;

@@ -1,15 +1,7 @@
 import { MINUTE } from "../clock.js";
-import type { Forge } from "./forge.js";
+import type { Forge, ProjectOptions } from "./forge.js";
 import type { Content, Item, ItemRef, Kind } from "./item.js";
 import { people } from "./people.js";
-
-export interface ProjectOptions {
-  private?: boolean;
-  /** Who may read it when private. Default: the two sample maintainers. */
-  members?: string[];
-  archived?: boolean;
-  fork?: boolean;
-}
 
 export type Feature = "issues" | "reviews" | "ci";
 
@@ -40,7 +32,9 @@ const REMEMBERED = 256;
 /** A project's items and settings, and the way time passes for them. */
 export abstract class ProjectStore {
   abstract readonly rules: Rules;
-  readonly forge: Forge;
+  /** A login that looks like a bot's on this forge. */
+  abstract readonly bot: string;
+  readonly forge: Forge<ProjectStore>;
   readonly id: number;
   path: string;
   readonly formerPaths: string[] = [];
@@ -59,7 +53,7 @@ export abstract class ProjectStore {
   #backdatedTo: number | undefined;
   #silent = false;
 
-  constructor(forge: Forge, path: string, options: ProjectOptions) {
+  constructor(forge: Forge<ProjectStore>, path: string, options: ProjectOptions) {
     this.forge = forge;
     this.id = forge.nextId();
     this.path = path;

@@ -1,0 +1,9 @@
+export const WEB = "https://github.example";
+
+export function timestamp(ms: number): string {
+  return `${new Date(ms).toISOString().slice(0, 19)}Z`;
+}
+
+export function nodeId(prefix: string, id: number | string): string {
+  return `${prefix}_kwDO${Buffer.from(String(id)).toString("base64url")}`;
+}
