@@ -1,6 +1,7 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { pastedGitLabUrl } from "./correction.js";
+import { declareBriefCommands } from "./declare/brief.js";
 import { declareMirrorCommands } from "./declare/mirror.js";
 import { declareReadingCommands } from "./declare/reading.js";
 import { declareRunnerCommands } from "./declare/runner.js";
@@ -20,6 +21,7 @@ const program = new Command("forge-sync")
   .configureOutput({ outputError: (text, write) => write(withoutLogins(text)) })
   .exitOverride();
 declareMirrorCommands(program);
+declareBriefCommands(program);
 declareReadingCommands(program);
 declareRunnerCommands(program);
 

@@ -1,5 +1,5 @@
 export { brief, type Brief, type BriefOptions } from "./brief/brief.js";
-export { parseSince } from "./brief/since.js";
+export { parseSince } from "./when.js";
 export { fitChars, fitScreen, type Render, type Rendered } from "./brief/trim.js";
 export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js";
 export type { CacheOptions, Progress } from "./cache/places.js";
@@ -11,7 +11,7 @@ export { briefingMarkdown } from "./render/brief-markdown.js";
 export { briefingText } from "./render/brief-text.js";
 export { conversationText } from "./render/conversation-text.js";
 export { hitsText, listTable, tabSeparated } from "./render/list-text.js";
-export { describeSource } from "./render/outline.js";
+export { describeSource } from "./render/sources.js";
 export type { TerminalOptions } from "./render/terminal.js";
 export { show, type Conversation } from "./show.js";
 export type { Listing } from "./source/listing.js";

@@ -1,5 +1,5 @@
 import type { Check, Entry, ItemKey, Proposal, Thread, Verdict } from "@x/mirror/read";
-import { pushesSince, standingVerdicts } from "./digest/reviews.js";
+import { pushesSince, standingVerdicts } from "./activity/reviews.js";
 import { BriefingError } from "./errors.js";
 import { fileOf, loadState, type MirroredItem } from "./source/item.js";
 import { factsOf, listingOf, type Listing } from "./source/listing.js";

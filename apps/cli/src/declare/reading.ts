@@ -1,22 +1,7 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
-import type { BriefFlags } from "../commands/reading/brief.js";
+import type { Command } from "commander";
 import type { ListFlags } from "../commands/reading/list.js";
 import type { SourceFlags } from "../commands/reading/sources.js";
-
-const DIRS = ["[dir...]", "mirrors (default: those in the configuration file)"] as const;
-
-function parseCount(text: string): number {
-  if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number, 1 or more.");
-}
-
-function collect(text: string, earlier: string[] = []): string[] {
-  return [...earlier, ...text.split(",").flatMap((each) => each.trim() || [])];
-}
-
-function withSource(command: Command): Command {
-  return command.option("--config <file>", "the configuration file").option("--json", "print JSON");
-}
+import { collect, DIRS, parseCount, withSource } from "./reading-options.js";
 
 function withFilters(command: Command, state: string): Command {
   return withSource(
@@ -32,27 +17,6 @@ function withFilters(command: Command, state: string): Command {
 }
 
 export function declareReadingCommands(program: Command): void {
-  const format = new Option("--format <format>", "(default: text)").choices([
-    "text",
-    "markdown",
-    "html",
-    "json",
-  ]);
-  const brief = program
-    .command("brief")
-    .description("tell what needs you, without the network")
-    .argument(...DIRS)
-    .option("--me <login...>", "your logins and teams (default: from the configuration file)", collect)
-    .option("--since <when>", "a span such as 3d, or a date (default: the last --ack, or a week)")
-    .option("--ack", "remember what is shown as read")
-    .addOption(format.conflicts("json"))
-    .option("--max-chars <n>", "keep the most urgent items that fit", parseCount)
-    .option("-L, --limit <n>", "at most this many items in each section", parseCount)
-    .addOption(new Option("--all", "leave nothing out").conflicts(["limit", "maxChars"]));
-  withSource(brief).action(async (dirs: string[], flags: BriefFlags) => {
-    await (await import("../commands/reading/brief.js")).briefCommand(dirs, flags);
-  });
-
   withFilters(program.command("list").description("list mirrored items, newest first"), "open").action(
     async (dirs: string[], flags: ListFlags) => {
       await (await import("../commands/reading/list.js")).listCommand(dirs, flags);

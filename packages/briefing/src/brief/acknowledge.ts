@@ -1,7 +1,7 @@
-import { msOf } from "../digest/cause.js";
+import { msOf } from "../entries.js";
 import { newsOf } from "./changes.js";
-import { itemKey, seenOf, type Marker } from "./marker.js";
-import type { Evidence, Ruling } from "./rules.js";
+import { itemKey, seenOf, type Acknowledgement } from "./acknowledgement.js";
+import type { MirrorInput, Classification } from "./classification.js";
 import { SECTIONS, type Briefing } from "./types.js";
 
 function keysIn(briefing: Briefing, dir: string): Set<string> {
@@ -9,31 +9,35 @@ function keysIn(briefing: Briefing, dir: string): Set<string> {
   return new Set(items.map(({ kind, number }) => itemKey({ kind, number: number ?? 0 })));
 }
 
-/** The marker after reading `shown`, which has some or all of `ruling`. What was not shown stays new. */
-export function nextMarker(
-  evidence: Evidence,
-  before: Marker | undefined,
-  ruling: Ruling,
+/** The acknowledgement after reading `shown`, which has some or all of `classification`. What was not shown stays new. */
+export function nextAcknowledgement(
+  input: MirrorInput,
+  before: Acknowledgement | undefined,
+  classification: Classification,
   shown: Briefing,
-): Marker {
-  const { mirror, digests, baseline, listed } = evidence;
+): Acknowledgement {
+  const { mirror, activities, baseline, listed } = input;
   const { manifest } = mirror;
   const read = keysIn(shown, mirror.dir);
-  const leftOut = new Set(ruling.placements.map(({ item }) => itemKey(item)).filter((key) => !read.has(key)));
+  const leftOut = new Set(
+    classification.placedItems.map(({ item }) => itemKey(item)).filter((key) => !read.has(key)),
+  );
   // A mirror that is behind will bring in activity from before this briefing began.
   const floorMs =
     before?.floor_ms ?? Math.min(baseline.sinceMs, msOf(manifest.last_complete_at, manifest.started_at));
-  const acknowledged = before && { sinceMs: before.floor_ms, marker: before };
+  const acknowledged = before && { sinceMs: before.floor_ms, acknowledgement: before };
   const items = { ...before?.items };
   for (const key of read) items[key] = undefined;
-  for (const digest of digests) {
-    const key = itemKey(digest);
+  for (const activity of activities) {
+    const key = itemKey(activity);
     const earlier = before?.items[key];
-    const seen = seenOf(digest);
+    const seen = seenOf(activity);
     // With an explicit time, a briefing need not even hold all that is new since the last one.
     const against =
-      baseline.marker || !acknowledged ? leftOut.has(key) && baseline : !read.has(key) && acknowledged;
-    const isUnread = against && newsOf(mirror, digest, against).causes.length > 0;
+      baseline.acknowledgement || !acknowledged
+        ? leftOut.has(key) && baseline
+        : !read.has(key) && acknowledged;
+    const isUnread = against && newsOf(mirror, activity, against).reasons.length > 0;
     if (isUnread) items[key] = before?.listed ? earlier : (earlier ?? null);
     else if (earlier && earlier[1] > seen[1]) items[key] = earlier;
     else items[key] = [seen[0], seen[1], seen[2], seen[3] ?? earlier?.[3] ?? null];

@@ -3,11 +3,17 @@ import { readCatalog } from "../cache/catalog.js";
 import type { CacheOptions } from "../cache/places.js";
 import { DAY_MS } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
-import { nextMarker } from "./acknowledge.js";
+import { nextAcknowledgement } from "./acknowledge.js";
 import { startCharts } from "./charts.js";
 import { compose } from "./compose.js";
-import { markerFiles, readMarker, writeMarker, type Marker } from "./marker.js";
-import { applyRules, type Evidence } from "./rules.js";
+import {
+  acknowledgementFiles,
+  readAcknowledgement,
+  writeAcknowledgement,
+  type Acknowledgement,
+} from "./acknowledgement.js";
+import type { MirrorInput } from "./classification.js";
+import { classify } from "./rules.js";
 import type { Briefing, BriefSource } from "./types.js";
 
 export interface BriefOptions extends CacheOptions {
@@ -29,18 +35,19 @@ export interface Brief {
 }
 
 interface Reading {
-  evidence: Evidence;
+  input: MirrorInput;
   source: BriefSource;
   path: string;
-  marker: Marker | undefined;
+  acknowledgement: Acknowledgement | undefined;
 }
 
 function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
-  const { digests, facts, mergers, status } = readCatalog(mirror, options);
-  const [path, former] = markerFiles(mirror, options.stateDir);
-  const marker = readMarker(path) ?? (former === undefined ? undefined : readMarker(former));
-  const used = options.sinceMs === undefined ? marker : undefined;
-  const sinceMs = options.sinceMs ?? marker?.floor_ms ?? nowMs - 7 * DAY_MS;
+  const { activities, facts, mergers, status } = readCatalog(mirror, options);
+  const [path, former] = acknowledgementFiles(mirror, options.stateDir);
+  const acknowledgement =
+    readAcknowledgement(path) ?? (former === undefined ? undefined : readAcknowledgement(former));
+  const used = options.sinceMs === undefined ? acknowledgement : undefined;
+  const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? nowMs - 7 * DAY_MS;
   const todos = mirror.me.length > 0 ? mirror.normaliser.todos : undefined;
   const rows = todos && readIntactJson(`${mirror.dir}/${todos.file}`);
   const source = {
@@ -52,17 +59,17 @@ function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
       acknowledged: used !== undefined,
     },
   };
-  const baseline = { sinceMs, marker: used };
-  const evidence = {
+  const baseline = { sinceMs, acknowledgement: used };
+  const input = {
     mirror,
-    digests,
+    activities,
     mergers,
     facts,
     listed: status.open !== null,
     todos: todos?.parse(rows) ?? [],
     baseline,
   };
-  return { evidence, source, path, marker };
+  return { input, source, path, acknowledgement };
 }
 
 /** What needs the user, across mirrors. Nothing is remembered until `acknowledge` is called. */
@@ -71,9 +78,9 @@ export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): B
   const { charts, count } = startCharts(nowMs);
   const readings = mirrors
     .map((mirror) => gather(mirror, nowMs, options))
-    .map((reading) => ({ ...reading, ruling: applyRules(reading.evidence, nowMs, count) }));
+    .map((reading) => ({ ...reading, classification: classify(reading.input, nowMs, count) }));
   const briefing = compose(
-    readings.map(({ ruling }) => ruling),
+    readings.map(({ classification }) => classification),
     {
       generated_at: new Date(nowMs).toISOString(),
       sources: readings.map(({ source }) => source),
@@ -85,8 +92,8 @@ export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): B
   return {
     briefing,
     acknowledge: (shown = briefing) => {
-      for (const { evidence, ruling, path, marker } of readings) {
-        writeMarker(path, nextMarker(evidence, marker, ruling, shown));
+      for (const { input, classification, path, acknowledgement } of readings) {
+        writeAcknowledgement(path, nextAcknowledgement(input, acknowledgement, classification, shown));
       }
     },
   };

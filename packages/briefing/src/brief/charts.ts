@@ -1,4 +1,4 @@
-import type { Digest } from "../digest/digest.js";
+import type { Activity } from "../activity/activity.js";
 import { DAY_MS } from "../render/words.js";
 import type { Charts } from "./types.js";
 
@@ -12,7 +12,7 @@ const AGES = [
 const DAYS = 14;
 
 /** Gives empty charts, and the function that counts an item in them. Days are those of UTC. */
-export function startCharts(nowMs: number): { charts: Charts; count: (digest: Digest) => void } {
+export function startCharts(nowMs: number): { charts: Charts; count: (activity: Activity) => void } {
   const dayOf = (ms: number): string => new Date(ms).toISOString().slice(0, 10);
   const activity = Array.from({ length: DAYS }, (_, at) => ({
     day: dayOf(nowMs - (DAYS - 1 - at) * DAY_MS),
@@ -23,7 +23,7 @@ export function startCharts(nowMs: number): { charts: Charts; count: (digest: Di
   const rowOf = (ms: number): Charts["activity"][number] | undefined =>
     ms < firstDay * DAY_MS ? undefined : activity[Math.floor(ms / DAY_MS) - firstDay];
   const ages = AGES.map(({ label }) => ({ label, count: 0 }));
-  const count = ({ state, createdMs, closedMs = 0 }: Digest): void => {
+  const count = ({ state, createdMs, closedMs = 0 }: Activity): void => {
     const opened = rowOf(createdMs);
     if (opened) opened.opened++;
     if (state === "open") {

@@ -1,11 +1,12 @@
 // What belongs in a briefing although the mirror has neither a bundle nor a row for it.
 import { INDEX_FILE, type Todo } from "@x/mirror/read";
-import { isByBot, msOf, nameOf, type Cause } from "../digest/cause.js";
+import { isByBot, msOf, nameOf } from "../entries.js";
+import type { Reason } from "../activity/reason.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
-import type { ChangeCause } from "./changes.js";
-import { itemKey } from "./marker.js";
-import type { Evidence, Placement, Ruling } from "./rules.js";
+import type { ChangeReason } from "./changes.js";
+import { itemKey } from "./acknowledgement.js";
+import type { MirrorInput, PlacedItem, Classification } from "./classification.js";
 
 type Todos = Map<string, [Todo, ...Todo[]]>;
 
@@ -20,14 +21,14 @@ export function groupTodos(todos: readonly Todo[]): Todos {
 }
 
 /** Those that people made. */
-export function todoCauses({ normaliser }: Mirror, todos: readonly Todo[]): Cause[] {
+export function todoReasons({ normaliser }: Mirror, todos: readonly Todo[]): Reason[] {
   const file = normaliser.todos?.file;
   return todos
     .filter((todo) => !isByBot(todo))
     .map((todo) => ({ code: "todo", text: `to-do: ${todo.action}`, at: msOf(todo.at), file }));
 }
 
-function outline(item: Placement["item"], known: Partial<Facts>): Pick<Placement, "item" | "facts"> {
+function outline(item: PlacedItem["item"], known: Partial<Facts>): Pick<PlacedItem, "item" | "facts"> {
   const facts: Facts = {
     ...item,
     title: "(not mirrored)",
@@ -47,53 +48,53 @@ function outline(item: Placement["item"], known: Partial<Facts>): Pick<Placement
   return { item, facts: () => facts };
 }
 
-export function unmirroredTodos(mirror: Mirror, todos: Todos): Ruling {
-  const ruling: Ruling = { placements: [], folded: [] };
+export function unmirroredTodos(mirror: Mirror, todos: Todos): Classification {
+  const classification: Classification = { placedItems: [], folded: [] };
   for (const group of todos.values()) {
-    const [first, ...rest] = todoCauses(mirror, group);
+    const [first, ...rest] = todoReasons(mirror, group);
     const [{ item, title, url, author }] = group;
     if (!first) {
-      ruling.folded.push([nameOf(author)]);
+      classification.folded.push([nameOf(author)]);
       continue;
     }
-    ruling.placements.push({
+    classification.placedItems.push({
       mirror,
       ...outline(item ?? { kind: "todo", number: 0 }, { title, url }),
       section: "your_turn",
-      causes: [first, ...rest],
+      reasons: [first, ...rest],
       others: [],
       changes: [],
       fresh: false,
     });
   }
-  return ruling;
+  return classification;
 }
 
 /** Items that were read as mere rows, and left the index before they ever had a bundle. */
 export function vanished(
-  { mirror, digests, listed, baseline: { marker } }: Evidence,
+  { mirror, activities, listed, baseline: { acknowledgement } }: MirrorInput,
   todos: Todos,
-): Placement[] {
+): PlacedItem[] {
   const at = msOf(mirror.manifest.started_at);
-  if (!marker || !listed || at < marker.synced_ms) return [];
-  const unheard = Object.keys(marker.items).filter((key) => {
-    const seen = marker.items[key];
+  if (!acknowledgement || !listed || at < acknowledgement.synced_ms) return [];
+  const conversationUnknown = Object.keys(acknowledgement.items).filter((key) => {
+    const seen = acknowledgement.items[key];
     return seen?.[0] === "open" && seen[3] === null && !todos.has(key);
   });
-  const present = new Set(unheard.length > 0 ? Array.from(digests, itemKey) : []);
-  return unheard
+  const present = new Set(conversationUnknown.length > 0 ? Array.from(activities, itemKey) : []);
+  return conversationUnknown
     .filter((key) => !present.has(key))
     .map((key) => {
       const [kind = "", number] = key.split("/");
-      const cause: ChangeCause = { code: "closed", text: "no longer open", at };
+      const reason: ChangeReason = { code: "closed", text: "no longer open", at };
       const item = outline({ kind, number: Number(number) }, { state: "closed" });
       return {
         mirror,
         ...item,
         section: "changed",
-        causes: [cause],
+        reasons: [reason],
         others: [],
-        changes: [cause],
+        changes: [reason],
         fresh: true,
       };
     });

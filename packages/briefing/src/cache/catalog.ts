@@ -1,8 +1,8 @@
-// The catalog file: a checksum, a header, each item's digest and then each item's facts, one to a line.
+// The catalog file: a checksum, a header, each item's activity and then each item's facts, one to a line.
 // A reader parses only the lines that it needs.
 import { readFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { digestOf, type Digest } from "../digest/digest.js";
+import { activityOf, type Activity } from "../activity/activity.js";
 import { factsOf, type Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { countDetails, statusOf, type Coverage, type SourceStatus } from "../source/status.js";
@@ -17,7 +17,7 @@ export interface Catalog {
   /** Who has been seen merging, in lower case. */
   mergers: string[];
   /** Each is parsed when it is reached. To hold them all at once would cost more than the parsing. */
-  digests: Iterable<Digest>;
+  activities: Iterable<Activity>;
   facts: (at: number) => Facts;
 }
 
@@ -31,7 +31,7 @@ interface Header {
 
 interface Stored {
   header: Header;
-  digests: string[];
+  activities: string[];
   facts: string[];
 }
 
@@ -48,11 +48,11 @@ function readStored(path: string): Stored | undefined {
   const lines = bytes.toString("latin1", start).split("\n");
   const middle = (lines.length + 1) / 2;
   const header = JSON.parse(lines[0] ?? "") as Header;
-  return { header, digests: lines.slice(1, middle), facts: lines.slice(middle) };
+  return { header, activities: lines.slice(1, middle), facts: lines.slice(middle) };
 }
 
-function writeStored(path: string, { header, digests, facts }: Stored): void {
-  const text = [asciiJson(header), ...digests, ...facts].join("\n");
+function writeStored(path: string, { header, activities, facts }: Stored): void {
+  const text = [asciiJson(header), ...activities, ...facts].join("\n");
   replaceFile(path, `${crc32(text)}\n${text}`);
 }
 
@@ -67,22 +67,22 @@ function asciiJson(value: unknown): string {
 function updated(stored: Stored | undefined, found: Survey): Stored {
   const items = found.kept.flatMap((earlier, at) => {
     const place = stored?.header.places[earlier] ?? -1;
-    const [line, facts] = [stored?.digests[place], stored?.facts[place]];
-    return line && facts ? [{ at, digest: JSON.parse(line) as Digest, line, facts }] : [];
+    const [line, facts] = [stored?.activities[place], stored?.facts[place]];
+    return line && facts ? [{ at, activity: JSON.parse(line) as Activity, line, facts }] : [];
   });
   for (const [at, item] of found.read()) {
     if (!item) continue;
-    const digest = digestOf(item);
-    items.push({ at, digest, line: asciiJson(digest), facts: asciiJson(factsOf(item)) });
+    const activity = activityOf(item);
+    items.push({ at, activity, line: asciiJson(activity), facts: asciiJson(factsOf(item)) });
   }
-  items.sort(({ digest: a }, { digest: b }) => b.createdMs - a.createdMs || b.number - a.number);
+  items.sort(({ activity: a }, { activity: b }) => b.createdMs - a.createdMs || b.number - a.number);
   const places = found.kept.map(() => -1);
   for (const [place, { at }] of items.entries()) places[at] = place;
-  const digests = items.map(({ digest }) => digest);
-  const mergers = [...new Set(digests.flatMap(({ merger }) => merger?.toLowerCase() ?? []))];
+  const activities = items.map(({ activity }) => activity);
+  const mergers = [...new Set(activities.flatMap(({ merger }) => merger?.toLowerCase() ?? []))];
   return {
-    header: { stamps: found.stamps, places, details: countDetails(digests), mergers },
-    digests: items.map(({ line }) => line),
+    header: { stamps: found.stamps, places, details: countDetails(activities), mergers },
+    activities: items.map(({ line }) => line),
     facts: items.map(({ facts }) => facts),
   };
 }
@@ -104,14 +104,14 @@ function refreshed(mirror: Mirror, options: CacheOptions): Stored {
 
 /** Gives a mirror's items as of now, reading only those that changed since the last call. */
 export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
-  const { header, digests, facts } = refreshed(mirror, options);
+  const { header, activities, facts } = refreshed(mirror, options);
   return {
     status: statusOf(mirror, { listed: header.stamps.listed, details: header.details }),
     size: facts.length,
     mergers: header.mergers,
-    digests: {
+    activities: {
       *[Symbol.iterator]() {
-        for (const line of digests) yield JSON.parse(line) as Digest;
+        for (const line of activities) yield JSON.parse(line) as Activity;
       },
     },
     facts: (at) => JSON.parse(facts[at] ?? "") as Facts,

@@ -1,7 +1,7 @@
 import { printable } from "@x/mirror/read";
 import type { Hit } from "../search/search.js";
 import type { Listing } from "../source/listing.js";
-import { shortNames } from "./outline.js";
+import { shortNames } from "./sources.js";
 import { colorsFor, pad, truncate, widthOf, type Colors, type TerminalOptions } from "./terminal.js";
 import { age } from "./words.js";
 

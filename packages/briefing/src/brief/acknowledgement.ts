@@ -2,21 +2,21 @@ import { join } from "node:path";
 import { isRecord, MirrorError, readJson } from "@x/mirror/read";
 import { hash, xdgDirectory } from "../cache/places.js";
 import { replaceFile } from "../cache/replace.js";
-import type { Digest } from "../digest/digest.js";
+import type { Activity } from "../activity/activity.js";
 import { BriefingError } from "../errors.js";
 import type { State } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
 
-/** An item as it was read. `voices` is null if its conversation was not mirrored yet. */
+/** An item as it was read. `participants` is null if its conversation was not mirrored yet. */
 export type Seen = [
   state: State,
   versionMs: number,
   reopenedMs: number,
-  voices: [login: string, count: number, lastMs: number][] | null,
+  participants: [login: string, count: number, lastMs: number][] | null,
 ];
 
 /** What the user has acknowledged of one project. */
-export interface Marker {
+export interface Acknowledgement {
   version: 1;
   acknowledged_at: string;
   /** When the mirror that was read had last started a sync. */
@@ -34,25 +34,25 @@ export function itemKey({ kind, number }: { kind: string; number: number }): str
 }
 
 /** Orders the versions of an item. Its `closed_at` can be a moment later than its `updated_at`. */
-export function versionMs({ state, updatedMs, closedMs = 0 }: Digest): number {
+export function versionMs({ state, updatedMs, closedMs = 0 }: Activity): number {
   return Math.max(updatedMs, state === "closed" ? closedMs : 0);
 }
 
-export function seenOf(digest: Digest): Seen {
-  const { state, voices, unheard, reopened } = digest;
+export function seenOf(activity: Activity): Seen {
+  const { state, participants, conversationUnknown, reopened } = activity;
   return [
     state,
-    versionMs(digest),
+    versionMs(activity),
     reopened?.at ?? 0,
-    unheard ? null : voices.map(([login, , count, lastMs]) => [login, count, lastMs]),
+    conversationUnknown ? null : participants.map(([login, , count, lastMs]) => [login, count, lastMs]),
   ];
 }
 
 /**
- * The marker is written to the first of these. It goes by the forge's id of the project, which outlasts a
+ * The acknowledgement is written to the first of these. It goes by the forge's id of the project, which outlasts a
  * rename and a restore, or by the project's name for as long as the manifest has no id.
  */
-export function markerFiles({ manifest }: Mirror, stateDir?: string): [string, ...string[]] {
+export function acknowledgementFiles({ manifest }: Mirror, stateDir?: string): [string, ...string[]] {
   const { provider, identity, project } = manifest;
   const dir = join(stateDir ?? xdgDirectory("XDG_STATE_HOME", ".local/state"), "seen");
   const file = (name: string): string => join(dir, `${hash(`${provider} ${name}`)}.json`);
@@ -62,11 +62,11 @@ export function markerFiles({ manifest }: Mirror, stateDir?: string): [string, .
 
 function isSeen(seen: unknown): boolean {
   if (!Array.isArray(seen)) return seen === null;
-  const voices: unknown = seen[3];
-  return voices === null || (Array.isArray(voices) && voices.every(Array.isArray));
+  const participants: unknown = seen[3];
+  return participants === null || (Array.isArray(participants) && participants.every(Array.isArray));
 }
 
-function isMarker(value: unknown): value is Marker {
+function isAcknowledgement(value: unknown): value is Acknowledgement {
   return (
     isRecord(value) &&
     value.version === 1 &&
@@ -77,10 +77,10 @@ function isMarker(value: unknown): value is Marker {
   );
 }
 
-export function readMarker(path: string): Marker | undefined {
+export function readAcknowledgement(path: string): Acknowledgement | undefined {
   try {
     const value = readJson(path);
-    if (value === undefined || isMarker(value)) return value;
+    if (value === undefined || isAcknowledgement(value)) return value;
   } catch (error) {
     if (!(error instanceof MirrorError)) throw error;
   }
@@ -91,6 +91,6 @@ export function readMarker(path: string): Marker | undefined {
   );
 }
 
-export function writeMarker(path: string, marker: Marker): void {
-  replaceFile(path, JSON.stringify(marker));
+export function writeAcknowledgement(path: string, acknowledgement: Acknowledgement): void {
+  replaceFile(path, JSON.stringify(acknowledgement));
 }

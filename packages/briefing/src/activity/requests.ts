@@ -2,12 +2,13 @@ import { isSpeech, type Entry } from "@x/mirror/read";
 import { plural } from "../render/words.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
 import { loginKey } from "../source/mirror.js";
-import { isByBot, msOf, nameOf, type Cause } from "./cause.js";
+import { isByBot, msOf, nameOf } from "../entries.js";
+import type { Reason } from "./reason.js";
 import { mentionsIn } from "./mentions.js";
 import { lastPushMs, lastReviews, pushesSince } from "./reviews.js";
 
 /** Something that waits for one person. Cached for everyone, so that any `me` can use the same cache. */
-export interface Call extends Cause {
+export interface PendingRequest extends Reason {
   code: "review_requested" | "pushed_since_review" | "mentioned" | "assigned" | "unresolved_thread";
   /** In lower case. */
   to: string;
@@ -20,7 +21,7 @@ function keyOf({ author }: { author: Entry["author"] }): string {
   return loginKey(nameOf(author));
 }
 
-function maker(entry: { author: Entry["author"] }): Pick<Call, "by" | "bot"> {
+function maker(entry: { author: Entry["author"] }): Pick<PendingRequest, "by" | "bot"> {
   return { by: keyOf(entry), ...(isByBot(entry) && { bot: true }) };
 }
 
@@ -30,7 +31,7 @@ function lastEventFor(item: MirroredItem, action: Entry["action"], to: string): 
   );
 }
 
-function reviewRequests(item: MirroredItem): Call[] {
+function reviewRequests(item: MirroredItem): PendingRequest[] {
   return (item.proposal?.awaited ?? []).map(loginKey).map((to) => {
     const event = lastEventFor(item, "review_requested", to);
     const team = to.includes("/") ? ` of ${to}` : "";
@@ -45,9 +46,9 @@ function reviewRequests(item: MirroredItem): Call[] {
   });
 }
 
-function pushes(item: MirroredItem): Call[] {
+function pushes(item: MirroredItem): PendingRequest[] {
   if (!item.proposal) return [];
-  return lastReviews(item).flatMap((review): Call[] => {
+  return lastReviews(item).flatMap((review): PendingRequest[] => {
     const to = keyOf(review);
     // A push that names nobody is taken for the author's.
     const others = pushesSince(item, review)
@@ -61,8 +62,8 @@ function pushes(item: MirroredItem): Call[] {
   });
 }
 
-function mentions(item: MirroredItem): Call[] {
-  const waiting = new Map<string, Call>();
+function mentions(item: MirroredItem): PendingRequest[] {
+  const waiting = new Map<string, PendingRequest>();
   const hear = (entry: Pick<Entry, "author" | "at" | "body">, file: string): void => {
     for (const to of mentionsIn(entry.body)) {
       // A bot's mention must not hide a person's.
@@ -77,8 +78,8 @@ function mentions(item: MirroredItem): Call[] {
   return [...waiting.values()];
 }
 
-function assignments(item: MirroredItem): Call[] {
-  return item.assignees.map(loginKey).flatMap((to): Call[] => {
+function assignments(item: MirroredItem): PendingRequest[] {
+  return item.assignees.map(loginKey).flatMap((to): PendingRequest[] => {
     const event = lastEventFor(item, "assigned", to);
     const since = item.entries.slice(event ? item.entries.indexOf(event) : 0);
     if (since.some((entry) => isSpeech(entry) && keyOf(entry) === to)) return [];
@@ -96,7 +97,7 @@ function assignments(item: MirroredItem): Call[] {
 }
 
 /** An unresolved thread waits for the item's author and for all who spoke in it, except the last. */
-function threads(item: MirroredItem): Call[] {
+function threads(item: MirroredItem): PendingRequest[] {
   const open = new Map<string, { last: Entry; people: Set<string> }>();
   for (const entry of item.entries) {
     if (entry.thread?.resolved !== false || isByBot(entry)) continue;
@@ -121,10 +122,10 @@ function threads(item: MirroredItem): Call[] {
 }
 
 /** Most pressing first. Once an item is closed, only a later mention can still want an answer. */
-export function callsOf(item: MirroredItem): Call[] {
-  const calls =
+export function pendingRequestsOf(item: MirroredItem): PendingRequest[] {
+  const requests =
     item.state === "open"
       ? [reviewRequests, pushes, mentions, assignments, threads].flatMap((find) => find(item))
       : mentions(item).filter(({ at }) => at >= msOf(item.closed_at, item.updated_at));
-  return calls.filter(({ to, by }) => to !== by);
+  return requests.filter(({ to, by }) => to !== by);
 }

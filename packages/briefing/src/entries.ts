@@ -1,15 +1,5 @@
 import type { Entry, Person } from "@x/mirror/read";
 
-/** Why an item is in a briefing. */
-export interface Cause {
-  code: string;
-  text: string;
-  /** Since when, in milliseconds. */
-  at: number;
-  /** The file that proves it, relative to the mirror. Default: the one that the item's state comes from. */
-  file?: string;
-}
-
 /** The name that both forges give to a deleted account. */
 export function nameOf(person: Person | null): string {
   return person?.login ?? "ghost";

@@ -1,7 +1,8 @@
 import { isSpeech, type Entry, type Proposal } from "@x/mirror/read";
 import { names } from "../render/words.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
-import { isByBot, msOf, nameOf, type Cause } from "./cause.js";
+import { isByBot, msOf, nameOf } from "../entries.js";
+import type { Reason } from "./reason.js";
 
 function lastByAuthor(entries: Entry[]): Entry[] {
   return [...new Map(entries.map((entry) => [nameOf(entry.author), entry])).values()];
@@ -61,11 +62,11 @@ export function lastPushMs(item: MirroredItem): number {
   return Math.max(msOf(last?.at), msOf(item.created_at));
 }
 
-export function blockersOf(item: MirroredItem, proposal: Proposal): Cause[] {
-  const causes: Cause[] = [];
+export function blockersOf(item: MirroredItem, proposal: Proposal): Reason[] {
+  const reasons: Reason[] = [];
   const failed = (proposal.checks ?? []).filter(({ state }) => state === "failed");
   if (failed.length > 0) {
-    causes.push({
+    reasons.push({
       code: "checks_failing",
       text: `failing: ${names(
         failed.map(({ name }) => name),
@@ -76,20 +77,20 @@ export function blockersOf(item: MirroredItem, proposal: Proposal): Cause[] {
     });
   }
   const own = { at: msOf(item.updated_at), file: item.file };
-  if (proposal.merge === "conflicts") causes.push({ code: "conflicts", text: "merge conflicts", ...own });
+  if (proposal.merge === "conflicts") reasons.push({ code: "conflicts", text: "merge conflicts", ...own });
   const objections = standingVerdicts(item).filter(({ verdict }) => verdict === "changes_requested");
   const [first] = objections;
   if (first) {
     const text = `changes requested by ${names(objections.map(({ author }) => nameOf(author)))}`;
-    causes.push({ code: "changes_requested", text, at: msOf(first.at), file: fileOf(item, first.file) });
+    reasons.push({ code: "changes_requested", text, at: msOf(first.at), file: fileOf(item, first.file) });
   } else if (proposal.merge === "changes_requested") {
-    causes.push({ code: "changes_requested", text: "changes requested", ...own });
+    reasons.push({ code: "changes_requested", text: "changes requested", ...own });
   }
-  return causes;
+  return reasons;
 }
 
 /** Only what the mirror knows to be so now counts as green. */
-export function readinessOf(item: MirroredItem, { checks, merge }: Proposal): Cause | undefined {
+export function readinessOf(item: MirroredItem, { checks, merge }: Proposal): Reason | undefined {
   if (item.draft || item.details !== "current" || merge !== "mergeable") return undefined;
   if (!checks?.every(({ state }) => state === "passed")) return undefined;
   const verdicts = standingVerdicts(item);
