@@ -23,6 +23,8 @@ function describe(event: SyncEvent): string {
       return `${event.phase}: ${event.done} of ${event.total} (${event.path})${quotaNote(event.quotaLeft)}`;
     case "item-failed":
       return `${event.path} failed: ${event.message}`;
+    case "warning":
+      return event.message;
     case "wait":
       return `waiting ${Math.ceil(event.ms / 60_000)} min for the quota`;
   }

@@ -1,5 +1,13 @@
-import { statusOf } from "@x/forge-http";
-import { digest, field, isRecord, settleAll, type Fetched, type Listed, type Stored } from "@x/mirror";
+import {
+  digest,
+  field,
+  isRecord,
+  settleParts,
+  unlessContradicted,
+  type Fetched,
+  type Listed,
+  type Stored,
+} from "@x/mirror";
 import type { BundleReader } from "./bundle-reader.js";
 import { fetchChecks, watchForVerdict, watchOf } from "./checks.js";
 
@@ -15,8 +23,14 @@ export async function fetchIssue(reader: BundleReader, item: Listed): Promise<Fe
     .map((event) =>
       Object.fromEntries(Object.entries(event).filter(([key]) => key !== "event" && key !== "actor")),
     );
+  const checked = unlessContradicted(comments, item.row.comments);
   return {
-    files: { "issue.json": item.row, "comments.json": comments, "events.json": events },
+    // The timeline holds the comments too, so it is no better than they are.
+    files: {
+      "issue.json": item.row,
+      "comments.json": checked,
+      "events.json": checked instanceof Error ? checked : events,
+    },
     since: reader.since,
   };
 }
@@ -33,69 +47,53 @@ function holdsDiff({ meta, read }: Stored, diff: string): boolean {
   return meta.diff === undefined ? meta.updated_at === field(pull, "updated_at") : meta.diff === diff;
 }
 
-function exceeds(count: unknown, rows: unknown[], cap: number): boolean {
-  return typeof count === "number" && count > rows.length && rows.length >= cap;
-}
-
-/** Gives undefined for a diff that GitHub will not render. */
-async function fetchFiles(reader: BundleReader, path: string): Promise<unknown[] | undefined> {
-  try {
-    return await reader.list("files.json", `${path}/files`);
-  } catch (error) {
-    const status = statusOf(error) ?? 0;
-    if (status === 422 || status >= 500) return undefined;
-    throw error;
-  }
+function exceeds(count: unknown, rows: unknown, cap: number): boolean {
+  return Array.isArray(rows) && typeof count === "number" && count > rows.length && rows.length >= cap;
 }
 
 export async function fetchPull(
   reader: BundleReader,
   item: Listed,
   stored: Stored,
-  thorough: boolean,
+  retry: boolean,
 ): Promise<Fetched> {
   const path = `/pulls/${item.number}`;
   const pull = await reader.object("pull.json", path);
   const diff = diffOf(pull);
   const sameDiff = holdsDiff(stored, diff);
-  const wasUnavailable = stored.meta?.incomplete?.["files.json"] === "unavailable";
-  const kept = (file: string): unknown[] | undefined => {
-    const rows = sameDiff ? stored.read(file) : undefined;
-    return Array.isArray(rows) ? rows : undefined;
+  /** Commits and files stay as they are until the base or the head moves. */
+  const ofDiff = (file: string, resource: string): Promise<unknown[]> | undefined => {
+    const retried = retry && stored.meta?.incomplete?.[file] === "unavailable";
+    const kept = sameDiff && !retried && Array.isArray(stored.read(file));
+    return kept ? undefined : reader.list(file, `${path}/${resource}`);
   };
-  const keptFiles = wasUnavailable && thorough ? undefined : kept("files.json");
+  /** A count can be too high but never too low, so zero means that there are none. */
+  const counted = async (key: string, file: string, target: string): Promise<unknown> =>
+    field(pull, key) === 0 ? [] : unlessContradicted(await reader.list(file, target), field(pull, key));
 
-  // A count can be too high but never too low, so zero means that there are none.
-  const [comments, reviewComments, reviews, commits, files, checks] = await settleAll([
-    field(pull, "comments") === 0
-      ? []
-      : reader.list("issue-comments.json", `/issues/${item.number}/comments`),
-    field(pull, "review_comments") === 0 ? [] : reader.list("review-comments.json", `${path}/comments`),
-    reader.list("reviews.json", `${path}/reviews`),
-    kept("commits.json") ?? reader.list("commits.json", `${path}/commits`),
-    keptFiles ?? fetchFiles(reader, path),
-    fetchChecks(reader, pull),
-  ]);
-
-  const incomplete: NonNullable<Fetched["incomplete"]> = {};
-  if (exceeds(field(pull, "commits"), commits, MAX_COMMITS)) incomplete["commits.json"] = "truncated";
-  if (!files || (keptFiles && wasUnavailable)) incomplete["files.json"] = "unavailable";
-  else if (exceeds(field(pull, "changed_files"), files, MAX_FILES)) incomplete["files.json"] = "truncated";
-  if (!checks) incomplete["check-runs.json"] = "unavailable";
+  const files = await settleParts({
+    "pull.json": pull,
+    "issue-comments.json": counted("comments", "issue-comments.json", `/issues/${item.number}/comments`),
+    "review-comments.json": counted("review_comments", "review-comments.json", `${path}/comments`),
+    "reviews.json": reader.list("reviews.json", `${path}/reviews`),
+    "commits.json": ofDiff("commits.json", "commits"),
+    "files.json": ofDiff("files.json", "files"),
+    "check-runs.json": fetchChecks(reader, pull).then(
+      (runs) => runs ?? new Error("GitHub does not show the checks of this commit."),
+    ),
+  });
+  const { "check-runs.json": checks, "reviews.json": reviews } = files;
   return {
-    files: {
-      "pull.json": pull,
-      "issue-comments.json": comments,
-      "review-comments.json": reviewComments,
-      "reviews.json": reviews,
-      "commits.json": commits,
-      // The last diff that was rendered is worth more than none, and the marker says that it is not current.
-      "files.json": files ?? stored.read("files.json") ?? [],
-      "check-runs.json": checks ?? kept("check-runs.json") ?? [],
-    },
+    files,
     since: reader.since,
     diff,
-    incomplete: Object.keys(incomplete).length > 0 ? incomplete : undefined,
-    watch: checks && (watchOf(checks, pull, reader.since) ?? watchForVerdict(pull, reviews, reader.since)),
+    truncated: [
+      ...(exceeds(field(pull, "commits"), files["commits.json"], MAX_COMMITS) ? ["commits.json"] : []),
+      ...(exceeds(field(pull, "changed_files"), files["files.json"], MAX_FILES) ? ["files.json"] : []),
+    ],
+    watch:
+      Array.isArray(checks) && Array.isArray(reviews)
+        ? (watchOf(checks, pull, reader.since) ?? watchForVerdict(pull, reviews, reader.since))
+        : undefined,
   };
 }

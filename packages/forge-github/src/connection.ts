@@ -32,7 +32,12 @@ async function locate(repository: Repository, key: ItemKey): Promise<Listed | Go
   return "deleted";
 }
 
-export function connect(account: GitHubAccount, name: string, { signal, cache }: ConnectOptions): Connection {
+export function connect(
+  account: GitHubAccount,
+  name: string,
+  closed: boolean,
+  { signal, cache }: ConnectOptions,
+): Connection {
   const { authenticated } = account;
   const client = account.client(signal);
   const repository = new Repository(client, name, authenticated);
@@ -47,16 +52,18 @@ export function connect(account: GitHubAccount, name: string, { signal, cache }:
       return { unsupported: UNSUPPORTED };
     },
     project: () => repository.describe(),
-    listOpen: () => [openItems(repository)],
-    listChanged: (since) => [
-      changedItems(repository, since, listCache),
-      changedReviewComments(repository, since, listCache),
-    ],
-    listClosed: () => [closedItems(repository)],
-    fetch(item, stored, thorough) {
+    list(scope) {
+      if (scope === "open") return [openItems(repository)];
+      if (scope === "backfill") return closed ? [closedItems(repository)] : [];
+      return [
+        changedItems(repository, scope.since, listCache),
+        { ...changedReviewComments(repository, scope.since, listCache), optional: true },
+      ];
+    },
+    fetch(item, stored, retry) {
       const reader = readerFor(stored, item.revision);
       return reader.session(() =>
-        item.kind === PULL ? fetchPull(reader, item, stored, thorough) : fetchIssue(reader, item),
+        item.kind === PULL ? fetchPull(reader, item, stored, retry) : fetchIssue(reader, item),
       );
     },
     async recheck(stored, hints, poll) {
@@ -66,8 +73,7 @@ export function connect(account: GitHubAccount, name: string, { signal, cache }:
       return reader.session(() => recheckPull(reader, stored, wanted));
     },
     locate: (key) => locate(repository, key),
-    now: () => client.now(),
-    usage: () => ({ requests: client.requests, quota: client.limiter.quota }),
+    usage: () => ({ now: client.now(), requests: client.requests, quota: client.limiter.quota }),
     finish: () => client.remember(cache),
   };
 }

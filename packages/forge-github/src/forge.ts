@@ -1,9 +1,8 @@
-import { MirrorError, shellWord, type Forge } from "@x/mirror";
+import type { Forge } from "@x/mirror";
 import { GitHubAccount } from "./account.js";
 import { connect } from "./connection.js";
-import { githubLayout } from "./layout.js";
+import { githubNormaliser } from "./model/item.js";
 import { checkRepository } from "./names.js";
-import { GITHUB_API_URL } from "./provider.js";
 import { describeRow, dropCounters, summarise } from "./rows.js";
 
 export interface GitHubOptions {
@@ -18,29 +17,16 @@ export function github(repository: string, options: GitHubOptions = {}): Forge {
   const name = checkRepository(repository);
   const { account = new GitHubAccount(), closed = false } = options;
   return {
-    layout: githubLayout,
+    normaliser: githubNormaliser,
     identity: name,
     apiUrl: account.apiUrl,
+    apiUrlAssumed: !account.apiUrlGiven,
     authenticated: account.authenticated,
     concurrency: account.limiter.concurrency,
     settleMs: 1000,
-    checkpointPrefix: "github-",
-    relistsOpen: false,
-    closed,
-    connect: (connectOptions) => connect(account, name, connectOptions),
+    connect: (connectOptions) => connect(account, name, closed, connectOptions),
     describe: (_kind, row) => describeRow(row),
     summarise,
     dropNoise: dropCounters,
-    checkManifest({ api_url: recorded = GITHUB_API_URL }) {
-      // Forgetting the option must not send a company's token, or a private name, to github.com.
-      if (account.apiUrlGiven || recorded === GITHUB_API_URL) return;
-      throw new MirrorError(
-        "ERR_OTHER_PROJECT",
-        `This mirror is of a repository on ${recorded}, not on github.com.`,
-        {
-          hint: `Add: --api-url ${shellWord(recorded)}`,
-        },
-      );
-    },
   };
 }

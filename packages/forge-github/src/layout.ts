@@ -1,34 +1,39 @@
-import type { Kind, Layout } from "@x/mirror/read";
+import { defineKind, type Kind, type Layout } from "@x/mirror/read";
 
-export const ISSUE: Kind = {
+export const ISSUE: Kind = defineKind({
   name: "issue",
   noun: "issue",
   isReview: false,
   directory: "issues",
   openList: "open-issues.json",
-  files: ["issue.json", "comments.json", "events.json"],
-};
+  parts: [
+    { file: "issue.json", required: true },
+    { file: "comments.json", required: true },
+    { file: "events.json", required: true },
+  ],
+});
 
-export const PULL: Kind = {
+export const PULL: Kind = defineKind({
   name: "pull",
   noun: "pull request",
   isReview: true,
   directory: "pulls",
   openList: "open-pulls.json",
-  files: [
-    "pull.json",
-    "issue-comments.json",
-    "review-comments.json",
-    "reviews.json",
-    "commits.json",
-    "files.json",
-    "check-runs.json",
+  parts: [
+    { file: "pull.json", required: true },
+    { file: "issue-comments.json", required: true },
+    { file: "review-comments.json", required: true },
+    { file: "reviews.json", required: true },
+    { file: "commits.json", required: false },
+    { file: "files.json", required: false },
+    { file: "check-runs.json", required: false },
   ],
-};
+});
 
 export const githubLayout: Layout = {
   provider: "github",
   kinds: [ISSUE, PULL],
   projectFiles: [],
   personalFiles: [],
+  checkpointPrefix: "github-",
 };

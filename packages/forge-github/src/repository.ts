@@ -56,7 +56,7 @@ export class Repository {
   async describe(): Promise<Project & { hasIssues: boolean; hasPulls: boolean }> {
     const { data } = await this.get("");
     return {
-      ...projectFrom(data),
+      ...projectFrom(data, field(data, "private") === false),
       hasIssues: field(data, "has_issues") !== false,
       hasPulls: field(data, "has_pull_requests") !== false,
     };

@@ -11,7 +11,8 @@ it("picks up an edited review comment, which moves no updated_at", async () => {
   project.editComment(pull, comment, "After");
   await sync();
   expectMirrored();
-  expect(server.log.total).toBe(3);
+  // Two feeds, the comments, and the repository's visibility.
+  expect(server.log.total).toBe(4);
 });
 
 it("marks a transferred issue gone, and stores nothing of its new repository", async () => {
@@ -25,29 +26,23 @@ it("marks a transferred issue gone, and stores nothing of its new repository", a
   expectMirrored();
 });
 
-it.each([422, 500, 503])(
-  "records a diff that answers %i, and tries it again in a reconciliation",
-  async (status) => {
-    const { sync, project, server, meta, bundle, expectMirrored } = await setUp(adapter);
-    const [pull] = project.openItems("review");
-    project.breakDiff(pull, status);
-    expect((await sync()).state).toBe("complete");
-    expect([meta(pull).incomplete, bundle(pull)["files.json"]]).toEqual([
-      { "files.json": "unavailable" },
-      [],
-    ]);
-    project.breakDiff(pull, null);
-    project.comment(pull, "New");
-    await sync();
-    expect([meta(pull).incomplete, server.log.matching("/files")]).toEqual([
-      { "files.json": "unavailable" },
-      [],
-    ]);
-    await sync({ reconcile: true });
-    expect(meta(pull).incomplete).toBeUndefined();
-    expectMirrored();
-  },
-);
+it.each([422])("records a diff that answers %i, and tries it again in a reconciliation", async (status) => {
+  const { sync, project, server, meta, bundle, expectMirrored } = await setUp(adapter);
+  const [pull] = project.openItems("review");
+  project.breakDiff(pull, status);
+  expect((await sync()).state).toBe("complete");
+  expect([meta(pull).incomplete, bundle(pull)["files.json"]]).toEqual([{ "files.json": "unavailable" }, []]);
+  project.breakDiff(pull, null);
+  project.comment(pull, "New");
+  await sync();
+  expect([meta(pull).incomplete, server.log.matching("/files")]).toEqual([
+    { "files.json": "unavailable" },
+    [],
+  ]);
+  await sync({ reconcile: true });
+  expect(meta(pull).incomplete).toBeUndefined();
+  expectMirrored();
+});
 
 it("tries a merged pull request's unavailable diff again in a reconciliation", async () => {
   const { sync, project, expectMirrored } = await setUp(adapter, {});

@@ -17,7 +17,15 @@ describe("what a run costs", () => {
     await sync();
     expect(paths(server).sort()).toEqual(
       [
-        ...["", "/issues", "/issues", "/pulls/comments", "/issues/1/timeline", `/commits/${sha}/check-runs`],
+        ...[
+          "",
+          "",
+          "/issues",
+          "/issues",
+          "/pulls/comments",
+          "/issues/1/timeline",
+          `/commits/${sha}/check-runs`,
+        ],
         ...["", "/commits", "/files", "/reviews"].map((suffix) => `/pulls/2${suffix}`),
       ].sort(),
     );

@@ -22,6 +22,8 @@ export interface GitLabAccountOptions extends GlabOptions {
 export class GitLabAccount {
   readonly host: string;
   readonly apiUrl: string;
+  /** A token is about to go to an address that nobody named. glab keeps its own address for each login. */
+  readonly apiUrlAssumed: boolean;
   readonly limiter: Limiter;
   readonly #token: string | undefined;
   readonly #transport: Transport;
@@ -39,6 +41,7 @@ export class GitLabAccount {
       );
     }
     this.apiUrl = checkApiUrl(apiUrl ?? `https://${this.host}/api/v4`);
+    this.apiUrlAssumed = token !== undefined && apiUrl === undefined;
     this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
     this.#token = token === undefined ? undefined : checkToken(token, "The token");
     this.#transport =

@@ -2,7 +2,7 @@ import {
   digest,
   field,
   isRecord,
-  settleAll,
+  settleParts,
   textField,
   type Fetched,
   type Hint,
@@ -28,21 +28,13 @@ const UNFINISHED = [
 export async function fetchIssue(api: Api, project: ProjectDetails, item: Listed): Promise<Fetched> {
   const since = api.client.now();
   const path = `${collectionOf(project, item.kind)}/${item.number}`;
-  const [issue, discussions, stateEvents, labelEvents] = await settleAll([
-    api.get(path),
-    api.all(`${path}/discussions`),
-    api.all(`${path}/resource_state_events`),
-    api.all(`${path}/resource_label_events`),
-  ]);
-  return {
-    files: {
-      "issue.json": issue,
-      "discussions.json": discussions,
-      "resource-state-events.json": stateEvents,
-      "resource-label-events.json": labelEvents,
-    },
-    since,
-  };
+  const files = await settleParts({
+    "issue.json": api.get(path),
+    "discussions.json": api.all(`${path}/discussions`),
+    "resource-state-events.json": api.all(`${path}/resource_state_events`),
+    "resource-label-events.json": api.all(`${path}/resource_label_events`),
+  });
+  return { files, since };
 }
 
 /** A pipeline is found only in its own project, which for a fork's merge request is the fork. */
@@ -104,29 +96,25 @@ export async function fetchMergeRequest(
     const diff = diffOf(request);
     const same =
       diff !== undefined && stored.meta?.diff === diff && diffOf(stored.read("merge-request.json")) === diff;
-    return same ? stored.read("commits.json") : undefined;
+    return same && !stored.meta?.gaps?.["commits.json"] ? stored.read("commits.json") : undefined;
   };
   // `changes` repeats the whole detail beside the diff, so it is fetched even when the diff stays put.
-  const [request, approvals, discussions, changes, commits, pipeline] = await settleAll([
-    detail,
-    api.get(`${path}/approvals`),
-    api.all(`${path}/discussions`),
-    api.get(`${path}/changes`),
-    detail.then((found) => keptCommits(found) ?? api.all(`${path}/commits`)),
-    detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"), stored)),
-  ]);
+  const files = await settleParts({
+    "merge-request.json": detail,
+    "approvals.json": api.get(`${path}/approvals`),
+    "discussions.json": api.all(`${path}/discussions`),
+    "changes.json": api.get(`${path}/changes`),
+    "commits.json": detail.then((found) => keptCommits(found) ?? api.all(`${path}/commits`)),
+    "pipeline.json": detail.then((found) =>
+      fetchPipeline(api, project, field(found, "head_pipeline"), stored),
+    ),
+  });
+  const request = files["merge-request.json"];
   return {
-    files: {
-      "merge-request.json": request,
-      "approvals.json": approvals,
-      "discussions.json": discussions,
-      "commits.json": commits,
-      "changes.json": changes,
-      "pipeline.json": pipeline,
-    },
+    files,
     since,
     diff: diffOf(request),
-    incomplete: isTruncated(changes) ? { "changes.json": "truncated" } : undefined,
+    truncated: isTruncated(files["changes.json"]) ? ["changes.json"] : [],
     watch: watchOf(project, request),
   };
 }

@@ -39,17 +39,20 @@ export function connect(account: GitLabAccount, name: string, { signal, cache }:
       const files = { "project.json": project.json, "todos.json": await fetchTodos(api, project) };
       unsupported.push(...project.disabled.map(({ noun }) => `${noun}s`));
       if (!project.hasCi) lackPipelines();
-      return { project, files, unsupported, disabled: project.disabled };
+      return { project, files, unsupported, disabled: project.disabled, relistOpen: true };
     },
     project: askProject,
-    listOpen: () => listings("open", "state=opened"),
-    listChanged: (since) => [
-      ...listings("changed", `state=all&updated_after=${since}`),
-      ...(project.hasCi && !project.disabled.includes(MERGE_REQUEST)
-        ? [changedPipelines(api, project, since, lackPipelines)]
-        : []),
-    ],
-    listClosed: () => listings("all", "state=all"),
+    list(scope) {
+      if (scope === "open") return listings("open", "state=opened");
+      if (scope === "backfill") return listings("all", "state=all");
+      const hasPipelines = project.hasCi && !project.disabled.includes(MERGE_REQUEST);
+      return [
+        ...listings("changed", `state=all&updated_after=${scope.since}`),
+        ...(hasPipelines
+          ? [{ ...changedPipelines(api, project, scope.since, lackPipelines), optional: true }]
+          : []),
+      ];
+    },
     fetch: (item, stored) =>
       item.kind === ISSUE ? fetchIssue(api, project, item) : fetchMergeRequest(api, project, item, stored),
     recheck: (stored, hints, poll) => recheckMergeRequest(api, project, stored, hints, poll),
@@ -62,8 +65,7 @@ export function connect(account: GitLabAccount, name: string, { signal, cache }:
       // Issues that were turned off meanwhile also leave an empty list.
       return (await askProject()).disabled.includes(kind) ? "disabled" : "deleted";
     },
-    now: () => api.client.now(),
-    usage: () => ({ requests: api.client.requests, quota: api.client.limiter.quota }),
+    usage: () => ({ now: api.client.now(), requests: api.client.requests, quota: api.client.limiter.quota }),
     finish: () => api.client.remember(cache),
   };
 }

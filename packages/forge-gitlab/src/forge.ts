@@ -1,7 +1,7 @@
-import { STATE_DIRECTORY, type Forge } from "@x/mirror";
+import type { Forge } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 import { connect } from "./connection.js";
-import { gitlabLayout } from "./layout.js";
+import { gitlabNormaliser } from "./model/item.js";
 import { checkProject } from "./names.js";
 import { describeRow, summarise } from "./rows.js";
 
@@ -9,17 +9,14 @@ import { describeRow, summarise } from "./rows.js";
 export function gitlab(project: string, { account }: { account: GitLabAccount }): Forge {
   const name = checkProject(project);
   return {
-    layout: gitlabLayout,
+    normaliser: gitlabNormaliser,
     identity: `${account.host}/${name}`,
     apiUrl: account.apiUrl,
+    apiUrlAssumed: account.apiUrlAssumed,
     authenticated: true,
     concurrency: account.limiter.concurrency,
     // A note moves `updated_at` only if that is over a minute old.
     settleMs: 60_001,
-    checkpointPrefix: `${STATE_DIRECTORY}/gitlab-`,
-    relistsOpen: true,
-    closed: true,
-    mainIsRow: true,
     connect: (options) => connect(account, name, options),
     describe: describeRow,
     summarise,

@@ -1,29 +1,34 @@
-import type { Kind, Layout } from "@x/mirror/read";
+import { defineKind, type Kind, type Layout } from "@x/mirror/read";
 
-export const ISSUE: Kind = {
+export const ISSUE: Kind = defineKind({
   name: "issue",
   noun: "issue",
   isReview: false,
   directory: "issues",
   openList: "open-issues.json",
-  files: ["issue.json", "discussions.json", "resource-state-events.json", "resource-label-events.json"],
-};
+  parts: [
+    { file: "issue.json", required: true },
+    { file: "discussions.json", required: true },
+    { file: "resource-state-events.json", required: false },
+    { file: "resource-label-events.json", required: false },
+  ],
+});
 
-export const MERGE_REQUEST: Kind = {
+export const MERGE_REQUEST: Kind = defineKind({
   name: "merge-request",
   noun: "merge request",
   isReview: true,
   directory: "merge-requests",
   openList: "open-merge-requests.json",
-  files: [
-    "merge-request.json",
-    "approvals.json",
-    "discussions.json",
-    "commits.json",
-    "changes.json",
-    "pipeline.json",
+  parts: [
+    { file: "merge-request.json", required: true },
+    { file: "approvals.json", required: false, empty: null },
+    { file: "discussions.json", required: true },
+    { file: "commits.json", required: false },
+    { file: "changes.json", required: false, empty: null },
+    { file: "pipeline.json", required: false, empty: null },
   ],
-};
+});
 
 export const gitlabLayout: Layout = {
   provider: "gitlab",
@@ -32,4 +37,5 @@ export const gitlabLayout: Layout = {
   personalFiles: ["todos.json"],
   // Only maintainers get these. The address of an import can hold a token, and its error repeats it.
   secretFields: ["runners_token", "import_url", "import_error"],
+  adoptsWithoutMarkers: true,
 };

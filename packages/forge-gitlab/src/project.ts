@@ -13,7 +13,7 @@ export interface ProjectDetails extends Project {
 
 export async function fetchProject(api: Api, name: string): Promise<ProjectDetails> {
   const data = await api.required(api.project(name));
-  const project = projectFrom(data);
+  const project = projectFrom(data, field(data, "visibility") === "public");
   // The flag also tells whether this login may use the feature; the level is its newer form.
   const isOn = (flag: string, level: string): boolean =>
     field(data, `${flag}_enabled`) !== false && field(data, `${level}_access_level`) !== "disabled";

@@ -12,6 +12,9 @@ export type MirrorErrorCode =
   | "ERR_WRITE"
   | "ERR_NO_ACCESS"
   | "ERR_BAD_RESPONSE"
+  | "ERR_NO_PERMISSION"
+  | "ERR_CONTRADICTED"
+  | "ERR_OTHER_ITEM"
   | "ERR_ITEM_MISSING"
   | "ERR_ITEMS_FAILED";
 

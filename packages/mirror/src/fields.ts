@@ -70,8 +70,8 @@ export function listedFrom(
   };
 }
 
-export function projectFrom(data: unknown): Project {
+export function projectFrom(data: unknown, isPublic: boolean): Project {
   if (isRecord(data) && isId(data.id) && isTime(data.created_at))
-    return { id: data.id, createdAt: data.created_at };
+    return { id: data.id, createdAt: data.created_at, isPublic };
   throw unexpected("a project without a proper id or created_at");
 }

@@ -4,11 +4,11 @@
 // - ERR_RATE_LIMITED, with `retryInMs`, stops the run and leaves it to be resumed;
 // - ERR_NO_ACCESS fails the run at once;
 // - ERR_ITEM_MISSING makes the loop ask `locate` what became of the item;
-// - any other fails only the item at hand.
+// - any other costs only the part or the item at hand. `parts.ts` says more.
 import type { GoneReason, SyncMeta, Watch } from "./format/bundle.js";
 import type { Summary } from "./format/index-file.js";
-import type { ItemKey, Kind, Layout } from "./format/layout.js";
-import type { Manifest } from "./format/manifest.js";
+import type { ItemKey, Kind } from "./format/layout.js";
+import type { Normaliser } from "./model.js";
 import type { Cache } from "./store/store.js";
 
 /** An item as a list shows it. */
@@ -17,7 +17,10 @@ export interface Listed extends ItemKey {
   id: number;
   updatedAt: string;
   open: boolean;
-  /** Differs when the row shows a change that `updatedAt` may not. */
+  /**
+   * Differs when the row shows a change that `updatedAt` may not. Make it of chosen fields, so that a new
+   * field refetches nothing. Prefix it, as in "2:…", when you change them: unlike prefixes are not compared.
+   */
   revision: string;
   row: Record<string, unknown>;
 }
@@ -30,9 +33,16 @@ export interface Hint {
   headSha?: string;
 }
 
+/** A file of an item that is not fetched yet. The rows of an array are added to those written before. */
+export interface EarlyFile extends ItemKey {
+  file: string;
+  content: unknown;
+}
+
 export interface Page {
   items?: Listed[];
   hints?: Hint[];
+  early?: EarlyFile[];
   /** Opaque, and kept in checkpoints. Absent on the last page. */
   next?: string;
 }
@@ -40,46 +50,64 @@ export interface Page {
 export interface Listing {
   /** For people and checkpoints, such as "open issues". */
   name: string;
+  /** The run goes on if it fails, and a later run reads what was missed. */
+  optional?: boolean;
+  /** An optional listing is read no more often than this. */
+  intervalMs?: number;
+  /** Listings of early files, which are read before the first backfill of this one. */
+  early?: Listing[];
   read(cursor: string | undefined): Promise<Page>;
 }
+
+/** The open items; those that a backfill should fetch; or the items and hints that changed from a time on. */
+export type Scope = "open" | "backfill" | { since: string };
 
 /** What the mirror already holds of an item. */
 export interface Stored extends ItemKey {
   meta: SyncMeta | undefined;
-  /** Undefined if the file is missing or damaged. */
+  /** Undefined if the file is missing or damaged. The marker tells whether it is only an earlier version. */
   read: (file: string) => unknown;
 }
 
-export interface Fetched extends Pick<SyncMeta, "diff" | "incomplete" | "watch"> {
-  /** Every file of the bundle, by name. */
+/** Files to replace in a bundle, and the watch that holds from now on. */
+export interface Patch {
+  /** By name: the content, the Error that prevented it, or `ABSENT`. A file that is left out stays as it is. */
   files: Record<string, unknown>;
-  /** A time on the server's clock at or before the first request that the files come from. */
-  since: number;
+  /** The files that the forge cut off at its own limit. */
+  truncated?: readonly string[];
+  watch?: Watch | undefined;
 }
 
-/** Files to replace in a bundle that is otherwise current, and the watch that holds from now on. */
-export interface Patch {
-  files: Record<string, unknown>;
-  watch: Watch | undefined;
+export interface Fetched extends Patch, Pick<SyncMeta, "diff" | "pulse"> {
+  /** A time on the server's clock at or before the first request that the files come from. */
+  since: number;
 }
 
 export interface Project {
   id: number;
   createdAt: string;
+  /** Whether anyone can read its items without a login. */
+  isPublic: boolean;
 }
 
 export interface Overview {
   /** Given if it was fetched anyway. */
   project?: Project;
-  /** Top-level files, by name. */
+  /** Top-level files by name: the content, or the Error that prevented it. */
   files?: Record<string, unknown>;
+  /** How to fetch each of the layout's weekly files. */
+  weekly?: Record<string, () => Promise<unknown>>;
   /** It may grow during the attempt. */
   unsupported: string[];
   /** Kinds that the project has turned off. Their items leave the index and are not called gone. */
   disabled?: Kind[];
+  /** List every open item on each run, for a forge whose rows show changes that move no `updated_at`. */
+  relistOpen?: boolean;
 }
 
 export interface Usage {
+  /** The latest time that the server is known to have reached. */
+  now: number;
   requests: number;
   /** `resetAt` is in epoch milliseconds. */
   quota: { limit: number; remaining: number; resetAt: number } | undefined;
@@ -91,19 +119,20 @@ export interface Connection {
   start(): Promise<Overview>;
   /** Asks anew each time. Throws ERR_NO_ACCESS if the project cannot be seen. */
   project(): Promise<Project>;
-  listOpen(): Listing[];
-  /** Items of any state, and hints, from `since` on. */
-  listChanged(since: string): Listing[];
-  /** At least the closed items. */
-  listClosed(): Listing[];
-  /** `thorough` asks to try again what was unavailable before. */
-  fetch(item: Listed, stored: Stored, thorough: boolean): Promise<Fetched>;
-  /** Follows up hints and, with `poll`, the watched checks. "stale" asks for a whole fetch. */
+  list(scope: Scope): Listing[];
+  /** `retry` asks for the parts that were unavailable before, which a forge may otherwise leave out. */
+  fetch(item: Listed, stored: Stored, retry: boolean): Promise<Fetched>;
+  /** Follows up hints and, with `poll`, the marker's watch. "stale" asks for a whole fetch. */
   recheck(stored: Stored, hints: readonly Hint[], poll: boolean): Promise<Patch | "stale" | undefined>;
   /** Finds one item. It calls it gone only if the project was still readable afterwards. */
   locate(key: ItemKey): Promise<Listed | GoneReason | "disabled">;
-  /** The latest time that the server is known to have reached. */
-  now(): number;
+  /**
+   * Asks cheaply about many items at once, before any of them is fetched, and tells by `bundlePath`
+   * whether each differs from its bundle. It leaves out those that it cannot judge, and does not throw.
+   */
+  pulse?(
+    items: readonly { item: Listed; stored: Stored }[],
+  ): Promise<ReadonlyMap<string, "same" | "changed">>;
   usage(): Usage;
   /** The last call of an attempt, also after a failure. */
   finish?(): void;
@@ -114,30 +143,24 @@ export interface ConnectOptions {
   cache: Cache;
 }
 
+/** One project on one server. */
 export interface Forge {
-  layout: Layout;
+  /** Its files, and what they mean. */
+  normaliser: Normaliser;
   identity: string;
   apiUrl: string;
+  /** The user named no address. A mirror of another server is then refused before any request is made. */
+  apiUrlAssumed: boolean;
   authenticated: boolean;
   /** How many requests may be under way at once. */
   concurrency: number;
   /** How long after `updated_at` a further change may still leave it unmoved. */
   settleMs: number;
-  /** The start of its checkpoints' paths, relative to the root. */
-  checkpointPrefix: string;
-  /** List every open item on each run. Otherwise `since` stays still while nothing changes. */
-  relistsOpen: boolean;
-  /** Backfill the closed items. */
-  closed: boolean;
   connect(options: ConnectOptions): Connection;
   /** Reads a list row, and throws if it is none. Given a bundle's first file, `open` must be right too. */
   describe(kind: Kind, row: unknown): Listed;
-  /** `main` gives the bundle's first file, if there is one. */
+  /** An open item's row of the index. `main` gives the bundle's first file, if there is one. */
   summarise(item: Listed, main: () => unknown): Summary;
   /** A `JSON.stringify` replacer that drops what changes all the time and does not count as a change. */
   dropNoise?: (this: unknown, key: string, value: unknown) => unknown;
-  /** Throws if this forge must not even be asked whether that mirror is of its project. */
-  checkManifest?(manifest: Manifest): void;
-  /** Whether a bundle's first file can stand in for its list row, so that one without a marker can be adopted. */
-  mainIsRow?: boolean;
 }

@@ -9,6 +9,9 @@ export {
   type Place,
 } from "./paging/offset.js";
 export * from "./read.js";
+export { ABSENT, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
+export { forgetEarlier } from "./store/earlier.js";
+export { OtherServerError } from "./sync/destination.js";
 export { settleAll } from "./settle.js";
 export type { Modes } from "./store/permissions.js";
 export { lockMirror, type Cache, type Store } from "./store/store.js";

@@ -141,6 +141,12 @@ export interface EarlierText {
   thread?: { id: string; path: string | null; line: number | null };
 }
 
+export interface Release {
+  tag: string;
+  at: string;
+  prerelease: boolean;
+}
+
 export interface Todo {
   /** Null if it is about something that is not mirrored, such as a commit. */
   item: { kind: string; number: number } | null;
@@ -170,6 +176,8 @@ export interface Normaliser {
   item(kind: Kind, raw: Fields, read: ReadFile): Item;
   /** A review's diff, or null if it is not mirrored. It is apart from `item`, since diffs are large. */
   diff?(read: ReadFile): ChangedFile[] | null;
+  /** The project's published releases. */
+  releases?: { file: string; parse(raw: unknown): Release[] };
   todos?: { file: string; parse(raw: unknown): Todo[] };
 }
 

@@ -12,16 +12,20 @@ export {
   listBundles,
   missingFiles,
   readMeta,
+  type Gap,
   type GoneReason,
   type SyncMeta,
   type Watch,
 } from "./format/bundle.js";
+export { APPROVAL_WORDS } from "./approval.js";
+export { EARLIER_DIRECTORY, earlierPath, readEarlier } from "./format/earlier.js";
 export { readIndex, type Details, type IndexRow, type Summary } from "./format/index-file.js";
 export { isRecord, parseJson, readBytes, readIntactJson, readJson, unlessDamaged } from "./format/json.js";
 export {
   AUTHENTICATED_MARK,
   bundlePath,
   CHANGED_FILE,
+  defineKind,
   INDEX_FILE,
   MANIFEST_FILE,
   META_FILE,
@@ -33,8 +37,16 @@ export {
   type ItemKey,
   type Kind,
   type Layout,
+  type Part,
 } from "./format/layout.js";
-export { findManifest, isSameStamp, readManifest, type Manifest, type RateLimit } from "./format/manifest.js";
+export {
+  findManifest,
+  isCaughtUp,
+  isSameStamp,
+  readManifest,
+  type Manifest,
+  type RateLimit,
+} from "./format/manifest.js";
 export { ArgumentError, checkPath } from "./format/path.js";
 export { serialise } from "./format/serialise.js";
 export {
@@ -42,6 +54,7 @@ export {
   forProvider,
   type MirrorStatus,
   type Problem,
+  type StatusGap,
   type StatusOptions,
 } from "./format/status.js";
 export type * from "./provider.js";
@@ -62,6 +75,7 @@ export {
   type Person,
   type Proposal,
   type ReadFile,
+  type Release,
   type Thread,
   type Todo,
   type Verdict,

@@ -29,7 +29,7 @@ export function faults(adapter) {
     expectMirrored();
   });
 
-  it("finishes the other items when one fails, names it, and leaves the cursor", async () => {
+  it("finishes the other items when one fails, names it, and owes it", async () => {
     const { sync, project, server, requestsFor, manifest, bundle, read, expectBundle, expectMirrored } =
       await setUp(adapter);
     await sync();
@@ -47,8 +47,10 @@ export function faults(adapter) {
     expect(manifest()).toMatchObject({
       state: "failed",
       last_complete_at,
-      cursor: { next_safe: cursor.next_safe },
+      owed: [bad.dir],
+      caught_up: true,
     });
+    expect(Date.parse(manifest().cursor.next_safe)).toBeGreaterThan(Date.parse(cursor.next_safe));
     expect(read("index.json").filter(({ details }) => details !== "current")).toMatchObject([
       { number: bad.number, details: "stale" },
     ]);

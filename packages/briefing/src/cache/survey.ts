@@ -111,7 +111,7 @@ export function survey(mirror: Mirror, earlier: Stamps | undefined, options: Cac
     manifest: stamp(MANIFEST_FILE),
     root: stamp("."),
     folders: layout.kinds.map((kind) => stamp(kind.directory)),
-    lists: [INDEX_FILE, ...layout.kinds.map((kind) => kind.openList)].map(stamp),
+    lists: [INDEX_FILE, ...layout.kinds.flatMap((kind) => kind.openList ?? [])].map(stamp),
   };
   const before = usable(earlier, top);
   const rows = new Rows(mirror);

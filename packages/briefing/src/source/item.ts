@@ -88,7 +88,8 @@ export function loadItem(
   const normalised = normaliser.item(kind, { ...own, ...listRow }, read);
   const item = rowIsNewer ? withRow(normalised, row) : normalised;
   const path = bundlePath(key);
-  const file = listRow ? kind.openList : rowIsNewer ? INDEX_FILE : `${path}/${kind.files[0]}`;
+  const file =
+    listRow && kind.openList ? kind.openList : rowIsNewer ? INDEX_FILE : `${path}/${kind.files[0]}`;
   const details = !own ? "missing" : absent.length > 0 || isBehind(own, meta, row) ? "stale" : "current";
   const loaded: MirroredItem = {
     ...item,

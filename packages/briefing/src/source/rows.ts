@@ -51,7 +51,7 @@ export class Rows {
     let list = this.#lists.get(kind);
     if (!list) {
       const { dir, normaliser } = this.#mirror;
-      const rows = loose.records(readIntactJson(`${dir}/${kind.openList}`));
+      const rows = loose.records(readIntactJson(`${dir}/${kind.openList ?? ""}`));
       list = new Map(rows.map((row) => [row[normaliser.numberField], row]));
       this.#lists.set(kind, list);
     }

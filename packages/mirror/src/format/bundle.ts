@@ -5,12 +5,21 @@ import { bundlePath, META_FILE, parseBundlePath, type ItemKey, type Layout } fro
 
 export type GoneReason = "deleted" | "transferred";
 
-/** Why a review's checks are polled, and when they last did something. */
+/** Why a review is polled, and when it last did something. */
 export interface Watch {
-  reason: "unfinished" | "failed";
+  /** The state of its checks, or "approved" for a review that may be ready to merge, which is polled daily. */
+  reason: "unfinished" | "failed" | "approved";
   since: string;
   /** The head commit, by which a hint finds the review once it has left the index. */
   sha?: string;
+}
+
+/** Why a file is unavailable. Without `retry_at` or `lacks_permission`, it waits for the weekly pass. */
+export interface Gap {
+  reason: string;
+  tries?: number;
+  retry_at?: string;
+  lacks_permission?: true;
 }
 
 /** `sync-meta.json`: written last, it vouches for the other files of its bundle. */
@@ -24,7 +33,12 @@ export interface SyncMeta {
   unsettled?: true;
   /** A fingerprint of the base and head that the commits and the diff belong to. */
   diff?: string;
+  /** A fingerprint of what the forge's pulse showed just before the fetch. */
+  pulse?: string;
   watch?: Watch;
+  /** Which of the `added` parts it has. Absent if it was fetched before there were any. */
+  files?: string[];
+  gaps?: Record<string, Gap>;
   incomplete?: Record<string, "unavailable" | "truncated">;
   gone?: { reason: GoneReason; at: string };
 }
@@ -51,11 +65,19 @@ export function listBundles(dir: string, layout: Layout): ItemKey[] {
 /** Which of a bundle's files are absent, its marker included. */
 export function missingFiles(dir: string, key: ItemKey): string[] {
   const present = unlessMissing(() => readdirSync(`${dir}/${bundlePath(key)}`)) ?? [];
-  return [...key.kind.files, META_FILE].filter((file) => !present.includes(file));
+  const absent = [...key.kind.parts, { file: META_FILE, added: false }].filter(
+    ({ file }) => !present.includes(file),
+  );
+  const promised = absent.some(({ added }) => added) ? readMeta(dir, key)?.files : undefined;
+  return absent.filter(({ file, added }) => !added || promised?.includes(file)).map(({ file }) => file);
 }
 
 /** Which of a bundle's files are absent or unreadable, its marker included. */
 export function unreadableFiles(dir: string, key: ItemKey): string[] {
-  const files = key.kind.files.filter((file) => readIntactJson(bundleFile(dir, key, file)) === undefined);
-  return readMeta(dir, key) ? files : [...files, META_FILE];
+  const meta = readMeta(dir, key);
+  const files = key.kind.parts
+    .filter(({ file, added }) => !added || meta?.files?.includes(file))
+    .map(({ file }) => file)
+    .filter((file) => readIntactJson(bundleFile(dir, key, file)) === undefined);
+  return meta ? files : [...files, META_FILE];
 }

@@ -8,6 +8,17 @@ export const STATE_DIRECTORY = ".forge-sync";
 /** Outlives a manifest that is deleted, or rewritten by a program that does not know the field. */
 export const AUTHENTICATED_MARK = `${STATE_DIRECTORY}/authenticated`;
 
+/** One file of a bundle. */
+export interface Part {
+  file: string;
+  /** An item is not worth keeping without it. A part that is not required and fails leaves a gap. */
+  required: boolean;
+  /** Not every bundle has it, since it is newer than the format or applies to some items only. */
+  added?: boolean;
+  /** What the file holds if it is unavailable from the start. Default: `[]`. */
+  empty?: unknown;
+}
+
 /** Where one kind of item lives in a mirror. */
 export interface Kind {
   /** The `kind` of its index rows. */
@@ -16,9 +27,17 @@ export interface Kind {
   noun: string;
   isReview: boolean;
   directory: string;
-  openList: string;
-  /** The files of a bundle, the item itself first. */
+  /** Absent for a kind that stays out of the index, which other tools read. */
+  openList?: string;
+  /** The item itself comes first. */
+  parts: readonly [Part, ...Part[]];
+  /** The files that every bundle has: those of the parts that are not `added`. */
   files: readonly [string, ...string[]];
+}
+
+export function defineKind(kind: Omit<Kind, "files">): Kind {
+  const [main, ...others] = kind.parts;
+  return { ...kind, files: [main.file, ...others.filter(({ added }) => !added).map(({ file }) => file)] };
 }
 
 /** The files of one forge's mirrors. */
@@ -31,6 +50,14 @@ export interface Layout {
   personalFiles: readonly string[];
   /** Fields of the project's files that are never stored or published. */
   secretFields?: readonly string[];
+  /** Top-level lists that are fetched once a week, such as the labels. A mirror may lack them. */
+  weeklyFiles?: readonly string[];
+  /** Gives the content of a weekly file without what must not leave the machine, such as draft releases. */
+  publishable?(file: string, content: unknown): unknown;
+  /** The start of the checkpoints' paths, where the format fixes it. Default: below `.forge-sync/`. */
+  checkpointPrefix?: string;
+  /** The Rust tool writes no markers for this forge, but an item's own file can stand in for its list row. */
+  adoptsWithoutMarkers?: boolean;
 }
 
 export interface ItemKey {
@@ -55,7 +82,7 @@ export function requiredFiles(layout: Layout): string[] {
     MANIFEST_FILE,
     INDEX_FILE,
     CHANGED_FILE,
-    ...layout.kinds.map((kind) => kind.openList),
+    ...layout.kinds.flatMap((kind) => kind.openList ?? []),
     ...layout.projectFiles,
   ];
 }

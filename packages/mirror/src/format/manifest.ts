@@ -53,6 +53,37 @@ export interface Manifest {
   backfill_in_progress?: boolean;
   /** The listings of closed items that have been mirrored to their end. */
   backfilled?: string[];
+  /** Those that were, before the latest weekly pass started them anew. */
+  backfilled_before?: string[];
+  /** The listing whose items have early files, and wait for the rest. */
+  unfinished_bundles?: string;
+  /** The bundles that could not be fetched. Every run asks for them again. */
+  owed?: string[];
+  /** The run failed for the `owed` items alone. Everything else is mirrored up to the cursor. */
+  caught_up?: boolean;
+  /** Why each top-level file or feed is unavailable that is. */
+  gaps?: Record<string, string>;
+  /** By name, the time from which a feed that lags behind the cursor is still to be read. */
+  feeds?: Record<string, string>;
+  /** When most open items vanished at once. The following runs look for them. */
+  vanished_at?: string;
+  /** How many weekly passes have been finished. */
+  reconciliations?: number;
+  weekly_files_at?: string;
+  /** What the forge said of the project after the latest run with a login that stored something. */
+  visibility?: "public" | "private";
+  /** Something may have been stored since `visibility` was noted. */
+  visibility_unconfirmed?: boolean;
+}
+
+/** Whether the latest run got through all that changed, though single items may be owed. */
+export function isCaughtUp({ state, caught_up: caughtUp }: Manifest): boolean {
+  return state === "complete" || (state === "failed" && caughtUp === true);
+}
+
+/** The Rust tool records no address, and drops ours when it rewrites the manifest. */
+export function isWrittenByRustTool(manifest: Manifest): boolean {
+  return manifest.api_url === undefined;
 }
 
 const time = v.pipe(
@@ -96,6 +127,17 @@ const schema = v.looseObject({
   listing_in_progress: v.optional(v.boolean()),
   backfill_in_progress: v.optional(v.boolean()),
   backfilled: v.optional(v.array(v.string())),
+  backfilled_before: v.optional(v.array(v.string())),
+  unfinished_bundles: v.optional(v.string()),
+  owed: v.optional(v.array(v.string())),
+  caught_up: v.optional(v.boolean()),
+  gaps: v.optional(v.record(v.string(), v.string())),
+  feeds: v.optional(v.record(v.string(), time)),
+  vanished_at: v.optional(time),
+  reconciliations: v.optional(v.number()),
+  weekly_files_at: v.optional(time),
+  visibility: v.optional(v.picklist(["public", "private"])),
+  visibility_unconfirmed: v.optional(v.boolean()),
 });
 
 const REBUILD = "If this is a mirror, delete that file and sync again: the mirrored items are kept.";
@@ -135,6 +177,6 @@ export function readManifest(dir: string): Manifest {
   const manifest = findManifest(dir);
   if (manifest) return manifest;
   throw new MirrorError("ERR_NOT_A_MIRROR", `There is no mirror in ${dir}: it has no ${MANIFEST_FILE}.`, {
-    hint: 'Check the path, or make one with "forge-sync github" or "forge-sync gitlab".',
+    hint: 'Check the path. "forge-sync --help" lists the commands that make a mirror.',
   });
 }

@@ -34,7 +34,14 @@ function withoutLinks(path: string, hopsLeft = 40): string {
   return withoutLinks(resolve(dirname(link), readlinkSync(link), relative(link, path)), hopsLeft - 1);
 }
 
-/** Requires an absolute path with no symbolic link in it, and gives its normal form. */
+/** Many systems reach the home directory through a link, which is the administrator's doing and no trap. */
+function withRealHome(path: string): string {
+  const home = resolve(homedir());
+  const isInside = path === home || path.startsWith(home + sep);
+  return isInside ? join(withoutLinks(home), relative(home, path)) : path;
+}
+
+/** Requires an absolute path with no symbolic link below the home directory, and gives its real form. */
 export function checkPath(dir: string): string {
   const refuse = (why: string, meant: string): ArgumentError =>
     new ArgumentError("ERR_UNSAFE_DESTINATION", `The directory "${dir}" ${why}.`, dir, [withoutLinks(meant)]);
@@ -45,7 +52,7 @@ export function checkPath(dir: string): string {
       /^~(\/|$)/.test(dir) ? join(homedir(), dir.slice(1)) : resolve(dir),
     );
   }
-  const path = resolve(dir);
+  const path = withRealHome(resolve(dir));
   // After a link, ".." leads somewhere else than it seems to.
   if (dir.split(sep).includes("..")) throw refuse('goes through ".."', path);
   const link = firstLink(path);

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { MirrorError } from "../errors.js";
 import { listBundles, missingFiles, readMeta, unreadableFiles } from "./bundle.js";
+import { earlierPath, readEarlier } from "./earlier.js";
 import { readIndex, type Details, type IndexRow } from "./index-file.js";
 import { readIntactJson, unlessDamaged } from "./json.js";
 import { bundlePath, INDEX_FILE, META_FILE, requiredFiles, type ItemKey, type Layout } from "./layout.js";
@@ -11,6 +12,17 @@ export interface Problem {
   /** Relative to the root. */
   path: string;
   problem: "missing" | "unreadable" | "out_of_date";
+  /** The forge no longer has what the file held, so no sync can repair it. */
+  irreplaceable?: true;
+}
+
+/** Something that the forge would not give, or gave only in part. */
+export interface StatusGap {
+  /** Relative to the root, or the name of a feed. */
+  path: string;
+  /** "owed" is a whole item that could not be fetched. */
+  gap: "unavailable" | "truncated" | "owed";
+  reason: string | null;
 }
 
 export interface MirrorStatus {
@@ -20,6 +32,7 @@ export interface MirrorStatus {
   /** How many open items have details of each kind. */
   details: Record<Details, number>;
   problems: Problem[];
+  gaps: StatusGap[];
 }
 
 export interface StatusOptions {
@@ -41,13 +54,17 @@ function problemAt(dir: string, path: string): Problem {
 }
 
 /** The bundles that should be whole: those the index calls current, and the closed ones that were finished. */
-function vouchedBundles(dir: string, layout: Layout, rows: IndexRow[]): { key: ItemKey; row?: IndexRow }[] {
+function vouchedBundles(
+  bundles: readonly ItemKey[],
+  layout: Layout,
+  rows: IndexRow[],
+): { key: ItemKey; row?: IndexRow }[] {
   const open = rows.flatMap((row) => {
     const kind = layout.kinds.find(({ name }) => name === row.kind);
     return kind ? [{ key: { kind, number: row.number }, row }] : [];
   });
   const indexed = new Set(open.map(({ key }) => bundlePath(key)));
-  const closed = listBundles(dir, layout).filter((key) => !indexed.has(bundlePath(key)));
+  const closed = bundles.filter((key) => !indexed.has(bundlePath(key)));
   return [
     ...open.filter(({ row }) => (row.details ?? "current") === "current"),
     ...closed.map((key) => ({ key })),
@@ -57,10 +74,35 @@ function vouchedBundles(dir: string, layout: Layout, rows: IndexRow[]): { key: I
 function bundleProblems(dir: string, key: ItemKey, row: IndexRow | undefined, deep: boolean): Problem[] {
   let files = deep ? unreadableFiles(dir, key) : missingFiles(dir, key);
   if (files.length === 0) return [];
-  if (!row && (missingFiles(dir, key).includes(META_FILE) || readMeta(dir, key)?.gone)) return [];
+  if (!row && missingFiles(dir, key).includes(META_FILE)) return [];
+  const meta = readMeta(dir, key);
+  if (!row && meta?.gone) {
+    const damaged = deep ? files.filter((file) => meta.incomplete?.[file] !== "unavailable") : [];
+    return damaged.map((file) => ({ ...problemAt(dir, `${bundlePath(key)}/${file}`), irreplaceable: true }));
+  }
   // The Rust tool writes no marker for some forges.
   if (row && !row.details) files = files.filter((file) => file !== META_FILE);
   return files.map((file) => problemAt(dir, `${bundlePath(key)}/${file}`));
+}
+
+function listGaps(dir: string, manifest: Manifest, bundles: readonly ItemKey[]): StatusGap[] {
+  const ofFiles = bundles.flatMap((key) => {
+    const meta = readMeta(dir, key);
+    return Object.entries(meta?.incomplete ?? {}).map(([file, gap]) => ({
+      path: `${bundlePath(key)}/${file}`,
+      gap,
+      reason: meta?.gaps?.[file]?.reason ?? null,
+    }));
+  });
+  return [
+    ...(manifest.owed ?? []).map((path) => ({ path, gap: "owed" as const, reason: null })),
+    ...Object.entries(manifest.gaps ?? {}).map(([path, reason]) => ({
+      path,
+      gap: "unavailable" as const,
+      reason,
+    })),
+    ...ofFiles,
+  ];
 }
 
 /** Checks a mirror against its own manifest and index, without the network, the lock or write access. */
@@ -84,8 +126,17 @@ export function checkMirror(
       return file === INDEX_FILE ? !index : deep && readIntactJson(path) === undefined;
     })
     .map((file) => problemAt(dir, file));
-  for (const { key, row } of vouchedBundles(dir, layout, rows)) {
+  const bundles = listBundles(dir, layout).sort((a, b) => a.number - b.number);
+  for (const { key, row } of vouchedBundles(bundles, layout, rows)) {
     problems.push(...bundleProblems(dir, key, row, deep));
+  }
+  if (deep) {
+    const weekly = (layout.weeklyFiles ?? []).filter((file) => existsSync(join(dir, file)));
+    for (const file of weekly)
+      if (readIntactJson(join(dir, file)) === undefined) problems.push(problemAt(dir, file));
+    for (const key of bundles.filter((each) => !unlessDamaged(() => readEarlier(dir, each)))) {
+      problems.push({ path: earlierPath(key), problem: "unreadable", irreplaceable: true });
+    }
   }
   if (manifest.state === "complete") {
     const finished = manifest.finished_at !== null && manifest.last_complete_at !== null;
@@ -94,5 +145,5 @@ export function checkMirror(
     if (!finished || behind) problems.push({ path: "manifest.json", problem: "out_of_date" });
   }
   const state = problems.length > 0 && manifest.state !== "failed" ? "inconsistent" : manifest.state;
-  return { state, manifest, details, problems };
+  return { state, manifest, details, problems, gaps: listGaps(dir, manifest, bundles) };
 }

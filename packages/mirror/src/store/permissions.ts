@@ -1,5 +1,5 @@
-import { chmodSync, lstatSync, mkdirSync } from "node:fs";
-import { MirrorError, unlessMissing } from "../errors.js";
+import { chmodSync, lstatSync, mkdirSync, rmdirSync } from "node:fs";
+import { codeOf, MirrorError, unlessMissing } from "../errors.js";
 import { shellWord } from "../text.js";
 
 /** The modes of everything that is created in a mirror. */
@@ -40,6 +40,26 @@ export function makeDirectory(path: string, mode: number): boolean {
   }
   mkdirSync(path, { mode, recursive: true });
   const made = lstatSync(path).mode;
-  if ((made & 0o777) !== mode) chmodSync(path, mode | (made & SETGID));
+  try {
+    if ((made & 0o777) !== mode) chmodSync(path, mode | (made & SETGID));
+  } catch (error) {
+    // A mount with fixed modes refuses or ignores the change. What counts there is the root's mode.
+    if (!["EPERM", "ENOTSUP", "ENOSYS"].includes(codeOf(error) ?? "")) throw error;
+  }
   return true;
+}
+
+/** Makes a mirror's root if it is new, and gives the modes. It leaves nothing on a mount that cannot keep it private. */
+export function makeRoot(root: string): { modes: Modes; isNew: boolean } {
+  const existing = modesOf(root);
+  if (existing) return { modes: existing, isNew: false };
+  makeDirectory(root, 0o700);
+  const mode = lstatSync(root).mode & 0o777;
+  if (ROOT_MODES.includes(mode)) return { modes: { directory: mode, file: mode & 0o660 }, isNew: true };
+  rmdirSync(root);
+  throw new MirrorError(
+    "ERR_UNSAFE_DESTINATION",
+    `The file system at ${root} gives every directory mode 0${mode.toString(8)}. A mirror can hold private data, so it must be 0700, 0750 or 0770.`,
+    { hint: "Choose another disk, or mount this one with an option such as dir_mode=0700 or umask=077." },
+  );
 }

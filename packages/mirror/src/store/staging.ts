@@ -40,7 +40,9 @@ export class Staging {
     const { size } = lstatSync(path);
     if (size === bytes.length) return path;
     rmSync(path);
-    throw new Error(`only ${size} of ${bytes.length} bytes fit on the disk`);
+    throw Object.assign(new Error(`only ${size} of ${bytes.length} bytes fit on the disk`), {
+      code: "ENOSPC",
+    });
   }
 
   /** Removes what this run staged and never used. */

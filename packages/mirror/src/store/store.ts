@@ -1,7 +1,7 @@
 import { lstatSync, renameSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Lock } from "@x/dirlock";
-import { codeOf, messageOf, MirrorError, unlessMissing } from "../errors.js";
+import { unlessMissing } from "../errors.js";
 import { fileTooLarge, MAX_FILE_BYTES, readBytes, readIntactJson } from "../format/json.js";
 import { STATE_DIRECTORY } from "../format/layout.js";
 import { readManifest } from "../format/manifest.js";
@@ -10,11 +10,11 @@ import { serialise } from "../format/serialise.js";
 import { settleAll } from "../settle.js";
 import { takeLock } from "./lock.js";
 import { PathLog } from "./path-log.js";
-import { makeDirectory, modesOf, type Modes } from "./permissions.js";
+import { makeDirectory, makeRoot, type Modes } from "./permissions.js";
 import { flush, Staging } from "./staging.js";
+import { writeError } from "./write-error.js";
 
 const JOURNAL = `${STATE_DIRECTORY}/changed-paths`;
-const PRIVATE: Modes = { directory: 0o700, file: 0o600 };
 
 /** Paths relative to the root, all in one directory, with their new content. */
 export type Writes = readonly (readonly [path: string, bytes: Buffer])[];
@@ -44,14 +44,14 @@ export class Store {
   static async open(dir: string, signal?: AbortSignal): Promise<Store> {
     let lock: Lock | undefined;
     try {
-      const modes = modesOf(dir) ?? PRIVATE;
-      if (makeDirectory(dir, modes.directory)) await flush(dirname(dir));
+      const { modes, isNew } = makeRoot(dir);
+      if (isNew) await flush(dirname(dir));
       makeDirectory(join(dir, STATE_DIRECTORY), modes.directory);
       lock = await takeLock(join(dir, STATE_DIRECTORY, "lock"), modes.directory, signal);
       return new Store(dir, modes, lock);
     } catch (error) {
       await lock?.release();
-      throw signal?.aborted ? error : writeError(dir, error);
+      throw signal?.aborted ? error : writeError(dir, dir, error);
     }
   }
 
@@ -68,6 +68,10 @@ export class Store {
       }
     },
   };
+
+  has(path: string): boolean {
+    return unlessMissing(() => lstatSync(join(this.dir, path), { throwIfNoEntry: false })) !== undefined;
+  }
 
   /** Whether a file holds exactly these bytes. */
   holds(path: string, bytes: Buffer): boolean {
@@ -104,15 +108,20 @@ export class Store {
         await settleAll([directory, ...grown.splice(0)].map((path) => flush(join(this.dir, path))));
       }
     } catch (error) {
-      throw writeError(join(this.dir, first), error);
+      throw writeError(this.dir, join(this.dir, directory === "." ? first : directory), error);
     }
   }
 
   async remove(path: string): Promise<void> {
-    if (!lstatSync(join(this.dir, path), { throwIfNoEntry: false })) return;
-    this.lock.assertHeld();
-    unlinkSync(join(this.dir, path));
-    await flush(join(this.dir, dirname(path)));
+    if (!this.has(path)) return;
+    try {
+      this.lock.assertHeld();
+      if (dirname(path) !== ".") await this.#note(dirname(path));
+      unlinkSync(join(this.dir, path));
+      await flush(join(this.dir, dirname(path)));
+    } catch (error) {
+      throw writeError(this.dir, join(this.dir, path), error);
+    }
   }
 
   /**
@@ -144,7 +153,7 @@ export class Store {
   }
 
   #loadJournal(): PathLog {
-    return (this.#journal ??= new PathLog(join(this.dir, JOURNAL)));
+    return (this.#journal ??= new PathLog(this.dir, JOURNAL));
   }
 
   async #note(path: string): Promise<void> {
@@ -157,14 +166,6 @@ export class Store {
     const grown = this.#makeDirectories(dirname(path));
     return makeDirectory(join(this.dir, path), this.modes.directory) ? [...grown, dirname(path)] : grown;
   }
-}
-
-function writeError(path: string, error: unknown): unknown {
-  if (error instanceof MirrorError || codeOf(error) === "ERR_LOCK_LOST") return error;
-  return new MirrorError("ERR_WRITE", `Could not write ${path}: ${messageOf(error)}.`, {
-    cause: error,
-    hint: "Check the disk's free space and the permissions, then run again. Nothing mirrored was lost.",
-  });
 }
 
 /** Locks an existing mirror, so that no sync changes it while you read it. Close the store when done. */

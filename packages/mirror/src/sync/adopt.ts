@@ -16,9 +16,9 @@ export async function adopt(
   signal: AbortSignal,
 ): Promise<void> {
   await store.assumeAllChanged();
-  if (!forge.mainIsRow || !manifest?.cursor.next_safe) return;
+  if (!forge.normaliser.layout.adoptsWithoutMarkers || !manifest?.cursor.next_safe) return;
   const cursor = Date.parse(manifest.cursor.next_safe);
-  for (const key of listBundles(store.dir, forge.layout)) {
+  for (const key of listBundles(store.dir, forge.normaliser.layout)) {
     signal.throwIfAborted();
     if (missingFiles(store.dir, key).join() !== META_FILE) continue;
     const main = readIntactJson(bundleFile(store.dir, key, key.kind.files[0]));

@@ -12,7 +12,7 @@ async function everAuthenticated(
 ): Promise<boolean> {
   const exists = (path: string): boolean => existsSync(join(store.dir, path));
   // Items without a manifest could have come from anywhere.
-  const unknown = !previous && forge.layout.kinds.some(({ directory }) => exists(directory));
+  const unknown = !previous && forge.normaliser.layout.kinds.some(({ directory }) => exists(directory));
   if (!(forge.authenticated || previous?.authenticated || unknown)) return exists(AUTHENTICATED_MARK);
   await store.put(AUTHENTICATED_MARK, Buffer.alloc(0));
   return true;
@@ -30,7 +30,7 @@ export async function openingManifest(
   const blank: Manifest = {
     schema_version: SCHEMA_VERSION,
     program_version: "",
-    provider: forge.layout.provider,
+    provider: forge.normaliser.layout.provider,
     identity: "",
     state: "partial",
     started_at: "",
@@ -56,6 +56,8 @@ export async function openingManifest(
     pages_completed: 0,
     requests_completed: 0,
     failure: null,
+    caught_up: undefined,
+    visibility_unconfirmed: forge.authenticated || previous?.visibility_unconfirmed,
     api_url: forge.apiUrl,
     former_api_url: previous?.former_api_url ?? (moved ? previous.api_url : undefined),
     authenticated: await everAuthenticated(store, forge, previous),

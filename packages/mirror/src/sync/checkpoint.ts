@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
 import { isRecord, parseJson } from "../format/json.js";
+import { STATE_DIRECTORY, type Layout } from "../format/layout.js";
 import { readRows } from "../format/rows.js";
 import { joinRows } from "../format/serialise.js";
 import type { Run } from "./run.js";
@@ -8,8 +9,8 @@ import type { Run } from "./run.js";
 export const CHECKPOINTS = ["bootstrap", "delta", "reconciliation", "backfill"] as const;
 const FORMAT = "forge-sync checkpoint 1";
 
-export function checkpointPath(prefix: string, name: (typeof CHECKPOINTS)[number]): string {
-  return `${prefix}${name}.json`;
+export function checkpointPath(layout: Layout, name: (typeof CHECKPOINTS)[number]): string {
+  return `${layout.checkpointPrefix ?? `${STATE_DIRECTORY}/${layout.provider}-`}${name}.json`;
 }
 
 /** Tells a checkpoint from a damaged one, and from what the Rust tool keeps under the same name. */
@@ -26,7 +27,7 @@ export class Checkpoint<State> {
 
   constructor(run: Run, name: (typeof CHECKPOINTS)[number]) {
     this.#run = run;
-    this.#path = checkpointPath(run.forge.checkpointPrefix, name);
+    this.#path = checkpointPath(run.layout, name);
   }
 
   /** Gives what `use` makes of the state and of the list rows that were saved with it. */

@@ -2,9 +2,10 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, messageOf, MirrorError, unlessMissing } from "../errors.js";
 import type { Forge } from "../forge.js";
-import { INDEX_FILE, requiredFiles, WARNING_FILE } from "../format/layout.js";
-import { findManifest, type Manifest } from "../format/manifest.js";
+import { INDEX_FILE, requiredFiles, WARNING_FILE, type Layout } from "../format/layout.js";
+import { findManifest, isWrittenByRustTool, type Manifest } from "../format/manifest.js";
 import { modesOf } from "../store/permissions.js";
+import { shellWord } from "../text.js";
 import { checkpointPath, CHECKPOINTS } from "./checkpoint.js";
 import { isSameProject, otherProject } from "./identity.js";
 
@@ -12,24 +13,26 @@ import { isSameProject, otherProject } from "./identity.js";
 export function findClaim(dir: string): Manifest | undefined {
   const manifest = findManifest(dir);
   if (!manifest) return undefined;
-  const untouched = manifest.api_url !== undefined && !manifest.project && manifest.last_complete_at === null;
+  const untouched = !isWrittenByRustTool(manifest) && !manifest.project && manifest.last_complete_at === null;
   return untouched && !existsSync(join(dir, INDEX_FILE)) ? undefined : manifest;
 }
 
 export function namesSameProject(manifest: Manifest, forge: Forge): boolean {
   return (
-    manifest.provider === forge.layout.provider &&
+    manifest.provider === forge.normaliser.layout.provider &&
     manifest.identity.toLowerCase() === forge.identity.toLowerCase() &&
     (manifest.api_url ?? forge.apiUrl) === forge.apiUrl
   );
 }
 
-function refuseUnrelatedFiles(dir: string, { layout, checkpointPrefix }: Forge): void {
+function refuseUnrelatedFiles(dir: string, layout: Layout): void {
   const own = [
     ...requiredFiles(layout),
     ...layout.personalFiles,
+    ...(layout.weeklyFiles ?? []),
+    "attachments",
     ...layout.kinds.map(({ directory }) => directory),
-    ...CHECKPOINTS.map((name) => checkpointPath(checkpointPrefix, name)),
+    ...CHECKPOINTS.map((name) => checkpointPath(layout, name)),
     WARNING_FILE,
     "lost+found",
   ];
@@ -46,6 +49,33 @@ function refuseUnrelatedFiles(dir: string, { layout, checkpointPrefix }: Forge):
   );
 }
 
+/** The mirror is of another server than the default one, and no address was given. */
+export class OtherServerError extends MirrorError {
+  /** The address that the mirror was fetched from. */
+  readonly apiUrl: string;
+
+  constructor(dir: string, recorded: string, assumed: string) {
+    super(
+      "ERR_OTHER_PROJECT",
+      `${dir} mirrors a project on ${recorded}, not on ${assumed}. No request was made.`,
+      {
+        hint: `Add: --api-url ${shellWord(recorded)}`,
+      },
+    );
+    this.apiUrl = recorded;
+  }
+}
+
+/** Forgetting the address must not send a company's token, or a private name, to the default server. */
+function refuseAssumedServer(dir: string, { api_url: recorded, identity }: Manifest, forge: Forge): void {
+  if (!forge.apiUrlAssumed || recorded === undefined || recorded === forge.apiUrl) return;
+  // Where the host is part of the name, typing another host is a choice and no oversight.
+  const hostIn = (name: string): string => name.split("/")[0]?.toLowerCase() ?? "";
+  const typedHost = hostIn(forge.identity);
+  if (typedHost === new URL(forge.apiUrl).host && typedHost !== hostIn(identity)) return;
+  throw new OtherServerError(dir, recorded, forge.apiUrl);
+}
+
 /** Asks the forge whether a mirror under another name or address is of the same project. It stores nothing. */
 async function confirmRename(
   dir: string,
@@ -53,9 +83,11 @@ async function confirmRename(
   forge: Forge,
   signal: AbortSignal,
 ): Promise<void> {
-  const refusal = `${dir} mirrors ${manifest.provider} ${manifest.identity}, not ${forge.layout.provider} ${forge.identity}.`;
-  if (manifest.provider !== forge.layout.provider) throw otherProject(refusal);
-  forge.checkManifest?.(manifest);
+  const moved = (manifest.api_url ?? forge.apiUrl) !== forge.apiUrl;
+  const [from, to] = moved ? [` on ${manifest.api_url ?? ""}`, ` on ${forge.apiUrl}`] : ["", ""];
+  const refusal = `${dir} mirrors ${manifest.provider} ${manifest.identity}${from}, not ${forge.normaliser.provider} ${forge.identity}${to}.`;
+  if (manifest.provider !== forge.normaliser.layout.provider) throw otherProject(refusal);
+  refuseAssumedServer(dir, manifest, forge);
   const connection = forge.connect({ signal, cache: { get: () => undefined, set: () => undefined } });
   try {
     if (await isSameProject(dir, manifest, forge, connection, await connection.project())) return;
@@ -79,7 +111,7 @@ export async function checkDestination(
     if (!(error instanceof MirrorError) || error.code === "ERR_NEWER_SCHEMA") throw error;
     throw new MirrorError("ERR_UNSAFE_DESTINATION", error.message, { hint: error.hint });
   }
-  if (!manifest) refuseUnrelatedFiles(dir, forge);
+  if (!manifest) refuseUnrelatedFiles(dir, forge.normaliser.layout);
   modesOf(dir);
   if (manifest && !namesSameProject(manifest, forge)) await confirmRename(dir, manifest, forge, signal);
   return manifest;

@@ -1,6 +1,8 @@
 import { codeOf, MirrorError } from "../errors.js";
 import type { Connection, Forge, Listed, Project } from "../forge.js";
-import { readMeta } from "../format/bundle.js";
+import { field, textField } from "../fields.js";
+import { bundleFile, listBundles, readMeta } from "../format/bundle.js";
+import { readIntactJson } from "../format/json.js";
 import { isSameStamp, type Manifest } from "../format/manifest.js";
 import { readOpenList } from "./open-items.js";
 
@@ -23,12 +25,31 @@ export async function isSameProject(
 ): Promise<boolean | undefined> {
   if (manifest.project)
     return isSameStamp(manifest.project, { id: project.id, created_at: project.createdAt });
-  const known = forge.layout.kinds.flatMap((kind) => readOpenList(dir, forge, kind) ?? []);
-  for (const item of known.slice(0, SAMPLES)) {
+  const { layout } = forge.normaliser;
+  const open = layout.kinds.flatMap((kind) => readOpenList(dir, forge, kind) ?? []);
+  for (const item of open.slice(0, SAMPLES)) {
     const found = await connection.locate(item);
     if (typeof found === "object") return found.id === item.id;
   }
-  const createdLater = known.some((item) => Date.parse(item.updatedAt) < Date.parse(project.createdAt));
+  // A mirror may hold closed items alone. A review's own file can have another id than its row, so the time decides.
+  const bundles = listBundles(dir, layout).slice(0, open.length > 0 ? 0 : SAMPLES);
+  const stored = bundles.map((key) => ({
+    key,
+    main: readIntactJson(bundleFile(dir, key, key.kind.files[0])),
+  }));
+  for (const { key, main } of stored.filter((bundle) => field(bundle.main, "id") !== undefined)) {
+    const found = await connection.locate(key);
+    if (typeof found !== "object") continue;
+    return (
+      found.id === field(main, "id") ||
+      (key.kind.isReview && found.row.created_at === field(main, "created_at"))
+    );
+  }
+  const times = [
+    ...open.map(({ updatedAt }) => updatedAt),
+    ...stored.map(({ main }) => textField(main, "updated_at")),
+  ];
+  const createdLater = times.some((time) => Date.parse(time ?? "") < Date.parse(project.createdAt));
   return createdLater ? false : undefined;
 }
 
@@ -38,7 +59,7 @@ export class Identity {
   readonly #manifest: Manifest;
   readonly #forge: Forge;
   readonly #connection: Connection;
-  #proof: Promise<void> | undefined;
+  #proof: Promise<unknown> | undefined;
 
   constructor(dir: string, manifest: Manifest, forge: Forge, connection: Connection) {
     this.#dir = dir;
@@ -57,7 +78,7 @@ export class Identity {
   }
 
   /** Call it before anything else is fetched for the mirror. */
-  prove(project?: Project): Promise<void> {
+  prove(project?: Project): Promise<unknown> {
     return (this.#proof ??= this.#compare(project).catch((error: unknown) => {
       if (codeOf(error) !== "ERR_OTHER_PROJECT") this.#proof = undefined;
       throw error;
@@ -65,11 +86,11 @@ export class Identity {
   }
 
   /** Asks anew, for when something suggests that the project has been replaced or locked meanwhile. */
-  reprove(): Promise<void> {
+  reprove(): Promise<Project> {
     return this.#compare();
   }
 
-  async #compare(given?: Project): Promise<void> {
+  async #compare(given?: Project): Promise<Project> {
     const project = given ?? (await this.#connection.project());
     if ((await isSameProject(this.#dir, this.#manifest, this.#forge, this.#connection, project)) === false) {
       throw otherProject(
@@ -77,5 +98,6 @@ export class Identity {
       );
     }
     this.#manifest.project = { id: project.id, created_at: project.createdAt };
+    return project;
   }
 }

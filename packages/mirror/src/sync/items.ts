@@ -1,12 +1,13 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
-import { codeOf } from "../errors.js";
-import type { Fetched, Hint, Listed, Stored } from "../forge.js";
-import type { GoneReason } from "../format/bundle.js";
-import { bundlePath, type ItemKey } from "../format/layout.js";
-import { detailsOf, openBundle, predates, saveBundle } from "./bundles.js";
+import { codeOf, MirrorError } from "../errors.js";
+import { field } from "../fields.js";
+import type { Hint, Listed, Patch, Stored } from "../forge.js";
+import { missingFiles, type GoneReason, type SyncMeta, type Watch } from "../format/bundle.js";
+import { bundlePath, META_FILE, type ItemKey } from "../format/layout.js";
+import { isTransient } from "../parts.js";
+import { detailsOf, openBundle, predates, readItem, saveBundle } from "./bundles.js";
+import { checkMainFile, isRetryDue, sortParts, type SortedParts } from "./gaps.js";
 import { isoTime, type Run } from "./run.js";
-import { lasting } from "./watches.js";
+import { lasting, mayBeReady } from "./watches.js";
 
 /** An item to bring up to date, with its row if one is at hand. */
 export interface Job extends ItemKey {
@@ -24,10 +25,15 @@ export function newestFirst(jobs: Iterable<Job>): Job[] {
 
 /** The item leaves the index. Its files stay. */
 async function retire(run: Run, stored: Stored, reason: GoneReason | "disabled"): Promise<void> {
-  if (reason !== "disabled" && existsSync(join(run.store.dir, bundlePath(stored)))) {
-    const at = isoTime(run.connection.now());
+  if (reason !== "disabled" && run.store.has(bundlePath(stored))) {
+    const at = isoTime(run.connection.usage().now);
     const gone = stored.meta?.gone ?? { reason, at };
-    await saveBundle(run, stored, {}, { updated_at: at, ...stored.meta, watch: undefined, gone });
+    const marker: SyncMeta = { updated_at: at, ...stored.meta, watch: undefined, gone };
+    // What a bundle that was never finished lacks can no longer be fetched.
+    for (const file of stored.meta ? [] : missingFiles(run.store.dir, stored)) {
+      if (file !== META_FILE) marker.incomplete = { ...marker.incomplete, [file]: "unavailable" };
+    }
+    await saveBundle(run, stored, {}, marker);
   }
   run.watches.saw(stored, undefined, 0);
   run.open.remove(stored);
@@ -48,27 +54,68 @@ async function locate(run: Run, stored: Stored): Promise<Listed | undefined> {
   return undefined;
 }
 
-async function fetchBundle(run: Run, item: Listed, stored: Stored, thorough: boolean): Promise<void> {
-  if ((stored.meta?.id ?? item.id) !== item.id) await run.identity.reprove();
-  let fetched: Fetched;
+/** Throws unless the stored bundle is of this item. A list row and an item's own file can have unlike ids. */
+async function checkSameItem(run: Run, item: Listed, stored: Stored, main: unknown): Promise<void> {
+  const storedId = stored.meta?.id ?? field(stored.read(item.kind.files[0]), "id") ?? item.id;
+  if (storedId === item.id || (stored.meta?.id === undefined && storedId === field(main, "id"))) return;
+  await run.identity.reprove();
+  throw new MirrorError(
+    "ERR_OTHER_ITEM",
+    `The forge now has another item under this number, so the stored one was left as it is. To mirror the new one, move ${bundlePath(item)} out of the mirror.`,
+  );
+}
+
+/** Sorts the answers, and makes sure that a failure is the part's own and not an outage of the server. */
+async function acceptParts(run: Run, stored: Stored, patch: Patch): Promise<SortedParts> {
+  const parts = sortParts(stored, patch, run.connection.usage().now);
+  checkMainFile(stored, parts.files);
+  if ([...parts.failures.values()].some(isTransient)) await run.identity.reprove();
+  for (const [file, error] of parts.failures) {
+    if (stored.meta?.incomplete?.[file] === "unavailable") continue;
+    const subject = codeOf(error) === "ERR_NO_PERMISSION" ? file : `${bundlePath(stored)}/${file}`;
+    run.warn(`${subject} is unavailable. ${parts.marks.gaps?.[file]?.reason ?? ""}`);
+  }
+  return parts;
+}
+
+function nextWatch(
+  run: Run,
+  stored: Stored,
+  open: boolean,
+  patch: Patch,
+  parts: SortedParts,
+): Watch | undefined {
+  const watch = lasting(patch.watch, open, run.connection.usage().now);
+  if (watch ?? !(open && stored.kind.isReview)) return watch;
+  const item = readItem(run, stored, parts.files);
+  return mayBeReady(item, run.approvalWords)
+    ? { reason: "approved", since: item.updated_at ?? "" }
+    : undefined;
+}
+
+async function fetchBundle(run: Run, item: Listed, stored: Stored, retry: boolean): Promise<void> {
+  let fetched, parts;
   try {
-    fetched = await run.connection.fetch(item, stored, thorough);
+    fetched = await run.connection.fetch(item, stored, retry);
+    parts = await acceptParts(run, stored, fetched);
   } catch (error) {
     if (codeOf(error) === "ERR_ITEM_MISSING" && !(await locate(run, stored))) return;
     throw error;
   }
-  const now = run.connection.now();
-  const watch = lasting(fetched.watch, item.open, now);
-  await saveBundle(run, stored, fetched.files, {
+  await checkSameItem(run, item, stored, parts.files[item.kind.files[0]]);
+  const marker: SyncMeta = {
     updated_at: item.updatedAt,
     id: item.id,
     revision: item.revision,
     unsettled: fetched.since - Date.parse(item.updatedAt) < run.forge.settleMs ? true : undefined,
     diff: fetched.diff,
-    watch,
-    incomplete: fetched.incomplete,
-  });
-  run.watches.saw(item, watch, now);
+    pulse: fetched.pulse,
+    watch: nextWatch(run, stored, item.open, fetched, parts),
+    ...parts.marks,
+  };
+  await saveBundle(run, stored, parts.files, marker);
+  if (stored.meta?.gone) run.manifest.vanished_at = undefined;
+  run.watches.saw(item, marker, run.connection.usage().now);
   run.open.put(item, "current");
 }
 
@@ -78,12 +125,21 @@ export async function syncItem(run: Run, job: Job, when: "if-behind" | "always" 
   const stored = openBundle(run, job);
   const item = job.listed && !predates(job.listed, stored.meta) ? job.listed : await locate(run, stored);
   if (item) {
-    if (when === "if-behind" && !stored.meta?.unsettled && detailsOf(run, item, stored.meta) === "current") {
+    const owed = run.manifest.owed?.includes(bundlePath(job));
+    const behind = owed || stored.meta?.unsettled || detailsOf(run, item, stored.meta) !== "current";
+    if (when === "if-behind" && !behind) {
       run.open.put(item, "current");
       return;
     }
-    await fetchBundle(run, item, stored, when === "thorough" || run.manifest.reconciliation_in_progress);
+    const due = isRetryDue(stored.meta, run.connection.usage().now);
+    await fetchBundle(
+      run,
+      item,
+      stored,
+      when === "thorough" || due || run.manifest.reconciliation_in_progress,
+    );
   }
+  run.settled.add(bundlePath(job));
   await run.reconciled.add(bundlePath(job));
 }
 
@@ -96,15 +152,23 @@ export async function recheckItem(
 ): Promise<void> {
   const stored = openBundle(run, key);
   if (!stored.meta || stored.meta.gone) return;
-  const patch = await run.connection.recheck(stored, hints, poll).catch((error: unknown) => {
-    if (codeOf(error) === "ERR_ITEM_MISSING") return "stale" as const;
-    throw error;
-  });
-  if (patch === "stale") return syncItem(run, jobFor(key, run.open.listed(key)), "always");
-  if (!patch) return;
-  const now = run.connection.now();
-  const watch = poll ? lasting(patch.watch, run.open.has(key), now) : stored.meta.watch;
-  const { incomplete, ...rest } = stored.meta;
-  await saveBundle(run, stored, patch.files, { ...rest, watch, incomplete });
-  if (poll) run.watches.saw(key, watch, now);
+  const refetch = (): Promise<void> => syncItem(run, jobFor(key, run.open.listed(key)), "always");
+  let patch, parts;
+  try {
+    patch = await run.connection.recheck(stored, hints, poll);
+    if (!patch) return;
+    if (patch !== "stale") parts = await acceptParts(run, stored, patch);
+  } catch (error) {
+    if (codeOf(error) !== "ERR_ITEM_MISSING") throw error;
+  }
+  if (!parts || typeof patch !== "object") return refetch();
+  // A repository that was made again under its name answers with another item, which a whole fetch refuses.
+  const main = key.kind.files[0];
+  if (main in parts.files && field(parts.files[main], "id") !== field(stored.read(main), "id"))
+    return refetch();
+  const watch = poll ? nextWatch(run, stored, run.open.has(key), patch, parts) : stored.meta.watch;
+  // Only a whole fetch gives a bundle the files that were added after it was written.
+  const marker = { ...stored.meta, watch, ...parts.marks, files: stored.meta.files && parts.marks.files };
+  await saveBundle(run, stored, parts.files, marker);
+  if (poll || marker.gaps) run.watches.saw(key, marker, run.connection.usage().now);
 }

@@ -1,12 +1,13 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Forge, Listed } from "../forge.js";
 import { bundleFile } from "../format/bundle.js";
 import { readIndex, type Details, type IndexRow } from "../format/index-file.js";
-import { readIntactJson, unlessDamaged } from "../format/json.js";
+import { isRecord, readIntactJson, unlessDamaged } from "../format/json.js";
 import { bundlePath, INDEX_FILE, type ItemKey, type Kind } from "../format/layout.js";
 import { readRows } from "../format/rows.js";
 import { joinRows } from "../format/serialise.js";
+import type { EarlierText } from "../model.js";
+import { keepEarlier, lostTexts, textsOf, type Text } from "../store/earlier.js";
 import type { Store } from "../store/store.js";
 import { PackedRow } from "./packed-row.js";
 
@@ -18,9 +19,14 @@ interface Entry extends ItemKey {
 
 /** The rows of one kind's open list, or undefined if it is missing or damaged. */
 export function readOpenList(dir: string, forge: Forge, kind: Kind): PackedRow[] | undefined {
+  if (kind.openList === undefined) return [];
   return readRows(join(dir, kind.openList), (rows) =>
     rows.map((bytes) => PackedRow.read(forge, kind, bytes)).filter(({ open }) => open),
   );
+}
+
+export function isIndexed(item: Listed): boolean {
+  return item.open && item.kind.openList !== undefined;
 }
 
 /** The index and the open lists. The lists are large, so a run in which nothing changed never loads them. */
@@ -30,15 +36,18 @@ export class OpenItems {
   readonly #entries = new Map<string, Entry>();
   readonly #loaded = new Set<Kind>();
   readonly #changedLists = new Set<Kind>();
+  readonly #now: () => string;
+  #losses: { key: ItemKey; texts: EarlierText[] }[] = [];
   #indexChanged = false;
   /** A list is missing or damaged, so only a new listing can tell what is open. Until then nothing is published. */
   incomplete: boolean;
 
-  constructor(store: Store, forge: Forge) {
+  constructor(store: Store, forge: Forge, now: () => string) {
+    this.#now = now;
     this.#store = store;
     this.#forge = forge;
-    const { kinds } = forge.layout;
-    this.incomplete = kinds.some((kind) => !existsSync(join(store.dir, kind.openList)));
+    const { kinds } = forge.normaliser.layout;
+    this.incomplete = kinds.some(({ openList }) => openList !== undefined && !store.has(openList));
     const rows = unlessDamaged(() => readIndex(store.dir));
     if (rows?.every((row) => row.details !== undefined)) {
       for (const indexRow of rows) {
@@ -53,7 +62,7 @@ export class OpenItems {
   }
 
   /** Reads the lists. A row that the index does not vouch for counts as stale until it is looked at. */
-  load(kinds = this.#forge.layout.kinds): void {
+  load(kinds = this.#forge.normaliser.layout.kinds): void {
     for (const kind of kinds.filter((candidate) => !this.#loaded.has(candidate))) {
       this.#loaded.add(kind);
       const rows = readOpenList(this.#store.dir, this.#forge, kind);
@@ -92,17 +101,20 @@ export class OpenItems {
   /** Whether the index already says what `put(item, "current")` would. */
   reflects(item: Listed): boolean {
     const row = this.#entries.get(bundlePath(item))?.indexRow;
-    return item.open ? row?.updated_at === item.updatedAt && row.details === "current" : !row;
+    return isIndexed(item) ? row?.updated_at === item.updatedAt && row.details === "current" : !row;
   }
 
   /** Records a row. A closed item leaves. */
   put(item: Listed, details: Details): void {
-    if (!item.open) {
-      this.remove(item);
+    if (!isIndexed(item)) {
+      this.remove(item, item);
       return;
     }
     this.load([item.kind]);
-    if (this.#entries.get(bundlePath(item))?.listed !== item) this.#changedLists.add(item.kind);
+    if (this.#entries.get(bundlePath(item))?.listed !== item) {
+      this.#noteLoss(item, item);
+      this.#changedLists.add(item.kind);
+    }
     this.#set(item, details);
   }
 
@@ -118,14 +130,17 @@ export class OpenItems {
     this.load([key.kind]);
     const entry = this.#entries.get(bundlePath(key));
     if (!entry) return;
+    this.#noteLoss(key, undefined);
     entry.listed = undefined;
     this.#changedLists.add(key.kind);
     this.mark(key, "stale");
   }
 
-  remove(key: ItemKey): void {
+  /** `closed` is the item's row, unless it has vanished. */
+  remove(key: ItemKey, closed?: Listed): void {
     if (!this.has(key)) return;
     this.load([key.kind]);
+    this.#noteLoss(key, closed);
     this.#entries.delete(bundlePath(key));
     this.#changedLists.add(key.kind);
     this.#indexChanged = true;
@@ -134,6 +149,8 @@ export class OpenItems {
   /** Writes what changed. The lists go first, because the index can be rebuilt from them. */
   async publish(): Promise<void> {
     if (this.incomplete || (!this.#indexChanged && this.#changedLists.size === 0)) return;
+    for (const { key, texts } of this.#losses) await keepEarlier(this.#store, key, texts);
+    this.#losses = [];
     const entries = [...this.#entries.values()].sort(
       (a, b) => Number(a.kind.name > b.kind.name) - Number(a.kind.name < b.kind.name) || a.number - b.number,
     );
@@ -141,7 +158,7 @@ export class OpenItems {
       const rows = entries.flatMap((entry) =>
         entry.kind === kind && entry.listed ? [entry.listed.bytes] : [],
       );
-      await this.#store.put(kind.openList, joinRows(rows));
+      if (kind.openList !== undefined) await this.#store.put(kind.openList, joinRows(rows));
       this.#changedLists.delete(kind);
     }
     await this.#store.put(
@@ -151,12 +168,24 @@ export class OpenItems {
     this.#indexChanged = false;
   }
 
+  /** Until an item's details are fetched, its list row is the only place that holds its title and body. */
+  #noteLoss(key: ItemKey, next: Listed | undefined): void {
+    const before = this.#entries.get(bundlePath(key))?.listed;
+    if (!before || (next && Date.parse(next.updatedAt) < Date.parse(before.updatedAt))) return;
+    if (next instanceof PackedRow && next.bytes.equals(before.bytes)) return;
+    const texts = (row: unknown): Text[] =>
+      isRecord(row) ? textsOf(this.#forge.normaliser.item(key.kind, row, () => undefined)) : [];
+    const after = next?.row ?? readIntactJson(bundleFile(this.#store.dir, key, key.kind.files[0]));
+    const lost = lostTexts(texts(before.row), texts(after), this.#now());
+    if (lost.length > 0) this.#losses.push({ key, texts: lost });
+  }
+
   #set(listed: Listed, details: Details): void {
     const { kind, number } = listed;
     const path = bundlePath(listed);
     const main = (): unknown => readIntactJson(bundleFile(this.#store.dir, listed, kind.files[0]));
     const indexRow = {
-      provider: this.#forge.layout.provider,
+      provider: this.#forge.normaliser.layout.provider,
       kind: kind.name,
       number,
       ...this.#forge.summarise(listed, main),

@@ -1,6 +1,6 @@
 import type { Hint, Listed } from "../forge.js";
 import { listBundles, missingFiles, readMeta } from "../format/bundle.js";
-import { bundlePath, META_FILE, type ItemKey } from "../format/layout.js";
+import { bundlePath, META_FILE, parseBundlePath, type ItemKey } from "../format/layout.js";
 import { detailsOf, predates } from "./bundles.js";
 import { jobFor, newestFirst, type Job } from "./items.js";
 import { visit } from "./pool.js";
@@ -32,8 +32,8 @@ export async function planLeftovers(run: Run, jobs: Map<string, Job>): Promise<J
     else if (key.indexRow.details === "current" && missingFiles(dir, key).length > 0)
       run.open.mark(key, "missing");
   });
-  const backfilling = run.forge.closed && run.manifest.backfill_in_progress;
-  await visit(run, listBundles(dir, run.forge.layout), (key) => {
+  const backfilling = run.manifest.backfill_in_progress || run.manifest.unfinished_bundles !== undefined;
+  await visit(run, listBundles(dir, run.layout), (key) => {
     if (run.open.has(key) || jobs.has(bundlePath(key)) || run.disabled.includes(key.kind)) return;
     const missing = missingFiles(dir, key);
     const needsRepair = missing.includes(META_FILE)
@@ -51,6 +51,10 @@ export async function planLeftovers(run: Run, jobs: Map<string, Job>): Promise<J
     if (listed && details) run.open.put(listed, details);
     if (details !== "current" || meta?.unsettled) jobs.set(bundlePath(key), jobFor(key, listed));
   });
+  for (const path of run.manifest.owed ?? []) {
+    const key = parseBundlePath(run.layout, path);
+    if (key && !jobs.has(path)) jobs.set(path, jobFor(key, run.open.listed(key)));
+  }
   return newestFirst(jobs.values());
 }
 
@@ -71,15 +75,17 @@ export function planRechecks(run: Run, hints: readonly Hint[]): Recheck[] {
   }
 
   const byHead = new Map<string | null | undefined, ItemKey[]>();
-  const watched = run.watches.list(run.forge.layout, open, run.connection.now());
+  const watched = run.watches.list(run.layout, open, run.connection.usage().now);
   const heads = [
     ...open.map((item) => [item.indexRow.head_sha, item] as const),
-    ...watched.filter(({ key }) => !run.open.has(key)).map(({ key, watch }) => [watch.sha, key] as const),
+    ...watched
+      .filter(({ key }) => !run.open.has(key))
+      .map(({ key, meta }) => [meta.watch?.sha, key] as const),
   ];
   for (const [head, key] of hints.length > 0 ? heads : []) {
     if (head) byHead.set(head, [...(byHead.get(head) ?? []), key]);
   }
-  const reviewKinds = run.forge.layout.kinds.filter(({ isReview }) => isReview);
+  const reviewKinds = run.layout.kinds.filter(({ isReview }) => isReview);
   for (const hint of hints) {
     const { number, headSha } = hint;
     const keys =

@@ -1,25 +1,15 @@
 import { setImmediate } from "node:timers/promises";
 import { codeOf, messageOf } from "../errors.js";
 import { bundlePath, type ItemKey } from "../format/layout.js";
+import { endsRun } from "../parts.js";
 import type { Phase } from "./report.js";
 import type { Run } from "./run.js";
 
-const ENDS_RUN = new Set([
-  "ERR_RATE_LIMITED",
-  "ERR_NO_ACCESS",
-  "ERR_OTHER_PROJECT",
-  "ERR_WRITE",
-  "ERR_LOCK_LOST",
-]);
 /** After this many failures in a row, the fault may be the forge's rather than the items'. */
 const SUSPICIOUS_STREAK = 5;
 /** Some items wait for the disk at any moment, so a few more keep every request slot busy. */
 const SPARE_WORKERS = 4;
 const ITEMS_PER_BREATH = 200;
-
-export function endsRun(run: Run, error: unknown): boolean {
-  return run.signal.aborted || ENDS_RUN.has(codeOf(error) ?? "");
-}
 
 /** Goes through many items on disk, pausing so that the lock's heartbeat and a Ctrl-C get their turn. */
 export async function visit<T>(run: Run, items: Iterable<T>, action: (item: T) => void): Promise<void> {
@@ -42,12 +32,12 @@ export interface Progress {
 /** Works on items side by side, in order. One that fails is recorded and left for the next run. */
 export async function workOn<T extends ItemKey>(
   run: Run,
-  progress: Progress,
+  progress: Progress | undefined,
   items: readonly T[],
   action: (item: T) => Promise<void>,
 ): Promise<void> {
   const untried = items.filter((item) => !run.failures.has(bundlePath(item)));
-  progress.total += untried.length;
+  if (progress) progress.total += untried.length;
   const queue = untried.values();
   const endings: unknown[] = [];
   let streak = 0;
@@ -59,11 +49,12 @@ export async function workOn<T extends ItemKey>(
       await action(item);
       streak = 0;
     } catch (error) {
-      if (endsRun(run, error)) throw error;
+      if (run.signal.aborted || endsRun(error)) throw error;
       run.failures.set(path, messageOf(error));
       run.emit({ type: "item-failed", path, message: messageOf(error) });
       if (++streak % SUSPICIOUS_STREAK === 0) await run.identity.reprove();
     }
+    if (!progress) return;
     progress.done++;
     run.emit({
       type: "item",

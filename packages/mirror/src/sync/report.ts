@@ -8,6 +8,8 @@ export type SyncEvent =
   /** An item is finished. During a backfill, `total` grows page by page. */
   | { type: "item"; phase: Phase; path: string; done: number; total: number; quotaLeft: number | null }
   | { type: "item-failed"; path: string; message: string }
+  /** Something that people should know of, though the run goes on. */
+  | { type: "warning"; message: string }
   /** Sleeping until the quota is back. */
   | { type: "wait"; ms: number };
 

@@ -1,5 +1,5 @@
 import type { Connection, Forge } from "../forge.js";
-import type { Kind } from "../format/layout.js";
+import type { Kind, Layout } from "../format/layout.js";
 import type { Manifest } from "../format/manifest.js";
 import type { PathLog } from "../store/path-log.js";
 import type { Store } from "../store/store.js";
@@ -12,6 +12,10 @@ import type { Watches } from "./watches.js";
 export interface Run {
   store: Store;
   forge: Forge;
+  layout: Layout;
+  approvalWords: readonly string[];
+  /** The weekly pass takes no item on the pulse's word. */
+  full: boolean;
   connection: Connection;
   /** Changed in place, and written by `saveManifest`. */
   manifest: Manifest;
@@ -20,6 +24,8 @@ export interface Run {
   complete(): Promise<void>;
   signal: AbortSignal;
   emit(event: SyncEvent): void;
+  /** Says each thing once. */
+  warn(message: string): void;
   identity: Identity;
   open: OpenItems;
   watches: Watches;
@@ -30,6 +36,10 @@ export interface Run {
   changed: Set<string>;
   /** The items that the forge turned out not to have any more, by bundle. */
   retired: Set<string>;
+  /** The bundles that this attempt has fetched, or found gone. */
+  settled: Set<string>;
+  /** Something besides bundles was stored. */
+  storedMore: boolean;
   /** Why each item failed that did, by bundle. */
   failures: Map<string, string>;
 }

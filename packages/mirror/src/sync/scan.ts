@@ -1,7 +1,9 @@
 import type { Hint, Listed, Listing } from "../forge.js";
 import { bundlePath, parseBundlePath } from "../format/layout.js";
+import { PAGE_SIZE } from "../paging/offset.js";
 import { settleAll } from "../settle.js";
 import { Checkpoint } from "./checkpoint.js";
+import { noteGap, takeTurn } from "./follow-up.js";
 import { PackedRow } from "./packed-row.js";
 import type { Run } from "./run.js";
 import { walk } from "./walk.js";
@@ -21,12 +23,15 @@ interface Saved {
   /** The bundle of each saved row. */
   paths: string[];
   hints: Hint[];
+  lagging?: Record<string, string>;
 }
 
 /** The rows of some listings, gathered over as many runs as it takes. */
 export class Scan {
   readonly items = new Map<string, PackedRow>();
   readonly hints = new Map<number, Hint>();
+  /** The optional listings that failed or were not due, and the time from which each is still to be read. */
+  readonly lagging: Record<string, string> = {};
   readonly resumed: boolean;
   /** The lower bound of the first round. */
   since: string | undefined;
@@ -36,21 +41,20 @@ export class Scan {
   paged = false;
   readonly #run: Run;
   readonly #checkpoint: Checkpoint<Saved>;
-  readonly #basis: string | null | undefined;
+  readonly #basis: string | null;
   readonly #list: (since: string) => Listing[];
   #walks: Walk[] = [];
   #savedSize = 0;
   #saving: Promise<void> = Promise.resolve();
 
-  /**
-   * `basis` is the manifest's value that this scan will move on. Progress from another basis is void.
-   * Without one, no progress is kept.
-   */
+  /** `basis` is the manifest's value that this scan will move on. Progress from another basis is void. */
   constructor(
     run: Run,
     name: "bootstrap" | "delta" | "reconciliation",
-    basis: string | null | undefined,
+    basis: string | null,
     list: (since: string) => Listing[],
+    /** Rows are wanted fresh, so saved ones are used only where they spare reading pages again. */
+    wantsFresh = false,
   ) {
     this.#run = run;
     this.#checkpoint = new Checkpoint(run, name);
@@ -59,15 +63,19 @@ export class Scan {
     const saved = this.#checkpoint.read((state, rows) => ({
       ...state,
       items: rows.flatMap((bytes, at) => {
-        const key = parseBundlePath(run.forge.layout, state.paths[at] ?? "");
+        const key = parseBundlePath(run.layout, state.paths[at] ?? "");
         return key ? PackedRow.read(run.forge, key.kind, bytes) : [];
       }),
     }));
-    this.resumed = saved?.basis === basis && saved?.startedAt !== undefined;
+    this.resumed =
+      saved?.basis === basis &&
+      saved.startedAt !== undefined &&
+      (!wantsFresh || saved.items.length >= PAGE_SIZE);
     if (!saved || !this.resumed) return;
     this.since = saved.since;
     this.startedAt = saved.startedAt;
     this.#walks = saved.walks;
+    this.lagging = { ...saved.lagging };
     for (const item of saved.items) this.items.set(bundlePath(item), item);
     for (const hint of saved.hints) this.hints.set(hint.id, hint);
     this.#savedSize = this.#size;
@@ -85,14 +93,23 @@ export class Scan {
   async readNewest(since = ""): Promise<void> {
     this.since ??= since;
     const waiting = this.#walks.filter(({ next }) => next === undefined);
-    const added = this.#list(since)
-      .filter(({ name }) => !waiting.some((other) => other.name === name))
-      .map(({ name }) => ({ name, since }));
-    this.#walks.unshift(...added);
+    const listings = this.#list(since).filter(({ name }) => !waiting.some((other) => other.name === name));
+    const lagging = this.resumed ? this.lagging : (this.#run.manifest.feeds ?? {});
+    for (const { name, optional } of listings) if (optional) this.lagging[name] = lagging[name] ?? since;
+    const begin = (some: Listing[]): Walk[] => {
+      const walks = some.map(({ name }) => ({ name, since: this.lagging[name] ?? since }));
+      for (const { name } of walks) Reflect.deleteProperty(this.lagging, name);
+      this.#walks.unshift(...walks);
+      return walks;
+    };
     let earliest = Infinity;
-    await this.#read([...added, ...waiting], (at) => {
+    await this.#read([...begin(listings.filter(({ intervalMs }) => !intervalMs)), ...waiting], (at) => {
       this.startedAt = earliest = Math.min(earliest, at);
     });
+    // These come second, since the server's time is known only once it has answered.
+    await this.#read(
+      begin(listings.filter(({ name, intervalMs }) => intervalMs && takeTurn(this.#run, name, intervalMs))),
+    );
   }
 
   /** Reads the pages that earlier runs left. */
@@ -107,7 +124,7 @@ export class Scan {
 
   save(): Promise<void> {
     const basis = this.#basis;
-    if (this.startedAt === undefined || basis === undefined) return Promise.resolve();
+    if (this.startedAt === undefined) return Promise.resolve();
     this.#savedSize = this.#size;
     const write = (): Promise<void> =>
       this.#checkpoint.write(
@@ -118,6 +135,7 @@ export class Scan {
           walks: this.#walks,
           paths: [...this.items.keys()],
           hints: [...this.hints.values()],
+          lagging: this.lagging,
         },
         [...this.items.values()].map(({ bytes }) => bytes),
       );
@@ -139,9 +157,20 @@ export class Scan {
 
   async #follow(state: Walk, onPage?: (at: number) => void): Promise<void> {
     const listing = this.#list(state.since).find(({ name }) => name === state.name);
-    for await (const { items = [], hints = [], next, at } of listing
-      ? walk(this.#run, listing, state.next)
-      : []) {
+    try {
+      if (listing) await this.#gather(listing, state, onPage);
+      if (listing?.optional) noteGap(this.#run, state.name, undefined);
+    } catch (error) {
+      if (!listing?.optional || !(error instanceof Error)) throw error;
+      noteGap(this.#run, state.name, error);
+      if (!(Date.parse(this.lagging[state.name] ?? "") < Date.parse(state.since)))
+        this.lagging[state.name] = state.since;
+    }
+    this.#walks = this.#walks.filter((other) => other !== state);
+  }
+
+  async #gather(listing: Listing, state: Walk, onPage?: (at: number) => void): Promise<void> {
+    for await (const { items = [], hints = [], next, at } of walk(this.#run, listing, state.next)) {
       onPage?.(at);
       for (const item of items) keepNewer(this.items, PackedRow.of(this.#run.forge, item));
       for (const hint of hints) this.hints.set(hint.id, hint);
@@ -151,7 +180,6 @@ export class Scan {
       // Saving whenever the rows have doubled keeps the bytes written linear, and half the work after a kill.
       if (this.#size >= 2 * this.#savedSize) await this.save();
     }
-    this.#walks = this.#walks.filter((other) => other !== state);
   }
 }
 

@@ -1,9 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { join } from "node:path";
 import { systemClock, type Clock } from "@x/backoff";
+import { APPROVAL_WORDS } from "../approval.js";
 import { codeOf, messageOf, MirrorError } from "../errors.js";
 import type { Forge } from "../forge.js";
 import { MANIFEST_FILE, WARNING_FILE } from "../format/layout.js";
+import { isWrittenByRustTool } from "../format/manifest.js";
 import { checkPath } from "../format/path.js";
 import { PathLog } from "../store/path-log.js";
 import { Store } from "../store/store.js";
@@ -21,8 +22,10 @@ import { update } from "./update.js";
 import { Watches } from "./watches.js";
 
 export interface SyncOptions {
-  /** Reconcile now, rather than when a week has passed. */
-  reconcile?: boolean;
+  /** Do the weekly pass now. "full" fetches every open item, also those that the forge's pulse calls unchanged. */
+  reconcile?: boolean | "full";
+  /** Words that approve a review in a comment. Such a review is checked daily. Default: `APPROVAL_WORDS`. */
+  approvalWords?: readonly string[];
   /** In `run`, sleep until the quota is back and go on. */
   wait?: boolean;
   /** Stops the sync and leaves it resumable. */
@@ -64,6 +67,7 @@ export class Sync {
   readonly #clock: Clock;
   readonly #abort = new AbortController();
   readonly #changed = new Set<string>();
+  readonly #warnings = new Set<string>();
   #run: Run | undefined;
   #earlierRequests = 0;
   /** Whether the latest update got to its end, though single items may have failed. */
@@ -76,7 +80,7 @@ export class Sync {
     this.#forge = forge;
     this.#options = options;
     this.#clock = options.clock ?? systemClock;
-    this.#reconcile = options.reconcile ?? false;
+    this.#reconcile = Boolean(options.reconcile);
     setMaxListeners(0, this.#abort.signal);
     for (const signal of [options.signal, store.lock.signal]) {
       const forward = (): void => this.#abort.abort(signal?.reason);
@@ -90,8 +94,9 @@ export class Sync {
     this.#updated = false;
     const run = await this.#begin();
     return this.#step(run, async () => {
-      await update(run);
+      const quotaStop = await update(run);
       this.#updated = true;
+      if (quotaStop) throw quotaStop;
     });
   }
 
@@ -102,8 +107,16 @@ export class Sync {
   async backfill(): Promise<SyncReport> {
     const run = this.#run;
     const { reconciliationInProgress, backfillInProgress } = this.report();
-    if (!run || !this.#updated || !(reconciliationInProgress || backfillInProgress)) return this.report();
+    if (
+      !run ||
+      !this.#updated ||
+      this.#stopped?.reason === "quota" ||
+      !(reconciliationInProgress || backfillInProgress)
+    )
+      return this.report();
     return this.#step(run, async () => {
+      if (this.#forge.authenticated) run.manifest.visibility_unconfirmed = true;
+      await run.saveManifest();
       if (reconciliationInProgress) await reconcile(run);
       if (run.manifest.backfill_in_progress) await backfill(run);
     });
@@ -156,7 +169,7 @@ export class Sync {
     const forge = this.#forge;
     const { signal } = this.#abort;
     const previous = findClaim(store.dir);
-    if (previous?.api_url === undefined) await adopt(store, forge, previous, signal);
+    if (!previous || isWrittenByRustTool(previous)) await adopt(store, forge, previous, signal);
     const manifest = await openingManifest(store, forge, previous, {
       program_version: this.#options.programVersion ?? "unknown",
       started_at: isoTime(this.#clock.now()),
@@ -165,23 +178,34 @@ export class Sync {
     const run: Run = {
       store,
       forge,
+      layout: forge.normaliser.layout,
+      approvalWords: this.#options.approvalWords ?? APPROVAL_WORDS,
+      full: this.#options.reconcile === "full",
       connection,
       manifest,
       signal,
       saveManifest: () => this.#saveManifest(run),
       complete: () => {
-        manifest.state = "complete";
-        manifest.last_complete_at = manifest.finished_at = isoTime(this.#clock.now());
+        if (run.failures.size === 0) {
+          manifest.state = "complete";
+          manifest.last_complete_at = manifest.finished_at = isoTime(this.#clock.now());
+        }
         return this.#saveManifest(run);
       },
       emit: (event) => this.#options.onEvent?.(event),
+      warn: (message) => {
+        if (!this.#warnings.has(message)) run.emit({ type: "warning", message });
+        this.#warnings.add(message);
+      },
       identity: new Identity(store.dir, manifest, forge, connection),
-      open: new OpenItems(store, forge),
+      open: new OpenItems(store, forge, () => isoTime(connection.usage().now)),
       watches: new Watches(store),
-      reconciled: new PathLog(join(store.dir, RECONCILED_LOG)),
+      reconciled: new PathLog(store.dir, RECONCILED_LOG),
       disabled: [],
       changed: this.#changed,
       retired: new Set(),
+      settled: new Set(),
+      storedMore: previous?.visibility === undefined || previous.visibility_unconfirmed === true,
       failures: new Map(),
     };
     this.#earlierRequests = this.report().requests;
@@ -197,12 +221,16 @@ export class Sync {
     const { manifest } = run;
     this.#stopped = null;
     let failure: unknown;
+    const changedBefore = this.#changed.size;
     try {
       await work();
     } catch (error) {
       this.#stopped = this.#asStop(error);
       if (!this.#stopped) failure = error;
     }
+    if (this.#changed.size > changedBefore || run.failures.size > 0) run.storedMore = true;
+    await this.#noteVisibility(run, !failure && !this.#stopped);
+    manifest.caught_up = (this.#updated && !failure && run.failures.size > 0) || undefined;
     if (run.failures.size > 0) failure ??= itemsFailed(run.failures);
     if (failure) manifest.state = "failed";
     const reason = failure ? messageOf(failure) : this.#stopped?.message;
@@ -226,6 +254,19 @@ export class Sync {
     return this.report();
   }
 
+  /** A project can turn private at any time, so what a login stored counts as public only after a later look. */
+  async #noteVisibility(run: Run, canAsk: boolean): Promise<void> {
+    const { manifest } = run;
+    if (!manifest.visibility_unconfirmed) return;
+    if (run.storedMore) {
+      const project = canAsk ? await run.identity.reprove().catch(() => undefined) : undefined;
+      if (!project) return;
+      manifest.visibility = project.isPublic ? "public" : "private";
+      run.storedMore = false;
+    }
+    manifest.visibility_unconfirmed = undefined;
+  }
+
   #asStop(error: unknown): SyncReport["stopped"] {
     if (this.#options.signal?.aborted) return { reason: "aborted", message: "Interrupted." };
     if (codeOf(error) !== "ERR_RATE_LIMITED") return null;
@@ -233,7 +274,9 @@ export class Sync {
     return { reason: "quota", message: messageOf(error), retryAt: this.#clock.now() + retryInMs };
   }
 
-  #saveManifest({ manifest, connection, open }: Run): Promise<void> {
+  #saveManifest({ manifest, connection, open, settled, failures }: Run): Promise<void> {
+    const owed = new Set([...(manifest.owed ?? []).filter((path) => !settled.has(path)), ...failures.keys()]);
+    manifest.owed = owed.size > 0 ? [...owed] : undefined;
     const { requests, quota } = connection.usage();
     const items = open.all();
     manifest.requests_completed = requests;

@@ -1,6 +1,7 @@
+import { field } from "../fields.js";
 import type { Listing, Page } from "../forge.js";
 import { guardChain } from "../paging/guard.js";
-import { endsRun } from "./pool.js";
+import { endsRun, isTransient } from "../parts.js";
 import type { Run } from "./run.js";
 
 /** Reads a listing to its end, from a saved cursor or from the top. `at` is the server's time of each page. */
@@ -11,18 +12,19 @@ export async function* walk(
 ): AsyncGenerator<Page & { at: number }> {
   const guard = guardChain(listing.name);
   let page = await listing.read(saved).catch((error: unknown) => {
-    // A cursor can expire while it lies in a checkpoint.
-    if (saved === undefined || endsRun(run, error) || !isRefusal(error)) throw error;
+    // A cursor can expire while it lies in a checkpoint, but an outage is no reason to start again.
+    if (saved === undefined || run.signal.aborted || endsRun(error) || isTransient(error)) throw error;
     return listing.read(undefined);
   });
   for (let pages = 1, records = 0; ; pages++) {
-    const at = run.connection.now();
-    const entries = page.items ?? page.hints ?? [];
+    const at = run.connection.usage().now;
+    const early = page.early?.flatMap(({ content }) => content);
+    const entries = page.items ?? page.hints ?? early ?? [];
     guard(
-      entries.map(({ id }) => id),
+      entries.map((entry) => field(entry, "id")),
       page.next,
     );
-    await run.identity.admit(page.items ?? []);
+    await (early ? run.identity.prove() : run.identity.admit(page.items ?? []));
     records += entries.length;
     run.manifest.pages_completed++;
     run.emit({ type: "page", listing: listing.name, pages, records, done: page.next === undefined });
@@ -30,9 +32,4 @@ export async function* walk(
     if (page.next === undefined) return;
     page = await listing.read(page.next);
   }
-}
-
-/** An outage is no reason to throw away the pages that were read. */
-function isRefusal(error: unknown): boolean {
-  return !(error instanceof Error && "transient" in error && error.transient === true);
 }
