@@ -1,12 +1,5 @@
-import {
-  hasBotName,
-  loose,
-  type Entry,
-  type Fields,
-  type Person,
-  type Thread,
-  type Verdict,
-} from "@x/mirror/read";
+import { hasBotName, loose, type Entry, type Fields, type Person, type Thread } from "@x/mirror/read";
+import { systemNote } from "./system-notes.js";
 
 export const DISCUSSIONS_FILE = "discussions.json";
 export const APPROVALS_FILE = "approvals.json";
@@ -22,54 +15,41 @@ export function person(user: unknown): Person | null {
   return { login, role: bot === true || GENERATED_NAME.test(login) || hasBotName(login) ? "bot" : "other" };
 }
 
-// A system note says what happened only in prose. One in other words stays a plain event.
-const VERDICTS: [RegExp, Verdict][] = [
-  [/^approved this merge request/, "approved"],
-  [/^unapproved this merge request/, "dismissed"],
-  [/^requested changes/, "changes_requested"],
-  [/^left review comments/, "commented"],
-];
-const ACTIONS: [RegExp, NonNullable<Entry["action"]>][] = [
-  [/^added \d+ (new )?commits?/, "pushed"],
-  [/^assigned to /, "assigned"],
-  [/^requested review from /, "review_requested"],
-  [/^(status changed to )?reopened$/i, "reopened"],
-];
-
-function systemNote(entry: Entry): Entry {
-  const [body = ""] = entry.body.split("\n", 1);
-  const verdict = VERDICTS.find(([pattern]) => pattern.test(body))?.[1];
-  if (verdict) return { ...entry, type: "review", body: "", verdict };
-  const event: Entry = { ...entry, type: "event", body };
-  const action = ACTIONS.find(([pattern]) => pattern.test(body))?.[1];
-  if (action !== "assigned" && action !== "review_requested") return action ? { ...event, action } : event;
-  // One note tells both: "assigned to @a and unassigned @b".
-  const [added = ""] = body.split(/ and (?:unassigned|removed) /, 1);
-  return { ...event, action, targets: added.match(/(?<=@)[\w.-]+/g) ?? [] };
-}
-
-function threadOf(discussion: Fields, notes: Fields[]): Thread | undefined {
+function threadOf(discussion: Fields, notes: Fields[], headSha: unknown): Thread | undefined {
   const spoken = notes.filter((note) => note.system !== true);
   const resolvable = spoken.filter((note) => note.resolvable === true);
   if (resolvable.length === 0 && discussion.individual_note !== false) return undefined;
   const position = loose.record(spoken[0]?.position);
+  const [newLine, oldLine] = [loose.integer(position.new_line), loose.integer(position.old_line)];
+  const resolved = resolvable.length === 0 ? null : resolvable.every((note) => note.resolved === true);
   return {
     id: loose.text(discussion.id),
     path: loose.text(position.new_path ?? position.old_path) || null,
-    line: loose.integer(position.new_line) ?? loose.integer(position.old_line),
-    resolved: resolvable.length === 0 ? null : resolvable.every((note) => note.resolved === true),
+    line: newLine ?? oldLine,
+    side: newLine === null && oldLine !== null ? "old" : "new",
+    resolved,
+    resolved_by: resolved ? person(resolvable.at(-1)?.resolved_by) : null,
+    // After a push, GitLab moves a thread to the new head unless its line has changed.
+    outdated: typeof position.head_sha === "string" && position.head_sha !== headSha,
   };
 }
 
-export function discussions(rows: unknown): Entry[] {
+/** `item` is the issue or merge request that the discussions belong to. */
+export function discussions(rows: unknown, item: Fields): Entry[] {
+  const itemUrl = loose.url(item.web_url);
   return loose.records(rows).flatMap((discussion) => {
     const notes = loose.records(discussion.notes);
-    const thread = threadOf(discussion, notes);
-    return notes.map((note) => {
+    const thread = threadOf(discussion, notes, item.sha);
+    return notes.flatMap((note) => {
+      // This is also the note's anchor on GitLab's own page.
+      const id = `note_${loose.integer(note.id) ?? ""}`;
       const entry: Entry = {
         type: "comment",
+        id,
+        url: itemUrl && `${itemUrl}#${id}`,
         author: person(note.author),
         at: loose.time(note.created_at),
+        updated_at: loose.time(note.updated_at),
         body: loose.text(note.body),
         file: DISCUSSIONS_FILE,
       };
@@ -96,8 +76,17 @@ export function withApprovals(entries: Entry[], approvals: unknown): Entry[] {
     const last = lastVerdicts.get(login);
     const at = loose.time(row.approved_at);
     if (last?.verdict === "approved" && (at === null || at <= (last.at ?? ""))) return [];
+    const id = `approval_${loose.integer(loose.record(row.user).id) ?? ""}`;
     return [
-      { type: "review", author: person(row.user), at, body: "", file: APPROVALS_FILE, verdict: "approved" },
+      {
+        type: "review",
+        id,
+        author: person(row.user),
+        at,
+        body: "",
+        file: APPROVALS_FILE,
+        verdict: "approved",
+      },
     ];
   });
   return [...noted, ...unnoted];
@@ -115,6 +104,7 @@ export function commits(rows: unknown, file: string): Entry[] {
       body: loose.text(row.message ?? row.title),
       file,
       sha: loose.text(row.id),
+      url: loose.url(row.web_url),
     }));
 }
 
@@ -133,6 +123,18 @@ export function stateEvents(rows: unknown, file: string): Entry[] {
 export function labelEvents(rows: unknown, file: string): Entry[] {
   return loose.records(rows).map((row) => {
     const name = loose.text(loose.record(row.label).name) || "(deleted label)";
-    return event(row, `${row.action === "remove" ? "unlabeled" : "labeled"} ${name}`, file);
+    const removed = row.action === "remove";
+    const entry = event(row, `${removed ? "unlabeled" : "labeled"} ${name}`, file);
+    return { ...entry, action: removed ? "unlabelled" : "labelled", targets: [name] };
   });
+}
+
+/** Merging or closing a merge request leaves no note on newer servers, but its own fields tell of it. */
+export function ending(request: Fields, notes: Entry[]): Entry[] {
+  const { state } = request;
+  if (state !== "merged" && state !== "closed") return [];
+  const at = loose.time(request[`${state}_at`]);
+  if (at === null || notes.some(({ action }) => action === state)) return [];
+  const author = person(state === "merged" ? (request.merge_user ?? request.merged_by) : request.closed_by);
+  return [{ type: "event", author, at, body: state, file: "merge-request.json", action: state }];
 }

@@ -15,18 +15,20 @@ import {
   commits,
   discussions,
   DISCUSSIONS_FILE,
+  ending,
   labelEvents,
   person,
   stateEvents,
   withApprovals,
 } from "./conversation.js";
+import { diff } from "./diff.js";
 import { proposal } from "./proposal.js";
 
-function conversation(kind: Kind, read: ReadFile): Pick<Item, "entries" | "conversation_known"> {
+function conversation(kind: Kind, raw: Fields, read: ReadFile): Pick<Item, "entries" | "conversation_known"> {
   const from = (file: string, parse: (rows: unknown, file: string) => Entry[]): Entry[] =>
     parse(read(file), file);
   const rows = read(DISCUSSIONS_FILE);
-  const notes = inOrder(discussions(rows));
+  const notes = inOrder(discussions(rows, raw));
   if (!kind.isReview) {
     const states = from("resource-state-events.json", stateEvents);
     const labels = from("resource-label-events.json", labelEvents);
@@ -34,13 +36,17 @@ function conversation(kind: Kind, read: ReadFile): Pick<Item, "entries" | "conve
   }
   const approvals = read(APPROVALS_FILE);
   return {
-    entries: inOrder([...from("commits.json", commits), ...withApprovals(notes, approvals)]),
+    entries: inOrder([
+      ...from("commits.json", commits),
+      ...withApprovals(notes, approvals),
+      ...ending(raw, notes),
+    ]),
     conversation_known: Array.isArray(rows) && approvals !== undefined,
   };
 }
 
 function item(kind: Kind, raw: Fields, read: ReadFile): Item {
-  const told = conversation(kind, read);
+  const told = conversation(kind, raw, read);
   return {
     // "locked" is the moment of being merged.
     state: raw.state === "merged" || raw.state === "closed" ? raw.state : "open",
@@ -54,6 +60,8 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     url: loose.url(raw.web_url),
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "username"),
+    milestone: loose.text(loose.record(raw.milestone).title) || null,
+    comment_count: loose.integer(raw.user_notes_count),
     ...told,
     proposal: kind.isReview ? proposal(raw, told.entries, read) : null,
   };
@@ -82,11 +90,12 @@ function todo(row: Fields): Todo {
 export const gitlabNormaliser: Normaliser = {
   provider: gitlabLayout.provider,
   layout: gitlabLayout,
-  version: 1,
+  version: 2,
   reviewSigil: "!",
   mirrorsClosed: true,
   numberField: "iid",
   item,
+  diff,
   todos: {
     file: "todos.json",
     parse: (rows) =>

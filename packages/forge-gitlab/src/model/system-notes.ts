@@ -1,0 +1,47 @@
+// A system note says what happened only in prose. One in words that are not known here stays a plain event.
+import type { Entry, Verdict } from "@x/mirror/read";
+
+const VERDICTS: [RegExp, Verdict][] = [
+  [/^approved this merge request/, "approved"],
+  [/^unapproved this merge request/, "dismissed"],
+  [/^requested changes/, "changes_requested"],
+  [/^left review comments/, "commented"],
+];
+
+type Phrases = [RegExp, NonNullable<Entry["action"]>][];
+
+const ACTIONS: Phrases = [
+  [/^added \d+ (new )?commits?/i, "pushed"],
+  [/^(marked (this merge request )?as \*\*ready|unmarked as a \*\*Work In Progress)/, "ready_for_review"],
+  // Only older servers write notes for these three.
+  [/^(status changed to )?reopened$/i, "reopened"],
+  [/^(status changed to )?closed($| via | by )/i, "closed"],
+  [/^(status changed to )?merged$/i, "merged"],
+];
+
+const ACTIONS_ON_PEOPLE: Phrases = [
+  [/^(re)?assigned to @/i, "assigned"],
+  [/^unassigned @/, "unassigned"],
+  [/^requested review from @/, "review_requested"],
+  [/^removed review request for @/, "review_request_removed"],
+];
+
+function meaningOf<T>(text: string, phrases: [RegExp, T][]): T | undefined {
+  return phrases.find(([pattern]) => pattern.test(text))?.[1];
+}
+
+export function systemNote(note: Entry): Entry[] {
+  const [body = ""] = note.body.split("\n", 1);
+  const verdict = meaningOf(body, VERDICTS);
+  if (verdict) return [{ ...note, type: "review", body: "", verdict }];
+  const { author, at, file, url } = note;
+  const event: Entry = { type: "event", author, at, file, url, body };
+  if (!meaningOf(body, ACTIONS_ON_PEOPLE)) return [{ ...event, action: meaningOf(body, ACTIONS) }];
+  // One note can tell of two changes: "assigned to @a and unassigned @b".
+  return body.split(/ and (?=unassigned @|removed review request for @)/).map((clause) => ({
+    ...event,
+    body: clause,
+    action: meaningOf(clause, ACTIONS_ON_PEOPLE),
+    targets: clause.match(/(?<=@)[\w.-]+/g) ?? [],
+  }));
+}
