@@ -136,5 +136,6 @@ export function ending(request: Fields, notes: Entry[]): Entry[] {
   const at = loose.time(request[`${state}_at`]);
   if (at === null || notes.some(({ action }) => action === state)) return [];
   const author = person(state === "merged" ? (request.merge_user ?? request.merged_by) : request.closed_by);
-  return [{ type: "event", author, at, body: state, file: "merge-request.json", action: state }];
+  const sha = loose.text(request.merge_commit_sha ?? request.squash_commit_sha) || undefined;
+  return [{ type: "event", author, at, body: state, file: "merge-request.json", action: state, sha }];
 }

@@ -96,6 +96,16 @@ export const gitlabNormaliser: Normaliser = {
   numberField: "iid",
   item,
   diff,
+  releases: {
+    file: "releases.json",
+    parse: (rows) =>
+      loose.records(rows).flatMap((row) => {
+        const at = loose.time(row.released_at);
+        return at === null || row.upcoming_release === true
+          ? []
+          : { tag: loose.text(row.tag_name), at, prerelease: false };
+      }),
+  },
   todos: {
     file: "todos.json",
     parse: (rows) =>

@@ -8,6 +8,8 @@ export interface ForgeRequest {
   path: string;
   query: URLSearchParams;
   headers: IncomingHttpHeaders;
+  /** Empty for a GET. */
+  body: string;
 }
 
 export interface Reply {

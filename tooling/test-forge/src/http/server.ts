@@ -5,6 +5,7 @@ import { createServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { ForgeClock } from "../clock.js";
@@ -99,6 +100,7 @@ export abstract class ForgeServer {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const request = this.#record(incoming, response);
+    if (request.method !== "GET") request.body = await text(incoming);
     await this.beforeRequest?.(request);
     const fault = this.#faults.take(request) ?? {};
     if (fault.network === "hang") return;
@@ -145,7 +147,17 @@ export abstract class ForgeServer {
 
   #record({ method = "GET", url = "/", headers }: IncomingMessage, response: ServerResponse): LoggedRequest {
     const { pathname: path, searchParams: query } = new URL(`https://forge${url}`);
-    const request = { method, url, path, query, headers, at: this.clock.now(), status: 0, charged: false };
+    const request = {
+      method,
+      url,
+      path,
+      query,
+      headers,
+      body: "",
+      at: this.clock.now(),
+      status: 0,
+      charged: false,
+    };
     const { log } = this;
     if (this.#options.keepRequests !== false) log.requests.push(request);
     log.total++;
