@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { expect, it } from "vitest";
 import { run, scratch } from "./cli.js";
 import { setUp } from "./forges.js";
@@ -16,6 +16,7 @@ it("reports a complete mirror without the network", async () => {
     manifest: read("manifest.json"),
     details: { current: 4, stale: 0, missing: 0 },
     problems: [],
+    gaps: [],
   });
 });
 
@@ -37,6 +38,17 @@ it("finds a missing file, and with --deep an unreadable one, and says how to rep
   });
   await sync(["--reconcile"]);
   expect((await status("--deep")).code).toBe(0);
+});
+
+it("lists every gap, and takes a relative path", async () => {
+  const { sync, server, dir, project } = await setUp();
+  server.inject({ match: "/files", status: 422, times: Infinity });
+  expect((await sync()).code).toBe(0);
+  const { code, stdout } = await run(["status", relative(process.cwd(), dir)]);
+  expect(code).toBe(0);
+  const reviews = project.openItems("review");
+  expect(stdout).toContain(`Gaps: ${reviews.length}\n`);
+  for (const review of reviews) expect(stdout).toMatch(new RegExp(`${review.dir}/files.json.*: unavailable`));
 });
 
 it("needs no todos.json", async () => {

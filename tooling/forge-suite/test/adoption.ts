@@ -29,13 +29,21 @@ export function adoption(adapter) {
     expectMirrored(project.items());
   });
 
-  it("refuses the Rust tool's mirror of an earlier project of that name", async () => {
-    const { sync, project, dir, snapshot, clock } = await setUp(adapter);
-    await writeRustMirror(project, dir);
-    const kept = snapshot(/\/(?!sync-meta)[^/]+$/);
-    clock.advance(DAY);
-    project.replace().seed({ issues: 3, reviews: 2 });
-    await expect(sync()).rejects.toMatchObject({ code: "ERR_OTHER_PROJECT" });
-    expect(snapshot(/^[^.].*\/(?!sync-meta)[^/]+$/)).toEqual(kept);
-  });
+  it.each(["open", "closed"])(
+    "refuses the Rust tool's mirror of an earlier project of that name, all %s",
+    async (state) => {
+      const { sync, project, dir, snapshot, clock } = await setUp(adapter);
+      await writeRustMirror(project, dir);
+      if (state === "closed") {
+        project.openItems().forEach((item) => project.close(item));
+        clock.advance(20 * MINUTE);
+        await writeRustMirror(project, dir);
+      }
+      const kept = snapshot(/\/(?!sync-meta)[^/]+$/);
+      clock.advance(DAY);
+      project.replace().seed({ issues: 3, reviews: 2 });
+      await expect(sync()).rejects.toMatchObject({ code: "ERR_OTHER_PROJECT" });
+      expect(snapshot(/^[^.].*\/(?!sync-meta)[^/]+$/)).toEqual(kept);
+    },
+  );
 }

@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { openSync } from "@x/mirror";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import { setUp } from "./world.js";
 
 export function destinations(adapter) {
@@ -41,6 +41,32 @@ export function destinations(adapter) {
       await expect(sync({ name })).rejects.toMatchObject({ code: "ERR_OTHER_PROJECT" });
     }
     expect([snapshot(/./), manifest()]).toEqual(kept);
+  });
+
+  it("asks nobody when the address of the mirror's server was forgotten", async () => {
+    const { sync, server } = await setUp(adapter);
+    await sync();
+    const asked = [];
+    const transport = (url) => Promise.reject(new Error(asked.push(url)));
+    for (const name of ["acme/widgets", "acme/gadgets"]) {
+      await expect(sync({ name, apiUrl: undefined, transport })).rejects.toMatchObject({
+        code: "ERR_OTHER_PROJECT",
+        apiUrl: server.apiUrl,
+      });
+    }
+    expect(asked).toEqual([]);
+  });
+
+  it("names both addresses when it refuses a project of the same name on another server", async () => {
+    const { sync, server, clock } = await setUp(adapter);
+    await sync();
+    const other = await adapter.start({ clock });
+    onTestFinished(() => other.close());
+    other.addProject("acme/first");
+    other.addProject("acme/widgets").seed({ issues: 1 });
+    const refusal = await sync({ apiUrl: other.apiUrl, token: other.token }).catch((error) => error);
+    expect(refusal.code).toBe("ERR_OTHER_PROJECT");
+    expect(refusal.message).toMatch(new RegExp(`on ${server.apiUrl}, not .* on ${other.apiUrl}`));
   });
 
   it("lets a mistyped first run be corrected in the same directory", async () => {

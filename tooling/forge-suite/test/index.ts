@@ -2,8 +2,10 @@ import { describe } from "vitest";
 import { adoption } from "./adoption.js";
 import { changes } from "./changes.js";
 import { destinations } from "./destinations.js";
+import { earlier } from "./earlier.js";
 import { faults } from "./faults.js";
 import { format } from "./format.js";
+import { gaps } from "./gaps.js";
 import { losses } from "./losses.js";
 import { races } from "./races.js";
 import { resumption } from "./resumption.js";
@@ -13,7 +15,18 @@ export { setUp } from "./world.js";
 
 /** Declares the tests that every forge must pass. `world.ts` says what an adapter is. */
 export function forgeSuite(adapter) {
-  for (const topic of [format, changes, races, losses, faults, resumption, destinations, adoption]) {
+  for (const topic of [
+    format,
+    changes,
+    races,
+    losses,
+    earlier,
+    faults,
+    gaps,
+    resumption,
+    destinations,
+    adoption,
+  ]) {
     describe(topic.name, () => topic(adapter));
   }
 }

@@ -19,6 +19,21 @@ export function losses(adapter) {
     expect([bundle(issue), meta(issue).gone]).toEqual([kept, gone]);
   });
 
+  it("checks the files of a deleted item too, which no sync can restore", async () => {
+    const { sync, project, dir, kindOf, status } = await setUp(adapter);
+    await sync();
+    const [issue] = project.openItems("issue");
+    project.delete(issue);
+    await sync({ reconcile: true });
+    const [main, comments] = kindOf(issue).files.map((file) => `${issue.dir}/${file}`);
+    truncateSync(join(dir, main), 1);
+    rmSync(join(dir, comments));
+    expect(status({ deep: true }).problems).toEqual([
+      { path: main, problem: "unreadable", irreplaceable: true },
+      { path: comments, problem: "missing", irreplaceable: true },
+    ]);
+  });
+
   it.each([
     ["before a run", /./],
     ["during a run", /\/issues\/\d/],
