@@ -28,6 +28,10 @@ export function invalidOption(name: string, expected: string): TransactionError 
   return new TransactionError("invalid_option", `"${name}" must be ${expected}.`);
 }
 
+export function gitFailed(args: readonly string[], stderr: string): TransactionError {
+  return new TransactionError("git_failed", `git ${args[0] ?? ""} failed: ${stderr || "it was stopped"}`);
+}
+
 /** Decides retries: only `"unknown"` is tried again. */
 export type PushFailureReason = "non-fast-forward" | "unknown";
 export type PushFailureKind = "authentication" | "diverged" | "hook" | "network" | "timeout" | "other";

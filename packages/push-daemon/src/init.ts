@@ -3,12 +3,11 @@ import { basename, dirname, join } from "node:path";
 import { invalidOption, TransactionError } from "./errors.js";
 import { branchRef, readRef } from "./git/branch.js";
 import type { Setting } from "./git/environment.js";
-import { absolutePath, locate } from "./git/location.js";
-import { queryGit } from "./git/query.js";
+import { absolutePath, inspectRepository } from "./git/repository-info.js";
 import { runGit } from "./git/run.js";
 import { openRepo, type Repository } from "./repository.js";
 import { FLUSH_EVERYTHING, flushPath } from "./store/durability.js";
-import { isAbandoned, scratchSuffix } from "./store/scratch.js";
+import { isAbandoned, temporarySuffix } from "./store/temporary.js";
 
 export interface InitOptions {
   /** Where to create the repository: a new path or an empty directory. */
@@ -30,8 +29,8 @@ function notEmpty(gitDir: string): TransactionError {
 }
 
 async function copyHistory(staging: string, from: string, { branch, signal }: InitOptions): Promise<void> {
-  const source = await locate(absolutePath("from", from));
-  const place = { cwd: staging, gitDir: staging };
+  const source = await inspectRepository(absolutePath("from", from));
+  const context = { cwd: staging, gitDir: staging };
   const settings: Setting[] = [
     ...FLUSH_EVERYTHING,
     ["clone.defaultRemoteName", "origin"],
@@ -50,24 +49,24 @@ async function copyHistory(staging: string, from: string, { branch, signal }: In
     ".",
   ];
   await runGit({ cwd: staging }, clone, { settings, signal });
-  await queryGit(place, ["config", "--remove-section", "remote.origin"]);
+  await runGit(context, ["config", "--remove-section", "remote.origin"]);
   if (branch === undefined) return;
 
   // A clone has a local branch only for what was checked out. It knows the others as origin's.
   const [ref, tracking] = [branchRef(branch), `refs/remotes/origin/${branch}`];
   if (!(await readRef(source, ref)) && (await readRef(source, tracking))) {
     const fetch = ["fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--update-shallow"];
-    await runGit(place, [...fetch, "--", source.gitDir, `${tracking}:${ref}`], { settings, signal });
+    await runGit(context, [...fetch, "--", source.gitDir, `${tracking}:${ref}`], { settings, signal });
   }
-  await queryGit(place, ["symbolic-ref", "HEAD", ref]);
+  await runGit(context, ["symbolic-ref", "HEAD", ref]);
 }
 
 /** Gives everything under `dir` its mode, and flushes it. */
-async function settle(dir: string, fileMode: number, inherited: number): Promise<void> {
+async function applyModes(dir: string, fileMode: number, inherited: number): Promise<void> {
   await chmod(dir, directoryMode(fileMode) | inherited);
   for (const entry of await readdir(dir, { withFileTypes: true })) {
     const path = join(dir, entry.name);
-    if (entry.isDirectory()) await settle(path, fileMode, inherited);
+    if (entry.isDirectory()) await applyModes(path, fileMode, inherited);
     else await chmod(path, fileMode).then(() => flushPath(path));
   }
   await flushPath(dir);
@@ -93,16 +92,16 @@ export async function initRepo(options: InitOptions): Promise<Repository> {
     if (name.startsWith(prefix) && isAbandoned(path)) await rm(path, { recursive: true, force: true });
   }
 
-  const staging = join(parent, prefix + scratchSuffix());
+  const staging = join(parent, prefix + temporarySuffix());
   await mkdir(staging, 0o700);
   try {
     const inherited = (await stat(staging)).mode & SET_GROUP_ID;
-    const place = { cwd: staging, gitDir: staging };
+    const context = { cwd: staging, gitDir: staging };
     if (from !== undefined) await copyHistory(staging, from, options);
-    else await queryGit(place, ["init", "--bare", "--template=", `--initial-branch=${branch}`]);
+    else await runGit(context, ["init", "--bare", "--template=", `--initial-branch=${branch}`]);
     // This makes git give the mode to whatever it creates here later, whoever runs it and with whatever umask.
-    await queryGit(place, ["config", "core.sharedRepository", `0${fileMode.toString(8)}`]);
-    await settle(staging, fileMode, inherited);
+    await runGit(context, ["config", "core.sharedRepository", `0${fileMode.toString(8)}`]);
+    await applyModes(staging, fileMode, inherited);
     signal?.throwIfAborted();
     await rename(staging, gitDir).catch((error: unknown) => {
       const { code = "" } = error as NodeJS.ErrnoException;

@@ -1,7 +1,8 @@
 import { Committer, type TransactOptions } from "./commit/committer.js";
 import type { Transaction } from "./commit/transaction.js";
 import { TransactionError } from "./errors.js";
-import { absolutePath, locate, type Location } from "./git/location.js";
+import { absolutePath, inspectRepository, type RepositoryInfo } from "./git/repository-info.js";
+import { runGit } from "./git/run.js";
 import { PushDaemon, type DaemonHost } from "./push/daemon.js";
 import type { PushDaemonOptions } from "./push/options.js";
 import { Queue } from "./queue.js";
@@ -19,16 +20,16 @@ const IDLE_MS = 1000;
 export class Repository {
   /** The absolute path of the git directory. */
   readonly gitDir: string;
-  readonly #location: Location;
+  readonly #repo: RepositoryInfo;
   readonly #committer: Committer;
   readonly #queue = new Queue();
   #idleTimer: NodeJS.Timeout | undefined;
   #running: { daemon: PushDaemon; host: DaemonHost } | undefined;
 
-  constructor(location: Location) {
-    this.gitDir = location.gitDir;
-    this.#location = location;
-    this.#committer = new Committer(location);
+  constructor(repo: RepositoryInfo) {
+    this.gitDir = repo.gitDir;
+    this.#repo = repo;
+    this.#committer = new Committer(repo);
   }
 
   /** Makes one commit of all that `work` does, or none if it throws. Transactions run in the order called. */
@@ -43,7 +44,7 @@ export class Repository {
         if (move) await this.#running?.host.onCommit?.(move);
         return { value, commitHash: move?.to ?? null };
       } finally {
-        this.#idleTimer = setTimeout(() => void this.#rest(), IDLE_MS).unref();
+        this.#idleTimer = setTimeout(() => void this.#closeProcesses(), IDLE_MS).unref();
       }
     });
   }
@@ -57,25 +58,30 @@ export class Repository {
       );
     }
     const host: DaemonHost = {
-      location: this.#location,
-      rest: () => (this.#queue.idle ? this.#rest() : undefined),
+      repo: this.#repo,
+      closeProcesses: () => (this.#queue.idle ? this.#closeProcesses() : undefined),
     };
     this.#running = { daemon: new PushDaemon(host, options), host };
     return this.#running.daemon;
   }
 
+  /** Runs a git command in the repository, such as `["log", "--oneline"]`, and resolves to its output. */
+  git(args: string[], options: { signal?: AbortSignal } = {}): Promise<string> {
+    return runGit(this.#repo, args, options);
+  }
+
   /** Waits for the queued transactions, stops the daemon and ends every git process. The handle stays usable. */
   async close(options: { timeoutMs?: number } = {}): Promise<void> {
-    await this.#rest();
+    await this.#closeProcesses();
     await this.#running?.daemon.stop(options);
   }
 
-  #rest(): Promise<void> {
-    return this.#queue.add(() => this.#committer.rest());
+  #closeProcesses(): Promise<void> {
+    return this.#queue.add(() => this.#committer.closeProcesses());
   }
 }
 
 /** Opens a bare repository, a `.git` directory, or the work tree that holds one. */
 export async function openRepo(options: { gitDir: string }): Promise<Repository> {
-  return new Repository(await locate(absolutePath("gitDir", options.gitDir)));
+  return new Repository(await inspectRepository(absolutePath("gitDir", options.gitDir)));
 }

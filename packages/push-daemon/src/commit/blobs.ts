@@ -2,7 +2,7 @@ import { closeSync, constants, fstatSync, openSync, read, readFileSync } from "n
 import { rm, writeFile } from "node:fs/promises";
 import { promisify } from "node:util";
 import { invalidOption, TransactionError } from "../errors.js";
-import type { HashName } from "../git/location.js";
+import type { HashName } from "../git/repository-info.js";
 import { objectHash, type Oid } from "../store/objects.js";
 import type { PackWriter } from "../store/pack-writer.js";
 
@@ -17,7 +17,7 @@ function notRegular(path: string): TransactionError {
 }
 
 /** A link could bring in a file from anywhere, and opening a pipe would wait for ever. */
-function openPlainly(path: string): number {
+function openRegularFile(path: string): number {
   try {
     return openSync(path, constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK);
   } catch (error) {
@@ -49,7 +49,7 @@ export class Blobs {
   }
 
   async fromFile(path: string, current: Oid | undefined): Promise<Oid> {
-    const fd = openPlainly(path);
+    const fd = openRegularFile(path);
     try {
       const stats = fstatSync(fd);
       if (!stats.isFile()) throw notRegular(path);
@@ -78,7 +78,7 @@ export class Blobs {
   async #fromStream(stream: AsyncIterable<string | Uint8Array>, current: Oid | undefined): Promise<Oid> {
     if (!(Symbol.asyncIterator in Object(stream)))
       throw invalidOption("content", "a string, bytes or a stream");
-    const path = this.#pack.scratchPath();
+    const path = this.#pack.temporaryPath();
     try {
       await writeFile(path, stream, { flag: "wx", mode: 0o600, signal: this.#signal });
       return await this.fromFile(path, current);

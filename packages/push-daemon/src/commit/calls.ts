@@ -1,16 +1,16 @@
 import { TransactionError } from "../errors.js";
 import { Queue } from "../queue.js";
 
-/** A promise that knows whether anyone has asked for its outcome. */
+/** A promise that knows whether anyone has awaited it. */
 class Call<T> extends Promise<T> {
   static override readonly [Symbol.species] = Promise;
-  heeded = false;
+  wasAwaited = false;
 
   override then<Value = T, Fallback = never>(
     onValue?: ((value: T) => Value | PromiseLike<Value>) | null,
     onError?: ((reason: unknown) => Fallback | PromiseLike<Fallback>) | null,
   ): Promise<Value | Fallback> {
-    this.heeded = true;
+    this.wasAwaited = true;
     return super.then(onValue, onError);
   }
 
@@ -34,7 +34,7 @@ export class Calls {
     const result = this.#queue.add(action);
     const call = new Call<T>((resolve) => resolve(result));
     result.catch((error: unknown) => {
-      if (this.#closed || !call.heeded) this.#failures.push({ call, error, late: this.#closed });
+      if (this.#closed || !call.wasAwaited) this.#failures.push({ call, error, late: this.#closed });
       call.silence();
     });
     return call;
@@ -46,9 +46,9 @@ export class Calls {
     await this.#queue.add(() => undefined);
   }
 
-  /** Throws a failure that the caller never saw, and so cannot have decided to commit in spite of. */
-  throwUnheeded(): void {
-    const failure = this.#failures.find(({ call, late }) => late || !call.heeded);
+  /** Throws the first failure that the caller never saw. One that it caught does not stop the commit. */
+  throwUnawaitedFailure(): void {
+    const failure = this.#failures.find(({ call, late }) => late || !call.wasAwaited);
     if (failure) throw failure.error;
   }
 }

@@ -2,19 +2,18 @@ import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { TransactionError } from "../errors.js";
 import { headRef } from "../git/branch.js";
-import type { Place } from "../git/environment.js";
-import type { Location } from "../git/location.js";
-import { queryGit } from "../git/query.js";
-import { tryGit, type RunResult } from "../git/run.js";
+import type { GitContext, GitResult } from "../git/environment.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
+import { runGit, tryGit } from "../git/run.js";
 import type { Change } from "./tree.js";
 
 /** The work tree in which a branch is checked out, if there is one. */
-export async function findCheckout(location: Location, ref: string): Promise<Place | undefined> {
-  if (location.workTree !== undefined && headRef(location) === ref) return location;
-  const hasLinkedTrees = existsSync(join(location.commonDir, "worktrees"));
-  if (!hasLinkedTrees && (location.bare || location.workTree !== undefined)) return undefined;
+export async function findCheckout(repo: RepositoryInfo, ref: string): Promise<GitContext | undefined> {
+  if (repo.workTree !== undefined && headRef(repo) === ref) return repo;
+  const hasLinkedTrees = existsSync(join(repo.commonDir, "worktrees"));
+  if (!hasLinkedTrees && (repo.bare || repo.workTree !== undefined)) return undefined;
 
-  const lines = (await queryGit(location, ["worktree", "list", "--porcelain"]))
+  const lines = (await runGit(repo, ["worktree", "list", "--porcelain"]))
     .split("\n\n")
     .map((record) => record.split("\n"))
     .find(
@@ -49,11 +48,11 @@ function refusal(detail: string): TransactionError {
 }
 
 /** Git itself protects edits and untracked files, but overwrites ignored files without a word. */
-async function protectIgnoredFiles(checkout: Place, changes: Change[]): Promise<void> {
+async function protectIgnoredFiles(checkout: GitContext, changes: Change[]): Promise<void> {
   const added = changes.filter((change) => change.kind === "added");
   const obstacles = new Set(added.flatMap((change) => obstacle(checkout.cwd, change.path) ?? []));
   if (obstacles.size === 0) return;
-  const untracked = (await queryGit(checkout, ["ls-files", "--others", "-z"])).split("\0");
+  const untracked = (await runGit(checkout, ["ls-files", "--others", "-z"])).split("\0");
   const victim = untracked.find((path) => prefixes(path).some((prefix) => obstacles.has(prefix)));
   if (victim !== undefined)
     throw refusal(`the untracked file ${JSON.stringify(victim)} is in the way. Move it.`);
@@ -61,18 +60,18 @@ async function protectIgnoredFiles(checkout: Place, changes: Change[]): Promise<
 
 /** Brings the index and files from one commit to the next, or else changes nothing. Other edits stay. */
 export async function updateCheckout(
-  checkout: Place,
+  checkout: GitContext,
   from: string,
   to: string,
   changes: Change[],
 ): Promise<void> {
   await protectIgnoredFiles(checkout, changes);
   const merge = ["read-tree", "-m", "-u", "--no-recurse-submodules", from, to];
-  const attempt = (): Promise<RunResult> => tryGit(checkout, merge, { outlivesHost: true });
+  const attempt = (): Promise<GitResult> => tryGit(checkout, merge, { outlivesHost: true });
   if ((await attempt()).ok) return;
   // A file that was merely touched counts as edited until the index is refreshed.
   // If that fails, so does the second attempt, which says why.
-  await queryGit(checkout, ["update-index", "-q", "--refresh"]).catch(() => undefined);
+  await runGit(checkout, ["update-index", "-q", "--refresh"]).catch(() => undefined);
   const { ok, stderr } = await attempt();
   if (!ok) throw refusal(`${stderr}\nCommit or stash the local changes, then try again.`);
 }

@@ -1,8 +1,8 @@
 import { TransactionError } from "../errors.js";
 import { chooseRef } from "../git/branch.js";
-import type { Location } from "../git/location.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
 import { fsckPack } from "../store/fsck.js";
-import { Housekeeping } from "../store/housekeeping.js";
+import { PackMaintenance } from "../store/pack-maintenance.js";
 import { ObjectReader, toHex } from "../store/objects.js";
 import { PackWriter } from "../store/pack-writer.js";
 import { RefWriter, type RefMove } from "../store/ref-writer.js";
@@ -23,16 +23,16 @@ export interface TransactOptions<T = unknown> extends CommitOptions {
 
 /** Takes one transaction at a time from its first read to the branch's move. */
 export class Committer {
-  readonly #location: Location;
+  readonly #repo: RepositoryInfo;
   readonly #reader: ObjectReader;
   readonly #refs: RefWriter;
-  readonly #housekeeping: Housekeeping;
+  readonly #maintenance: PackMaintenance;
 
-  constructor(location: Location) {
-    this.#location = location;
-    this.#reader = new ObjectReader(location);
-    this.#refs = new RefWriter(location);
-    this.#housekeeping = new Housekeeping(location);
+  constructor(repo: RepositoryInfo) {
+    this.#repo = repo;
+    this.#reader = new ObjectReader(repo);
+    this.#refs = new RefWriter(repo);
+    this.#maintenance = new PackMaintenance(repo);
   }
 
   async commit<T>(
@@ -40,25 +40,25 @@ export class Committer {
     work: (tx: Transaction) => T | Promise<T>,
   ): Promise<{ value: T; move?: RefMove }> {
     const { message, signal } = options;
-    const { hash, config } = this.#location;
+    const { hash, config } = this.#repo;
     if (typeof message !== "function") checkMessage(message);
     const encodeCommit = commitEncoder(options, config);
-    const ref = chooseRef(this.#location, options.branch);
+    const ref = chooseRef(this.#repo, options.branch);
     signal?.throwIfAborted();
 
     // A running reader would keep the replaced packs open, and their space taken.
-    if (await this.#housekeeping.run(signal)) await this.rest();
+    if (await this.#maintenance.run(signal)) await this.closeProcesses();
     const reader = this.#reader;
-    reader.warmUp();
-    this.#refs.warmUp();
+    reader.start();
+    this.#refs.start();
     const parent = await reader.tip(ref);
     const tree = await Tree.open(reader, parent?.tree);
-    const pack = new PackWriter(this.#housekeeping.packDir, hash);
+    const pack = new PackWriter(this.#maintenance.packDir, hash);
     try {
       const blobs = new Blobs(pack, hash, signal);
       const parts = { parent: parent?.commit ?? null, tree, blobs, pack, reader, signal };
       const { value, needsFsck, writeTree } = await runTransaction(parts, work);
-      const checkout = await findCheckout(this.#location, ref);
+      const checkout = await findCheckout(this.#repo, ref);
       const changes = checkout ? await tree.changes() : [];
       const treeOid = await writeTree();
       if (treeOid === undefined) return { value };
@@ -67,9 +67,7 @@ export class Committer {
       const to = toHex(pack.add("commit", encodeCommit(toHex(treeOid), parent?.commit, text)));
       const move = { ref, from: parent?.commit, to };
       signal?.throwIfAborted();
-      await pack.publish(
-        needsFsck ? (path) => fsckPack(this.#location, path, pack.scratchPath()) : undefined,
-      );
+      await pack.publish(needsFsck ? (path) => fsckPack(this.#repo, path, pack.temporaryPath()) : undefined);
 
       const before = move.from ?? toHex(pack.idOf("tree", Buffer.alloc(0)));
       await this.#move(move, signal, checkout && (() => updateCheckout(checkout, before, to, changes)));
@@ -80,7 +78,7 @@ export class Committer {
   }
 
   /** Ends the git processes. The next commit starts them again. */
-  async rest(): Promise<void> {
+  async closeProcesses(): Promise<void> {
     await Promise.all([this.#reader.close(), this.#refs.close()]);
   }
 

@@ -59,14 +59,14 @@ export async function runTransaction<T>(
   let turnStart = performance.now();
 
   /** Small files are handled synchronously, so a long run of them has to let the event loop turn. */
-  function breathe(): Promise<void> | undefined {
+  function yieldIfBusy(): Promise<void> | undefined {
     if (performance.now() - turnStart < LONGEST_TURN_MS) return undefined;
     return setImmediate().then(() => void (turnStart = performance.now()));
   }
 
   function step<Result>(action: () => Promise<Result>): Promise<Result> {
     return calls.add(async () => {
-      await breathe();
+      await yieldIfBusy();
       signal?.throwIfAborted();
       return action();
     });
@@ -119,6 +119,6 @@ export async function runTransaction<T>(
     // A write that failed before it read its stream would leave that open.
     for (const stream of streams) stream.destroy();
   }
-  calls.throwUnheeded();
-  return { value, needsFsck, writeTree: () => tree.write(pack, breathe) };
+  calls.throwUnawaitedFailure();
+  return { value, needsFsck, writeTree: () => tree.write(pack, yieldIfBusy) };
 }

@@ -155,7 +155,7 @@ export class Tree {
   }
 
   /** Writes the directories that changed. Resolves to the root's id, or to nothing if that is as it was. */
-  async write(pack: PackWriter, breathe: () => Promise<void> | undefined): Promise<Oid | undefined> {
+  async write(pack: PackWriter, yieldIfBusy: () => Promise<void> | undefined): Promise<Oid | undefined> {
     async function store(directory: Directory): Promise<Oid | undefined> {
       let entries: Map<Name, Entry> | undefined;
       for (const [name, node] of directory.edits) {
@@ -170,7 +170,7 @@ export class Tree {
         else entries.delete(name);
       }
       directory.edits.clear();
-      await breathe();
+      await yieldIfBusy();
       if (!entries) return directory.oid;
       return entries.size === 0 ? undefined : pack.add("tree", encodeTree(entries));
     }

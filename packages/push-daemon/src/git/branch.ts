@@ -1,10 +1,9 @@
-import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { invalidOption } from "../errors.js";
-import { gitEnvironment, type Place } from "./environment.js";
-import type { Location } from "./location.js";
-import { queryGit } from "./query.js";
+import { gitFailed, invalidOption } from "../errors.js";
+import type { GitContext } from "./environment.js";
+import type { RepositoryInfo } from "./repository-info.js";
+import { runGitSync, tryGit } from "./run.js";
 
 /** The rules of git-check-ref-format, for a branch. */
 const FORBIDDEN = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$|^-|^(@|HEAD)$|^refs\//u;
@@ -17,28 +16,30 @@ export function branchRef(branch: unknown): string {
 }
 
 /** The ref that HEAD names now, unless it is detached. */
-export function headRef(location: Location): string | undefined {
-  const ref = /^ref: (.+)/.exec(readFileSync(join(location.gitDir, "HEAD"), "utf8"))?.[1];
+export function headRef(repo: RepositoryInfo): string | undefined {
+  const ref = /^ref: (.+)/.exec(readFileSync(join(repo.gitDir, "HEAD"), "utf8"))?.[1];
   if (ref !== "refs/heads/.invalid") return ref;
-  // That placeholder means that the refs are in a reftable. simple-git cannot answer synchronously,
-  // as `startPushDaemon` must.
-  const env = gitEnvironment(location);
-  return (
-    spawnSync("git", ["symbolic-ref", "-q", "HEAD"], { env, encoding: "utf8" }).stdout.trim() || undefined
-  );
+  // That placeholder means that the refs are in a reftable, which only git can read.
+  return runGitSync(repo, ["symbolic-ref", "-q", "HEAD"]) || undefined;
 }
 
-export function chooseRef(location: Location, branch: string | undefined): string {
-  const ref = branch === undefined ? headRef(location) : branchRef(branch);
+export function chooseRef(repo: RepositoryInfo, branch: string | undefined): string {
+  const ref = branch === undefined ? headRef(repo) : branchRef(branch);
   if (ref === undefined) throw invalidOption("branch", "given, since HEAD is detached");
   return ref;
 }
 
 /** The commit that exactly this ref names, if it exists. */
-export async function readRef(place: Place, ref: string, signal?: AbortSignal): Promise<string | undefined> {
+export async function readRef(
+  context: GitContext,
+  ref: string,
+  signal?: AbortSignal,
+): Promise<string | undefined> {
   const args = ["for-each-ref", "--format=%(objectname)%09%(refname)", ref];
-  const listed = await queryGit(place, args, { signal, fatalWarning: `ignoring broken ref ${ref}\n` });
-  return findRef(listed, ref);
+  const { ok, stdout, stderr } = await tryGit(context, args, { signal });
+  // Git only warns of a damaged ref, which must not pass for a branch with no commits.
+  if (!ok || `${stderr}\n`.includes(`ignoring broken ref ${ref}\n`)) throw gitFailed(args, stderr);
+  return findRef(stdout, ref);
 }
 
 /** Picks one ref from lines of a hash, a tab and a name. Git's patterns match other refs as well. */

@@ -1,6 +1,6 @@
 import { readRef } from "../git/branch.js";
-import type { Location } from "../git/location.js";
-import { queryGit } from "../git/query.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
+import { runGit } from "../git/run.js";
 import { Queue } from "../queue.js";
 import type { RefMove } from "../store/ref-writer.js";
 
@@ -14,7 +14,7 @@ export interface Snapshot {
 export class Backlog {
   tip: Snapshot | undefined;
   pending = 0;
-  readonly #location: Location;
+  readonly #repo: RepositoryInfo;
   readonly #ref: string;
   readonly #signal: AbortSignal;
   readonly #queue = new Queue();
@@ -29,8 +29,8 @@ export class Backlog {
   #confirmed = false;
   #countIsStale = true;
 
-  constructor(location: Location, ref: string, trackingRef: string | undefined, signal: AbortSignal) {
-    this.#location = location;
+  constructor(repo: RepositoryInfo, ref: string, trackingRef: string | undefined, signal: AbortSignal) {
+    this.#repo = repo;
     this.#ref = ref;
     this.#signal = signal;
     this.#held = [trackingRef === undefined ? [] : [trackingRef]];
@@ -54,7 +54,7 @@ export class Backlog {
   refresh(): Promise<void> {
     return this.#queue.add(async () => {
       const known = (this.#knownTips = new Set([this.tip?.commit]));
-      const commit = await readRef(this.#location, this.#ref, this.#signal).finally(() => {
+      const commit = await readRef(this.#repo, this.#ref, this.#signal).finally(() => {
         this.#knownTips = undefined;
       });
       // Git may name a tip that `append` has replaced meanwhile. Any other is newer than ours.
@@ -126,6 +126,6 @@ export class Backlog {
   }
 
   #ask(args: string[]): Promise<string> {
-    return queryGit(this.#location, args, { signal: this.#signal });
+    return runGit(this.#repo, args, { signal: this.#signal });
   }
 }

@@ -9,7 +9,7 @@ interface Login {
 }
 
 const WITH_LOGIN = /^(https?:\/\/)([^/]*)@(.*)$/i;
-/** A password typed with a slash in it. What follows the colon is plainly no port. */
+/** A password typed with a slash in it. It is told from a port and path by what follows the colon not being digits. */
 const WITH_SLASHED_PASSWORD = /^(https?:\/\/)([^/:[]*:(?!\d*\/).*)@(.*)$/i;
 /** A shorter user name is no token, and hiding it everywhere would garble messages. */
 const SHORTEST_TOKEN = 12;
@@ -45,7 +45,11 @@ const HELPER = `!f() { test "$1" != get || printf 'username=%s\\npassword=%s\\n'
  * Moves a URL's password into the environment. Left in the URL, it would show in the list of
  * processes, and git would hand it to the user's credential helpers, to be stored.
  */
-export function concealLogin(url: string): { url: string; settings: Setting[]; env: Record<string, string> } {
+export function moveLoginToEnvironment(url: string): {
+  url: string;
+  settings: Setting[];
+  env: Record<string, string>;
+} {
   const login = parseLogin(url);
   if (login?.password === undefined) return { url, settings: [], env: {} };
   // The helper answers for this server alone, wherever a redirect leads. An empty value drops the others.

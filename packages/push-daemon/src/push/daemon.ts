@@ -3,11 +3,11 @@ import { setImmediate } from "node:timers/promises";
 import { delayFor } from "@x/backoff";
 import { PushError, type PushErrorCode } from "../errors.js";
 import { chooseRef } from "../git/branch.js";
-import type { Location } from "../git/location.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
 import type { RefMove } from "../store/ref-writer.js";
 import { Backlog, type Snapshot } from "./backlog.js";
 import { after } from "./deadline.js";
-import { announce, type PushDaemonEvents, type PushDaemonStatus } from "./events.js";
+import { emitSafely, type PushDaemonEvents, type PushDaemonStatus } from "./events.js";
 import { Flushes } from "./flushes.js";
 import { checkDuration, resolvePolicy, type Policy, type PushDaemonOptions } from "./options.js";
 import { Remote } from "./remote.js";
@@ -15,9 +15,9 @@ import { watchRef } from "./watch-ref.js";
 
 /** The link between a daemon and the handle that started it. */
 export interface DaemonHost {
-  location: Location;
+  repo: RepositoryInfo;
   /** Ends the handle's idle git processes. */
-  rest(): Promise<void> | undefined;
+  closeProcesses(): Promise<void> | undefined;
   /** Set by the daemon while it accepts commits. */
   onCommit?: (move: RefMove) => Promise<void>;
 }
@@ -56,13 +56,13 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
 
   constructor(host: DaemonHost, options: PushDaemonOptions) {
     super();
-    const { location } = host;
-    const ref = chooseRef(location, options.branch);
+    const { repo } = host;
+    const ref = chooseRef(repo, options.branch);
     this.#host = host;
     this.#policy = resolvePolicy(options);
-    this.#remote = new Remote(location, this.#policy.remote, ref, this.#kill.signal);
-    this.#backlog = new Backlog(location, ref, this.#remote.trackingRef, this.#kill.signal);
-    this.#unwatch = watchRef(location.commonDir, ref, async () => !(await this.#look()));
+    this.#remote = new Remote(repo, this.#policy.remote, ref, this.#kill.signal);
+    this.#backlog = new Backlog(repo, ref, this.#remote.trackingRef, this.#kill.signal);
+    this.#unwatch = watchRef(repo.commonDir, ref, async () => !(await this.#look()));
     host.onCommit = async (move) => {
       if (move.ref !== ref) return;
       if (this.#backlog.append(move)) this.#wake();
@@ -114,11 +114,11 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
     await this.#loop;
     this.#host.onCommit = undefined;
     this.#kill.abort();
-    await Promise.all([this.#backlog.idle(), this.#host.rest()]);
+    await Promise.all([this.#backlog.idle(), this.#host.closeProcesses()]);
     const summary = "The daemon stopped before the commits reached the remote.";
     this.#flushes.finish(Infinity, this.#undelivered("daemon_stopped", summary));
     this.#status.running = false;
-    announce(this, "stopped");
+    emitSafely(this, "stopped");
   }
 
   async #run(): Promise<void> {
@@ -169,7 +169,7 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
       }
       if (this.#draining) continue;
       const nextDelayMs = (this.#status.currentBackoffMs = delayFor(attempt, backoff));
-      announce(this, "retry", {
+      emitSafely(this, "retry", {
         commit: tip.commit,
         attempt,
         nextDelayMs,
@@ -201,7 +201,7 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
     this.#rejected = undefined;
     await this.#backlog.pushed(commit).catch(() => undefined);
     Object.assign(this.#status, { lastPushAt: this.#now(), lastError: null, currentAttempt: null });
-    announce(this, "push", { commit, durationMs });
+    emitSafely(this, "push", { commit, durationMs });
     this.#flushes.finish(version);
     return undefined;
   }
@@ -240,7 +240,7 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
     // A local command that `stop` cut short says nothing about the remote.
     if (!this.#status.running || (this.#kill.signal.aborted && kind === "other")) return;
     this.#status.lastError = { message, at: this.#now(), attempt, reason, kind };
-    announce(this, "error", { commit, err, attempt, reason, kind });
+    emitSafely(this, "error", { commit, err, attempt, reason, kind });
   }
 
   #undelivered(code: PushErrorCode, summary: string): PushError {

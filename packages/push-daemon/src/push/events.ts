@@ -33,14 +33,14 @@ export interface PushDaemonStatus {
 }
 
 /** Like `emit`, but neither a missing listener nor a failing one can reach the caller or the other listeners. */
-export function announce<Name extends keyof PushDaemonEvents>(
+export function emitSafely<Name extends keyof PushDaemonEvents>(
   emitter: EventEmitter<PushDaemonEvents>,
   name: Name,
   ...args: PushDaemonEvents[Name]
 ): void {
   for (const listener of (emitter as EventEmitter).rawListeners(name)) {
     new Promise((resolve) => resolve(Reflect.apply(listener, emitter, args))).catch((error: unknown) => {
-      if (name !== "listenerError") announce(emitter, "listenerError", error);
+      if (name !== "listenerError") emitSafely(emitter, "listenerError", error);
     });
   }
 }

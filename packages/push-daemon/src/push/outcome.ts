@@ -1,5 +1,5 @@
 import { PushError, type PushFailureKind } from "../errors.js";
-import type { RunResult } from "../git/run.js";
+import type { GitResult } from "../git/environment.js";
 import { redact } from "../redact.js";
 
 /** The first match decides. "access rights" is left out on purpose: ssh says that of a refused connection too. */
@@ -19,7 +19,7 @@ const DIVERGED =
   "The remote branch has commits that the local one lacks, and was left as it is. " +
   "Bring them into the local branch, or push to another branch.";
 
-/** A local hook writes to the same stream, so nothing less than this whole shape counts. */
+/** A local hook writes to the same stream, so a line is taken for git's only if it has exactly this form. */
 const REF_LINE = /^(.)\t[0-9a-f]{40,}:refs\/heads\/[^\t\n]+\t(.*)$/gm;
 
 /** Git's lines about the branch, as `[flag, summary]`. A remote with several URLs gives one for each. */
@@ -27,7 +27,7 @@ function refLines(stdout: string): [string, string][] {
   return Array.from(stdout.matchAll(REF_LINE), ([, flag = "", summary = ""]) => [flag, summary]);
 }
 
-export function failureOf({ stdout, stderr }: RunResult, secrets: string[]): PushError {
+export function failureOf({ stdout, stderr }: GitResult, secrets: string[]): PushError {
   const refusals = refLines(stdout).flatMap(([flag, summary]) => (flag === "!" ? [summary] : []));
   // Git's hints advise pulling, which may be wrong for a repository that a program writes.
   const text = [...refusals, ...stderr.split("\n").filter((line) => !line.startsWith("hint:"))]
@@ -48,7 +48,7 @@ export function failureOf({ stdout, stderr }: RunResult, secrets: string[]): Pus
 }
 
 /** Exit code 0 is not enough: git must say that the branch was advanced, created or up to date. */
-export function wasDelivered({ ok, stdout }: RunResult): boolean {
+export function wasDelivered({ ok, stdout }: GitResult): boolean {
   const lines = refLines(stdout);
   return ok && lines.length > 0 && lines.every(([flag]) => " *=".includes(flag));
 }

@@ -3,11 +3,10 @@ import { resolve } from "node:path";
 import { PushError } from "../errors.js";
 import { findRef } from "../git/branch.js";
 import { LIST_CONFIG, parseConfig } from "../git/config.js";
-import type { Setting } from "../git/environment.js";
-import type { Location } from "../git/location.js";
-import { queryGit } from "../git/query.js";
-import { tryGit, type RunResult } from "../git/run.js";
-import { concealLogin, pinUrl, secretsOf } from "./credentials.js";
+import type { GitResult, Setting } from "../git/environment.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
+import { runGit, tryGit } from "../git/run.js";
+import { moveLoginToEnvironment, pinUrl, secretsOf } from "./credentials.js";
 import { after } from "./deadline.js";
 import { failureOf, wasDelivered } from "./outcome.js";
 
@@ -36,15 +35,15 @@ const movesLocalRefs = ([key, value]: Setting): boolean =>
 export class Remote {
   /** Where git notes what the remote was last seen to have. A URL has no such ref. */
   readonly trackingRef: string | undefined;
-  readonly #location: Location;
+  readonly #repo: RepositoryInfo;
   readonly #ref: string;
   readonly #name: string;
   readonly #url: string | undefined;
   readonly #signal: AbortSignal;
 
-  constructor(location: Location, remote: string, ref: string, signal: AbortSignal) {
-    const isName = location.config.has(`remote.${remote}.url`) || !/[/:\\]|^\.|\.git$/.test(remote);
-    this.#location = location;
+  constructor(repo: RepositoryInfo, remote: string, ref: string, signal: AbortSignal) {
+    const isName = repo.config.has(`remote.${remote}.url`) || !/[/:\\]|^\.|\.git$/.test(remote);
+    this.#repo = repo;
     this.#ref = ref;
     this.#name = remote;
     this.#signal = signal;
@@ -56,7 +55,7 @@ export class Remote {
   /** The URLs that a push goes to, and whether the tracking ref speaks for those and no other. */
   async destinations(): Promise<{ urls: string[]; isTracked: boolean }> {
     const { name, settings } = await this.#target();
-    const listed = await queryGit(this.#location, ["remote", "-v"], { settings, signal: this.#signal });
+    const listed = await runGit(this.#repo, ["remote", "-v"], { settings, signal: this.#signal });
     const urls = Array.from(listed.matchAll(/^(.*)\t(.*) \(push\)$/gm)).flatMap(([, owner, url]) =>
       owner === name && url !== undefined ? [url] : [],
     );
@@ -70,7 +69,7 @@ export class Remote {
     const transport = target.own.filter(([key]) => key !== "url" && key !== "pushurl");
     const tips = await Promise.allSettled(
       urls.map(async (pushUrl) => {
-        const { url, settings, env } = concealLogin(pushUrl);
+        const { url, settings, env } = moveLoginToEnvironment(pushUrl);
         const probe = `${ALIAS}-probe`;
         const definition = [...transport, ["url", url]].map(([key, value]): Setting => [
           `remote.${probe}.${key}`,
@@ -113,7 +112,7 @@ export class Remote {
   /** A named remote is looked up each time, so that a corrected URL takes effect at the next attempt. */
   async #target(): Promise<Target> {
     if (this.#url !== undefined) {
-      const { url, settings, env } = concealLogin(this.#url);
+      const { url, settings, env } = moveLoginToEnvironment(this.#url);
       return {
         name: ALIAS,
         settings: [...settings, ...aliased([["url", url]])],
@@ -122,7 +121,7 @@ export class Remote {
         own: [],
       };
     }
-    const config = parseConfig(await queryGit(this.#location, LIST_CONFIG, { signal: this.#signal }));
+    const config = parseConfig(await runGit(this.#repo, LIST_CONFIG, { signal: this.#signal }));
     const prefix = `remote.${this.#name}.`;
     const all = config.flatMap(([key, value]): Setting[] =>
       key.startsWith(prefix) && !key.includes(".", prefix.length) ? [[key.slice(prefix.length), value]] : [],
@@ -146,14 +145,14 @@ export class Remote {
     args: string[],
     timeoutMs: number,
     { settings, env }: Pick<Target, "settings" | "env">,
-  ): Promise<RunResult> {
+  ): Promise<GitResult> {
     this.#signal.throwIfAborted();
     const limit = new AbortController();
     const abort = (): void => limit.abort();
     const cancel = after(timeoutMs, abort);
     this.#signal.addEventListener("abort", abort);
     try {
-      const result = await tryGit(this.#location, args, { settings, env, signal: limit.signal });
+      const result = await tryGit(this.#repo, args, { settings, env, signal: limit.signal });
       if (result.ok || !limit.signal.aborted) return result;
       const when = this.#signal.aborted ? "before the daemon stopped" : `within ${timeoutMs} ms`;
       throw new PushError("timeout", `The remote did not finish ${when}.`);

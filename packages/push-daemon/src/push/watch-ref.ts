@@ -5,7 +5,7 @@ const POLL_MS = 250;
 
 /**
  * Calls `onChange` whenever a branch may have moved, until it resolves to true for that move.
- * It polls, because a file watcher goes deaf when git replaces the file or prunes its directory.
+ * It polls, because a file watcher stops reporting when git replaces the file or prunes its directory.
  * It does not keep the host alive. Returns a way to stop.
  */
 export function watchRef(commonDir: string, ref: string, onChange: () => Promise<boolean>): () => void {

@@ -17,7 +17,7 @@ export async function flushPath(path: string): Promise<void> {
   }
 }
 
-/** For what git may have packed away since, which it flushes itself. */
+/** Ignores a missing path: git may have moved the ref into packed-refs, which it flushes itself. */
 export async function flushIfPresent(path: string): Promise<void> {
   await flushPath(path).catch((error: unknown) => {
     if ((error as NodeJS.ErrnoException).code !== "ENOENT") throw error;

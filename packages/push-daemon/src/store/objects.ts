@@ -1,7 +1,7 @@
 import { createHash, type Hash } from "node:crypto";
 import { TransactionError } from "../errors.js";
-import { Conversation } from "../git/conversation.js";
-import type { HashName, Location } from "../git/location.js";
+import { BatchProcess } from "../git/batch-process.js";
+import type { HashName, RepositoryInfo } from "../git/repository-info.js";
 
 export type ObjectType = "commit" | "tree" | "blob";
 
@@ -22,11 +22,11 @@ interface Tip {
 }
 
 /** Reads what the repository already holds. */
-export class ObjectReader extends Conversation {
-  constructor(location: Location) {
+export class ObjectReader extends BatchProcess {
+  constructor(repo: RepositoryInfo) {
     // Without these limits, git would map whole packs and load whole blobs into memory.
     super(
-      location,
+      repo,
       ["cat-file", "--batch"],
       [
         ["core.packedGitWindowSize", "16m"],
@@ -37,7 +37,7 @@ export class ObjectReader extends Conversation {
   }
 
   #find(name: string): Promise<{ hex: string; content: Buffer } | undefined> {
-    return this.ask(`${name}\n`, async (reply) => {
+    return this.request(`${name}\n`, async (reply) => {
       const [hex = "", , size] = (await reply.line()).split(" ");
       if (size === undefined) return undefined;
       return { hex, content: (await reply.bytes(Number(size) + 1)).subarray(0, -1) };

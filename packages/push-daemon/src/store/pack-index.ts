@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { HashName } from "../git/location.js";
+import type { HashName } from "../git/repository-info.js";
 import type { Oid } from "./objects.js";
 
 /** The objects of a pack, numbered in the order written. */

@@ -16,11 +16,11 @@ import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
 import { promisify } from "node:util";
 import { crc32, createDeflate, deflateSync, inflateSync } from "node:zlib";
-import type { HashName } from "../git/location.js";
+import type { HashName } from "../git/repository-info.js";
 import { flushPath } from "./durability.js";
 import { objectHash, type ObjectType, type Oid } from "./objects.js";
 import { encodePackIndex, type PackContents } from "./pack-index.js";
-import { scratchSuffix } from "./scratch.js";
+import { temporarySuffix } from "./temporary.js";
 
 const TYPE_CODE: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
 const PACK_HEADER_BYTES = 12;
@@ -58,19 +58,30 @@ function writeFully(fd: number, bytes: Uint8Array, position: number): void {
 
 /**
  * Collects a transaction's objects in one pack, which git does not see until `publish`.
- * git-fast-import would do this too, but takes quadratic time over a directory's entries,
- * keeps the objects of an abandoned transaction, and ignores the repository's mode when it crashes.
+ *
+ * A persistent `git fast-import` with checkpoints was measured in its place (git 2.39, two cores):
+ *
+ *                                                      this writer   fast-import
+ *   commits a second (five plumbing processes: 56)         235           197
+ *   first publish of a mirror of 61,700 files              5.6 s         6.5 s
+ *   publish of 10 changed items, 1,000 open                149 ms        177 ms
+ *   the same, with lists the size of 10,000 open           300 ms        476 ms
+ *   first commit of 10,000 directories in one              0.9 s         2.1 s
+ *   first commit of 40,000 directories in one              3.7 s        14.0 s
+ *
+ * The first two rows would do. The others are why this stays: everyday commits of large files are slower,
+ * and fast-import takes quadratic time over a directory's entries.
  */
 export class PackWriter {
   readonly #dir: string;
   readonly #hash: HashName;
   readonly #contents: PackContents = { numbers: new Map(), offsets: [], checksums: [] };
-  readonly #scratch: { path: string; fd: number }[] = [];
+  readonly #temporaryFiles: { path: string; fd: number }[] = [];
   #pack: { path: string; fd: number } | undefined;
-  /** Where the last whole object ends. A failed write leaves it alone, and so does no harm. */
+  /** Where the last whole object ends. A failed write does not move it, so the next one overwrites the debris. */
   #end = PACK_HEADER_BYTES;
   /** The last objects before `#end`, which wait to be written in one call. */
-  #held = { entries: [] as Buffer[], bytes: 0 };
+  #buffered = { entries: [] as Buffer[], bytes: 0 };
 
   constructor(packDir: string, hash: HashName) {
     this.#dir = packDir;
@@ -84,16 +95,16 @@ export class PackWriter {
   add(type: ObjectType, content: Uint8Array, oid: Oid = this.idOf(type, content)): Oid {
     if (this.#contents.numbers.has(oid)) return oid;
     const entry = Buffer.concat([entryHeader(type, content.length), compress(type, content)]);
-    if (this.#held.bytes + entry.length > BLOCK_BYTES) this.#writeHeld();
-    this.#held.entries.push(entry);
-    this.#held.bytes += entry.length;
+    if (this.#buffered.bytes + entry.length > BLOCK_BYTES) this.#writeBuffered();
+    this.#buffered.entries.push(entry);
+    this.#buffered.bytes += entry.length;
     this.#record(oid, entry.length, crc32(entry));
     return oid;
   }
 
   /** Adds a blob without holding it in memory. `chunks` must give exactly `size` bytes, or throw. */
   async addLarge(size: number, chunks: AsyncIterable<Uint8Array>): Promise<Oid> {
-    this.#writeHeld();
+    this.#writeBuffered();
     const hash = objectHash(this.#hash, "blob", size);
     let length = 0;
     let checksum = 0;
@@ -123,7 +134,7 @@ export class PackWriter {
   read(oid: Oid): Buffer | undefined {
     const number = this.#contents.numbers.get(oid);
     if (number === undefined) return undefined;
-    this.#writeHeld();
+    this.#writeBuffered();
     const [start = 0, end = this.#end] = this.#contents.offsets.slice(number, number + 2);
     const entry = Buffer.alloc(end - start);
     readSync(this.#file().fd, entry, 0, entry.length, start);
@@ -131,15 +142,15 @@ export class PackWriter {
   }
 
   /** A name for a temporary file, which a later run removes if this one is killed. */
-  scratchPath(): string {
-    return join(this.#dir, `tmp_pack_${scratchSuffix()}`);
+  temporaryPath(): string {
+    return join(this.#dir, `tmp_pack_${temporarySuffix()}`);
   }
 
   /** Makes the objects visible and durable. Only then may a ref point at them. `inspect` may refuse the pack. */
   async publish(inspect?: (packPath: string) => Promise<void>): Promise<void> {
-    this.#writeHeld();
+    this.#writeBuffered();
     const pack = this.#file();
-    const packHash = await this.#seal(pack.fd);
+    const packHash = await this.#writeHeaderAndChecksum(pack.fd);
     const index = this.#create();
     writeFully(index.fd, encodePackIndex(this.#contents, packHash, this.#hash), 0);
     for (const result of await Promise.allSettled([flush(pack.fd), flush(index.fd)])) {
@@ -155,13 +166,13 @@ export class PackWriter {
 
   /** Closes the files, and removes those that were not published. */
   dispose(): void {
-    for (const { path, fd } of this.#scratch.splice(0)) {
+    for (const { path, fd } of this.#temporaryFiles.splice(0)) {
       closeSync(fd);
       rmSync(path, { force: true });
     }
   }
 
-  async #seal(fd: number): Promise<Buffer> {
+  async #writeHeaderAndChecksum(fd: number): Promise<Buffer> {
     const header = Buffer.from("PACK\0\0\0\x02\0\0\0\0", "latin1");
     header.writeUInt32BE(this.#contents.offsets.length, 8);
     writeFully(fd, header, 0);
@@ -180,9 +191,9 @@ export class PackWriter {
     return packHash;
   }
 
-  #writeHeld(): void {
-    writeFully(this.#file().fd, Buffer.concat(this.#held.entries), this.#end - this.#held.bytes);
-    this.#held = { entries: [], bytes: 0 };
+  #writeBuffered(): void {
+    writeFully(this.#file().fd, Buffer.concat(this.#buffered.entries), this.#end - this.#buffered.bytes);
+    this.#buffered = { entries: [], bytes: 0 };
   }
 
   #record(oid: Oid, length: number, checksum: number): void {
@@ -198,9 +209,9 @@ export class PackWriter {
   }
 
   #create(): { path: string; fd: number } {
-    const path = this.scratchPath();
+    const path = this.temporaryPath();
     const file = { path, fd: openSync(path, "wx+", 0o600) };
-    this.#scratch.push(file);
+    this.#temporaryFiles.push(file);
     fchmodSync(file.fd, packFileMode(this.#dir));
     return file;
   }

@@ -2,8 +2,8 @@ import { lstatSync, rmSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { Conversation } from "../git/conversation.js";
-import type { Location } from "../git/location.js";
+import { BatchProcess } from "../git/batch-process.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
 import { FLUSH_EVERYTHING, flushIfPresent } from "./durability.js";
 
 /** Git holds a ref's lock for milliseconds, so one this old was left by a crash. */
@@ -17,7 +17,7 @@ export interface RefMove {
   to: string;
 }
 
-async function outwaitLock(path: string, signal: AbortSignal | undefined): Promise<void> {
+async function waitOrRemoveStaleLock(path: string, signal: AbortSignal | undefined): Promise<void> {
   let seen: number | undefined;
   let since = 0;
   for (;;) {
@@ -32,12 +32,12 @@ async function outwaitLock(path: string, signal: AbortSignal | undefined): Promi
 }
 
 /** Moves branches, each only from the commit where it is expected to be. */
-export class RefWriter extends Conversation {
-  readonly #location: Location;
+export class RefWriter extends BatchProcess {
+  readonly #repo: RepositoryInfo;
 
-  constructor(location: Location) {
-    super(location, ["update-ref", "-m", "transact", "--stdin"], FLUSH_EVERYTHING);
-    this.#location = location;
+  constructor(repo: RepositoryInfo) {
+    super(repo, ["update-ref", "-m", "transact", "--stdin"], FLUSH_EVERYTHING);
+    this.#repo = repo;
   }
 
   /** `whileLocked` runs once nobody else can move the branch. If it throws, the branch stays. */
@@ -45,7 +45,7 @@ export class RefWriter extends Conversation {
     move: RefMove,
     options: { whileLocked?: () => Promise<void>; signal?: AbortSignal },
   ): Promise<void> {
-    const { commonDir, gitDir } = this.#location;
+    const { commonDir, gitDir } = this.#repo;
     const locks = [
       join(commonDir, `${move.ref}.lock`),
       join(gitDir, "HEAD.lock"),
@@ -64,7 +64,7 @@ export class RefWriter extends Conversation {
     } finally {
       clearInterval(heartbeat);
     }
-    await this.ask("commit\n", (reply) => reply.line());
+    await this.request("commit\n", (reply) => reply.line());
     await this.#flushRename(move);
   }
 
@@ -72,19 +72,19 @@ export class RefWriter extends Conversation {
     const request = `start\nupdate ${ref} ${to} ${from ?? "0".repeat(to.length)}\nprepare\n`;
     for (let round = 1; ; round++) {
       try {
-        await this.ask(request, async (reply) => [await reply.line(), await reply.line()]);
+        await this.request(request, async (reply) => [await reply.line(), await reply.line()]);
         return;
       } catch (error) {
         const { message } = error as Error;
         if (round === LOCK_ROUNDS || !/File exists|cannot lock references/.test(message)) throw error;
-        for (const lock of locks) await outwaitLock(lock, signal);
+        for (const lock of locks) await waitOrRemoveStaleLock(lock, signal);
       }
     }
   }
 
   /** Git never flushes the directory in which it renames a ref's new file, and the file only from 2.36 on. */
   async #flushRename({ ref, from }: RefMove): Promise<void> {
-    const { commonDir } = this.#location;
+    const { commonDir } = this.#repo;
     const paths = [join(commonDir, ref), join(commonDir, "reftable")];
     // A new branch may have needed new directories too.
     for (let dir = dirname(ref); dir !== "."; dir = dirname(dir)) {

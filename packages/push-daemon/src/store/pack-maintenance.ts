@@ -1,11 +1,11 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Setting } from "../git/environment.js";
-import type { Location } from "../git/location.js";
+import type { RepositoryInfo } from "../git/repository-info.js";
 import { tryGit } from "../git/run.js";
 import { FLUSH_EVERYTHING } from "./durability.js";
 import { packFileMode } from "./pack-writer.js";
-import { isAbandoned } from "./scratch.js";
+import { isAbandoned } from "./temporary.js";
 
 const PACK_LIMIT = 50;
 /** The least number of new packs between two merges, for repositories whose packs git cannot merge. */
@@ -26,14 +26,14 @@ const REPACK_SETTINGS: Setting[] = [
 const countPacks = (names: string[]): number => names.filter((name) => /^pack-.*\.idx$/.test(name)).length;
 
 /** Keeps the pack directory small: each commit adds a pack, and a killed run may leave temporary files. */
-export class Housekeeping {
+export class PackMaintenance {
   readonly packDir: string;
-  readonly #location: Location;
+  readonly #repo: RepositoryInfo;
   #limit = PACK_LIMIT;
 
-  constructor(location: Location) {
-    this.#location = location;
-    this.packDir = join(location.commonDir, "objects", "pack");
+  constructor(repo: RepositoryInfo) {
+    this.#repo = repo;
+    this.packDir = join(repo.commonDir, "objects", "pack");
   }
 
   /** Resolves to whether packs were replaced. */
@@ -43,11 +43,11 @@ export class Housekeeping {
       chmodSync(this.packDir, statSync(dirname(this.packDir)).mode);
     }
     const names = readdirSync(this.packDir);
-    this.#sweep(names);
+    this.#removeLeftovers(names);
     if (countPacks(names) < this.#limit) return false;
 
-    // A failed merge loses nothing and is tried again later, so it must not cost the caller a commit.
-    await tryGit(this.#location, REPACK, { settings: REPACK_SETTINGS, signal });
+    // A failed merge loses nothing and is tried again later, so the commit goes ahead regardless.
+    await tryGit(this.#repo, REPACK, { settings: REPACK_SETTINGS, signal });
     const remaining = readdirSync(this.packDir);
     this.#limit = Math.max(PACK_LIMIT, countPacks(remaining) + PACK_HEADROOM);
     for (const name of remaining.filter((name) => name.startsWith("pack-") && !names.includes(name))) {
@@ -60,7 +60,7 @@ export class Housekeeping {
     return true;
   }
 
-  #sweep(names: string[]): void {
+  #removeLeftovers(names: string[]): void {
     const present = new Set(names);
     for (const name of names) {
       const isLoneIndex = /^pack-.*\.idx$/.test(name) && !present.has(name.replace(/idx$/, "pack"));

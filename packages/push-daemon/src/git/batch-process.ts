@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
-import type { Place, Setting } from "./environment.js";
-import { gitFailed, startGit, type GitProcess } from "./run.js";
+import { gitFailed } from "../errors.js";
+import type { GitContext, Setting } from "./environment.js";
+import { startGit, type GitProcess } from "./process.js";
 
 interface Reply {
   line(): Promise<string>;
@@ -49,33 +50,33 @@ function keepHostAlive({ child }: GitProcess, keep: boolean): void {
  * A git command that answers one request after another, since starting a process costs more than a
  * small commit does. It keeps the host alive only while it owes a reply, and ends when the host does.
  */
-export class Conversation {
-  readonly #place: Place;
+export class BatchProcess {
+  readonly #context: GitContext;
   readonly #args: string[];
   readonly #settings: Setting[];
   #open: { git: GitProcess; reply: Reply } | undefined;
 
-  constructor(place: Place, args: string[], settings: Setting[]) {
-    this.#place = place;
+  constructor(context: GitContext, args: string[], settings: Setting[]) {
+    this.#context = context;
     this.#args = args;
     this.#settings = settings;
   }
 
   /** Starts git, if it is not running, so that it is ready by the time of the first request. */
-  warmUp(): { git: GitProcess; reply: Reply } {
+  start(): { git: GitProcess; reply: Reply } {
     const child = this.#open?.git.child;
     if (this.#open && child?.exitCode === null && child.signalCode === null) return this.#open;
-    const git = startGit(this.#place, this.#args, { settings: this.#settings });
+    const git = startGit(this.#context, this.#args, { settings: this.#settings });
     keepHostAlive(git, false);
     return (this.#open = { git, reply: replyOf(git, this.#args) });
   }
 
   /** The caller must wait for one answer before asking again. */
-  async ask<T>(request: string, read: (reply: Reply) => Promise<T>): Promise<T> {
-    const { git, reply } = this.warmUp();
+  async request<T>(text: string, read: (reply: Reply) => Promise<T>): Promise<T> {
+    const { git, reply } = this.start();
     keepHostAlive(git, true);
     try {
-      git.child.stdin.write(request);
+      git.child.stdin.write(text);
       return await read(reply);
     } catch (error) {
       await this.close();

@@ -2,13 +2,13 @@ import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { invalidOption, TransactionError } from "../errors.js";
 import { LIST_CONFIG, parseConfig } from "./config.js";
-import type { Place } from "./environment.js";
-import { queryGit } from "./query.js";
+import type { GitContext } from "./environment.js";
+import { runGit } from "./run.js";
 
 export type HashName = "sha1" | "sha256";
 
 /** What is learnt about a repository on opening it. */
-export interface Location extends Place {
+export interface RepositoryInfo extends GitContext {
   gitDir: string;
   /** Holds the objects and branches. It differs from `gitDir` in a linked work tree. */
   commonDir: string;
@@ -31,14 +31,14 @@ function requireRecentGit(version: string): void {
 }
 
 /** Finds the repository at exactly `path`, or in its `.git`; never one in a directory above. */
-export async function locate(path: string): Promise<Location> {
+export async function inspectRepository(path: string): Promise<RepositoryInfo> {
   const given = existsSync(join(path, ".git")) ? join(path, ".git") : path;
-  const place = { cwd: "/", gitDir: given };
+  const context = { cwd: "/", gitDir: given };
   const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--show-object-format"];
   const [version, found, listed] = await Promise.allSettled([
-    queryGit({ cwd: "/" }, ["version"]),
-    queryGit(place, ["rev-parse", "--path-format=absolute", ...questions]),
-    queryGit(place, LIST_CONFIG),
+    runGit({ cwd: "/" }, ["version"]),
+    runGit(context, ["rev-parse", "--path-format=absolute", ...questions]),
+    runGit(context, LIST_CONFIG),
   ]);
   if (version.status === "rejected") throw version.reason;
   requireRecentGit(version.value.trim());

@@ -6,7 +6,7 @@ const HOST = createHash("sha256").update(hostname()).digest("hex").slice(0, 8);
 const ABANDONED_AFTER_MS = 24 * 3_600_000;
 
 /** The end of a temporary file's name. It tells later runs whether the file's owner is still there. */
-export function scratchSuffix(): string {
+export function temporarySuffix(): string {
   return `${HOST}-${process.pid}-${randomBytes(6).toString("hex")}`;
 }
 

@@ -1,23 +1,19 @@
 import { text } from "node:stream/consumers";
-import { gitEnvironment, type Place, type Setting } from "./environment.js";
-import { gitFailed } from "./run.js";
+import { gitEnvironment, type GitContext, type GitOptions, type GitResult } from "./environment.js";
 
-interface QueryOptions {
-  settings?: readonly Setting[];
-  signal?: AbortSignal;
-  /** A warning that counts as a failure. */
-  fatalWarning?: string;
-}
-
-/** Runs an ordinary, local command through simple-git, which is loaded on first use. */
-export async function queryGit(place: Place, args: string[], options: QueryOptions = {}): Promise<string> {
+/** Runs a local command through simple-git, which is loaded on first use. */
+export async function runWithSimpleGit(
+  context: GitContext,
+  args: string[],
+  options: GitOptions,
+): Promise<GitResult> {
   const { simpleGit } = await import("simple-git");
-  const env = gitEnvironment(place, options.settings);
+  const env = gitEnvironment(context, options);
   let output: Promise<[stdout: string, stderr: string]> = Promise.resolve(["", ""]);
   let failure: string | undefined;
   try {
     await simpleGit({
-      baseDir: place.cwd,
+      baseDir: context.cwd,
       abort: options.signal,
       // The environment is the host's own, and is inherited on purpose.
       allowEnvironment: Object.keys(env),
@@ -38,9 +34,7 @@ export async function queryGit(place: Place, args: string[], options: QueryOptio
     failure = (error as Error).message;
   }
   if (failure?.includes("spawn git ENOENT"))
-    throw gitFailed(args, "git is not installed, or not on the PATH.");
+    return { ok: false, stdout: "", stderr: "git is not installed, or not on the PATH." };
   const [stdout, stderr] = await output;
-  if (failure === undefined && !(options.fatalWarning && stderr.includes(options.fatalWarning)))
-    return stdout;
-  throw gitFailed(args, (stderr || (failure ?? "")).trim());
+  return { ok: failure === undefined, stdout, stderr: (stderr || (failure ?? "")).trim() };
 }
