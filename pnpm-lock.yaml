@@ -61,15 +61,15 @@ importers:
       '@x/briefing':
         specifier: workspace:*
         version: link:../../packages/briefing
+      '@x/config':
+        specifier: workspace:*
+        version: link:../../packages/config
       '@x/forge-github':
         specifier: workspace:*
         version: link:../../packages/forge-github
       '@x/forge-gitlab':
         specifier: workspace:*
         version: link:../../packages/forge-gitlab
-      '@x/forge-http':
-        specifier: workspace:*
-        version: link:../../packages/forge-http
       '@x/mirror':
         specifier: workspace:*
         version: link:../../packages/mirror
@@ -135,6 +135,9 @@ importers:
 
   packages/config:
     dependencies:
+      '@exodus/bytes':
+        specifier: ^1.16.0
+        version: 1.16.0
       '@x/mirror':
         specifier: workspace:^
         version: link:../mirror
@@ -144,6 +147,9 @@ importers:
       smol-toml:
         specifier: ^1.9.0
         version: 1.9.1
+      valibot:
+        specifier: ^1.6.0
+        version: 1.6.0(typescript@6.0.3)
 
   packages/dirlock: {}
 
@@ -671,6 +677,15 @@ packages:
 
   '@ewoudenberg/difflib@0.1.0':
     resolution: {integrity: sha512-OU5P5mJyD3OoWYMWY+yIgwvgNS9cFAU10f+DDuvtogcWQOoJIsQ4Hy2McSfUfhKjq8L0FuWVb4Rt7kgA+XK86A==}
+
+  '@exodus/bytes@1.16.0':
+    resolution: {integrity: sha512-IcpW84uEn3N7ETtNZMlxKhfl6Pec8rUNGOTBtWbK1FKhJxIFAptZyVrvVRVBimAJxJCgc3PxepxkdWWG4DVzfA==}
+    engines: {node: ^20.19.0 || ^22.12.0 || >=24.0.0}
+    peerDependencies:
+      '@noble/hashes': ^1.8.0 || ^2.0.0
+    peerDependenciesMeta:
+      '@noble/hashes':
+        optional: true
 
   '@humanfs/core@0.19.2':
     resolution: {integrity: sha512-UhXNm+CFMWcbChXywFwkmhqjs3PRCmcSa/hfBgLIb7oQ5HNb1wS0icWsGtSAUNgefHeI+eBrA8I1fxmbHsGdvA==}
@@ -2853,6 +2868,8 @@ snapshots:
   '@ewoudenberg/difflib@0.1.0':
     dependencies:
       heap: 0.2.7
+
+  '@exodus/bytes@1.16.0': {}
 
   '@humanfs/core@0.19.2':
     dependencies:

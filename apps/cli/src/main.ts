@@ -1,11 +1,13 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { pastedGitLabUrl } from "./correction.js";
+import { pastedUrlError } from "./correction.js";
 import { declareBriefCommands } from "./declare/brief.js";
-import { declareMirrorCommands } from "./declare/mirror.js";
+import { declareForgeCommand } from "./declare/forge.js";
 import { declareReadingCommands } from "./declare/reading.js";
 import { declareRunnerCommands } from "./declare/runner.js";
+import { declareStatusCommand } from "./declare/status.js";
 import { EXIT, reportError, withoutLogins } from "./exit.js";
+import { FORGES } from "./forges.js";
 
 // A reader such as `head` may leave early. That is no failure, and no reason to stop a sync.
 for (const stream of [process.stdout, process.stderr]) {
@@ -20,14 +22,15 @@ const program = new Command("forge-sync")
   .showHelpAfterError("Add --help to see the usage.")
   .configureOutput({ outputError: (text, write) => write(withoutLogins(text)) })
   .exitOverride();
-declareMirrorCommands(program);
+for (const forge of FORGES) declareForgeCommand(program, forge);
+declareStatusCommand(program);
 declareBriefCommands(program);
 declareReadingCommands(program);
 declareRunnerCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
-    const pasted = error.code === "commander.missingArgument" && pastedGitLabUrl(process.argv.slice(2));
+    const pasted = error.code === "commander.missingArgument" && pastedUrlError(process.argv.slice(2));
     if (pasted) reportError(pasted);
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
   } else process.exitCode = reportError(error);

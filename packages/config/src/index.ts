@@ -1,5 +1,5 @@
 export { isWildcard, mirrorDirectories, mirrorsIn, NAME_PLACEHOLDER } from "./directories.js";
-export { ConfigError } from "./errors.js";
-export { defaultConfigPath, loadConfig } from "./load.js";
-export { Place } from "./mistake.js";
-export type { Config, MirrorConfig, PublishConfig, Source } from "./types.js";
+export { ConfigError, mistakesIn, type MistakeAt } from "./errors.js";
+export { defaultConfigPath, loadConfig, type LoadOptions } from "./load.js";
+export { entryLines, namesOf, settingsOf, type NamedSetting } from "./settings.js";
+export type { Config, MirrorConfig, PublishConfig, ReadingConfig } from "./types.js";

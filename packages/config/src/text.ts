@@ -1,35 +1,21 @@
 import { readFileSync, statSync } from "node:fs";
-import { codeOf, messageOf } from "@x/mirror/read";
+import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { messageOf, unlessMissing } from "@x/mirror/read";
 import { parse, TomlError } from "smol-toml";
 import { ConfigError } from "./errors.js";
 
 const MAX_BYTES = 1024 * 1024;
 
-function readBytes(path: string): Buffer {
+function readText(path: string): string | undefined {
   try {
-    const stats = statSync(path);
+    const stats = unlessMissing(() => statSync(path));
+    if (!stats) return undefined;
     if (!stats.isFile() && !stats.isFIFO()) throw new Error("it is not a file");
     if (stats.size > MAX_BYTES) throw new Error("it is larger than 1 MiB");
-    return readFileSync(path);
+    // The Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16, as PowerShell's does.
+    return legacyHookDecode(readFileSync(path)).replace(/\r\n?/g, "\n");
   } catch (error) {
-    if (codeOf(error) === "ENOENT") {
-      throw new ConfigError("ERR_NO_CONFIG", `There is no configuration file at ${path}.`, {
-        hint: 'Create it with the lines [[mirror]], github = "OWNER/REPOSITORY" and dir = "~/mirrors/NAME", or give --config FILE.',
-      });
-    }
     throw new ConfigError("ERR_BAD_CONFIG", `Cannot read ${path}: ${messageOf(error)}.`, { cause: error });
-  }
-}
-
-function decode(path: string, bytes: Buffer): string {
-  // Windows PowerShell saves UTF-16.
-  const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? "utf-16le" : "utf-8";
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes).replace(/\r\n?/g, "\n");
-  } catch {
-    throw new ConfigError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
-      hint: "Save it again, choosing the encoding UTF-8.",
-    });
   }
 }
 
@@ -44,8 +30,14 @@ function syntaxHint(line: string): string {
   return 'Each line is key = "value", no key comes twice, and [[mirror]] begins each mirror.';
 }
 
-export function readToml(path: string): Record<string, unknown> {
-  const text = decode(path, readBytes(path));
+/** Gives undefined if there is no such file. */
+export function readToml(path: string): Record<string, unknown> | undefined {
+  const text = readText(path);
+  if (text === undefined) return undefined;
+  if (text.includes("\uFFFD"))
+    throw new ConfigError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
+      hint: "Save it again, choosing the encoding UTF-8.",
+    });
   try {
     return parse(text);
   } catch (error) {

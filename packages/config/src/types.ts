@@ -1,4 +1,4 @@
-export const DEFAULT_BRANCH = "main";
+import type { Settings } from "@x/mirror/read";
 
 export interface PublishConfig {
   /** Without one, the history stays on this machine. In a wildcard's, `{name}` stands for the subdirectory. */
@@ -9,42 +9,30 @@ export interface PublishConfig {
   allowPrivate?: boolean;
 }
 
-/** A project, or all those of an owner, and how to reach the forge. */
-export interface Source {
-  provider: "github" | "gitlab";
-  /** OWNER/REPOSITORY or GROUP/PROJECT. In a configuration it may end in `/*`. */
-  project: string;
-  /** Required for GitLab. */
-  host?: string;
-  apiUrl?: string;
-  /** The name of the environment variable that holds a token. */
-  tokenEnv?: string;
-  /** Use the GitHub CLI's login. */
-  gh?: boolean;
-  /** The absolute path of glab. */
-  glab?: string;
-  concurrency?: number;
-  pacing?: boolean;
-  closed?: boolean;
+/** What the reading commands need to know. A mirror's own values replace those at the top of the file. */
+export interface ReadingConfig {
+  me: string[];
+  maintainers: string[];
 }
 
-export interface MirrorConfig extends Source {
+export interface MirrorConfig extends Settings, ReadingConfig {
+  /** The name of its forge. */
+  provider: string;
+  /** Such as `acme/widgets`, or `acme/*` for a wildcard. */
+  project: string;
   /** Absolute. For a wildcard, the parent of the mirrors. */
   dir: string;
   reconcile?: boolean;
   wait?: boolean;
   publish?: PublishConfig;
-  /** The entry's own, or else the file's. */
-  me: string[];
-  maintainers: string[];
+  /** Its forge's own settings. */
+  [setting: string]: unknown;
 }
 
-export interface Config {
+export interface Config extends ReadingConfig {
   /** The file that it was read from. */
   path: string;
   /** In milliseconds. */
   interval: number;
-  me: string[];
-  maintainers: string[];
   mirrors: MirrorConfig[];
 }

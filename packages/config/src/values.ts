@@ -1,69 +1,94 @@
+// The schemas of single values. No message repeats a value, since a token may have been put in the wrong place.
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { isRecord, printable } from "@x/mirror/read";
+import { isRecord } from "@x/mirror/read";
 import { closest, distance } from "fastest-levenshtein";
-import type { Place } from "./mistake.js";
-
-/** Checks a value. No error repeats it, since a token may have been put in the wrong place. */
-export type Reader<T> = (value: unknown, place: Place) => T;
+import * as v from "valibot";
+import { camelCase } from "./settings.js";
 
 const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const MAX_INTERVAL_MS = 7 * UNIT_MS.d;
 
-export function text(example: string): Reader<string> {
-  return (value, place) => {
-    if (typeof value !== "string" || value.trim() === "")
-      throw place.mistake("It must be text, and not empty.", `For example: "${example}"`);
-    if (!/\p{Cc}/u.test(value)) return value.trim();
-    throw place.mistake(
-      "It holds a control character.",
-      "In double quotes a backslash starts an escape. Use forward slashes.",
-    );
-  };
+/** valibot has one message for each issue, so its first line is the problem and its second the hint. */
+export function say(problem: string, hint: string): string {
+  return `${problem}\n${hint}`;
 }
 
-export const flag: Reader<boolean> = (value, place) => {
-  if (typeof value === "boolean") return value;
-  throw place.mistake("It must be true or false.", "Write it without quotes.");
-};
+export function text(example: string): v.GenericSchema<string> {
+  const message = say("It must be text, and not empty.", `For example: "${example}"`);
+  return v.pipe(
+    v.string(message),
+    v.regex(
+      /^\P{Cc}*$/u,
+      say(
+        "It holds a control character.",
+        "In double quotes a backslash starts an escape. Use forward slashes.",
+      ),
+    ),
+    v.trim(),
+    v.nonEmpty(message),
+  );
+}
 
-export const concurrency: Reader<number> = (value, place) => {
-  if (typeof value === "number" && Number.isInteger(value) && value >= 1 && value <= 100) return value;
-  throw place.mistake("It must be a whole number from 1 to 100.", "Write it without quotes, such as 4.");
-};
+/** A list of texts. One text alone counts as a list of one. */
+export function texts(example: string): v.GenericSchema<unknown, string[]> {
+  return v.pipe(
+    v.unknown(),
+    v.transform((value) => [value].flat()),
+    v.array(text(example)),
+  );
+}
 
-export const logins: Reader<string[]> = (value, place) =>
-  [value]
-    .flat()
-    .flatMap((each) => text("your-login")(each, place).split(/[\s,]+/))
-    .map((login) => login.replace(/^@/, ""))
-    .filter(Boolean);
+export const boolean = v.boolean(say("It must be true or false.", "Write it without quotes."));
 
-export const duration: Reader<number> = (value, place) => {
-  const compact = typeof value === "string" && value.length < 100 ? value.replace(/\s/g, "") : "";
-  const part = /(\d+(?:\.\d+)?)(ms|s|m|h|d)/g;
-  let ms = 0;
-  for (const [, amount, unit] of compact.matchAll(part))
-    ms += Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
-  if (compact.replace(part, "") === "" && ms >= 1 && ms <= MAX_INTERVAL_MS) return Math.round(ms);
-  throw place.mistake(
+export const count = v.message(
+  v.pipe(v.number(), v.integer(), v.minValue(1), v.maxValue(100)),
+  say("It must be a whole number from 1 to 100.", "Write it without quotes, such as 4."),
+);
+
+export const logins = v.pipe(
+  texts("your-login"),
+  v.transform((each) => each.join(" ").match(/[^\s,@][^\s,]*/g) ?? []),
+);
+
+function milliseconds(span: string): number {
+  const parts = [...span.matchAll(/([\d.]+)\s*([a-z]+)/g)];
+  return parts.reduce(
+    (ms, [, amount, unit]) => ms + Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS],
+    0,
+  );
+}
+
+export const duration = v.message(
+  v.pipe(
+    v.string(),
+    v.regex(/^\s*(\d+(\.\d+)?\s*(ms|s|m|h|d)\s*)+$/),
+    v.transform(milliseconds),
+    v.minValue(1),
+    v.maxValue(7 * UNIT_MS.d),
+    v.transform(Math.round),
+  ),
+  say(
     "It must be a span of time with its unit, above zero and at most 7d.",
     'For example: "90s", "10m" or "1h30m"',
-  );
-};
+  ),
+);
 
 export function expandHome(path: string): string {
   return /^~(\/|$)/.test(path) ? join(homedir(), path.slice(1)) : path;
 }
 
-export const absolutePath: Reader<string> = (value, place) => {
-  const path = expandHome(text("~/mirrors/widgets")(value, place));
-  if (isAbsolute(path)) return resolve(path);
-  throw place.mistake(
-    "It must be an absolute path, or start with ~/.",
-    'Variables such as $HOME are not expanded. For example: "~/mirrors/widgets"',
-  );
-};
+export const absolutePath = v.pipe(
+  text("~/mirrors/widgets"),
+  v.transform(expandHome),
+  v.check(
+    isAbsolute,
+    say(
+      "It must be an absolute path, or start with ~/.",
+      'Variables such as $HOME are not expanded. For example: "~/mirrors/widgets"',
+    ),
+  ),
+  v.transform((path) => resolve(path)),
+);
 
 function suggestion(key: string, known: string[]): string {
   const plain = key.toLowerCase().replaceAll("-", "_").slice(0, 40);
@@ -73,24 +98,34 @@ function suggestion(key: string, known: string[]): string {
   return `The keys here are: ${known.join(", ")}.`;
 }
 
-type Table<Readers> = { [Key in keyof Readers]?: Readers[Key] extends Reader<infer T> ? T : never };
+type CamelCase<Key> = Key extends `${infer Head}_${infer Tail}`
+  ? `${Head}${Capitalize<CamelCase<Tail>>}`
+  : Key;
+type Table<Entries extends v.ObjectEntries> = {
+  [Key in keyof Entries as CamelCase<Key>]?: v.InferOutput<Entries[Key]>;
+};
 
-/** Reads a table that has only known keys. `hints` is for keys that people expect, or that belong elsewhere. */
-export function table<Readers extends Record<string, Reader<unknown>>>(
-  readers: Readers,
-  hints: ReadonlyMap<string, string> = new Map(),
-): Reader<Table<Readers>> {
-  const known = Object.keys(readers);
-  return (value, place) => {
-    if (!isRecord(value) || value instanceof Date)
-      throw place.mistake("It must be a table.", `Its keys are: ${known.join(", ")}.`);
-    const entries = Object.entries(value).map(([key, each]) => {
-      const read = known.includes(key) ? readers[key] : undefined;
-      if (read) return [key, read(each, place.key(key))];
-      throw place
-        .key(printable(key, 30))
-        .mistake("There is no such key here.", hints.get(key) ?? suggestion(key, known));
-    });
-    return Object.fromEntries(entries) as Table<Readers>;
-  };
+/**
+ * A table whose keys are all optional and all known. They come out in camel case.
+ * `hints` is for keys that people expect, or that belong elsewhere.
+ */
+export function table<Entries extends v.ObjectEntries>(
+  entries: Entries,
+  hints: Readonly<Record<string, string>>,
+): v.GenericSchema<unknown, Table<Entries>> {
+  const known = Object.keys(entries);
+  const hintFor = (key: string): string =>
+    (Object.hasOwn(hints, key) && hints[key]) || suggestion(key, known);
+  return v.pipe(
+    v.custom<object>(
+      (value) => isRecord(value) && !(value instanceof Date),
+      say("It must be a table.", `Its keys are: ${known.join(", ")}.`),
+    ),
+    v.partial(
+      v.strictObject(entries, ({ input }) => say("There is no such key here.", hintFor(String(input)))),
+    ),
+    v.transform((values) =>
+      Object.fromEntries(Object.entries(values).map(([key, value]) => [camelCase(key), value])),
+    ),
+  ) as v.GenericSchema as v.GenericSchema<unknown, Table<Entries>>;
 }

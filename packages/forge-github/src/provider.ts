@@ -23,7 +23,11 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
   projectForm: "OWNER/REPOSITORY",
   settings: {
     gh: { type: "boolean", isLogin: true, help: "use the GitHub CLI's login" },
-    api_url: { type: "text", help: "for Enterprise Server: https://HOST/api/v3" },
+    api_url: {
+      type: "text",
+      example: "https://HOST/api/v3",
+      help: "for Enterprise Server: https://HOST/api/v3",
+    },
     concurrency: { type: "count", help: "requests at once (default: 4)" },
     closed: { type: "boolean", help: "also mirror the items that were closed before the first sync" },
     pacing: {
@@ -34,6 +38,7 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
   },
   hints: {
     host: 'For Enterprise Server, write: api_url = "https://HOST/api/v3"',
+    no_pacing: "Write: pacing = false",
     glab: "To use the GitHub CLI's login, write: gh = true",
   },
   check: { project: checkRepository, owner: checkOwner },

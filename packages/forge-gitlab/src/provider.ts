@@ -13,7 +13,12 @@ export const gitlabProvider: ForgeProvider<GitLabSettings, Transport> = {
   projectForm: "GROUP/PROJECT",
   settings: {
     glab: { type: "path", isLogin: true, help: "the absolute path of glab (default: the one on PATH)" },
-    api_url: { type: "text", needsToken: true, help: "with a token: https://HOST:PORT/api/v4" },
+    api_url: {
+      type: "text",
+      example: "https://HOST/api/v4",
+      needsToken: true,
+      help: "with a token: https://HOST:PORT/api/v4",
+    },
     concurrency: { type: "count", help: "requests at once (default: 8)" },
   },
   hints: {

@@ -6,9 +6,11 @@ import type { Normaliser } from "./model.js";
 
 /** One choice, which is both a key of the configuration (`api_url`) and a flag (`--api-url`). */
 export interface Setting {
-  /** A `path` is absolute, and may start with `~/`. A `command` is a program and its arguments. */
-  type: "boolean" | "count" | "text" | "path" | "command";
+  /** A `path` is absolute, and may start with `~/`. */
+  type: "boolean" | "count" | "text" | "path";
   help: string;
+  /** For the message about a text that is missing. */
+  example?: string;
   /** A boolean that is true unless it is turned off. Its flag is `--no-NAME`, which `help` describes. */
   onByDefault?: boolean;
   /** A way to log in. A mirror has at most one. */
@@ -60,7 +62,7 @@ export interface ForgeProvider<Chosen extends Settings = Settings, Transport = u
   help: string;
   /** How a project is written, such as `OWNER/REPOSITORY`. */
   projectForm: string;
-  /** Its own settings by key, and any of `COMMON_SETTINGS` that it describes differently. */
+  /** Its own settings by key, and any common ones (`settingsOf` in `@x/config`) that it describes differently. */
   settings: Readonly<Record<string, Setting>>;
   /** What to write instead, for keys that people may carry over from another forge. */
   hints?: Readonly<Record<string, string>>;

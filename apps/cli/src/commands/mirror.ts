@@ -1,23 +1,16 @@
-import { checkRepository, github, GitHubAccount, tokenFromGh } from "@x/forge-github";
-import { checkHost, checkProject, gitlab, GitLabAccount } from "@x/forge-gitlab";
-import { tokenFromEnvironment } from "@x/forge-http";
-import { checkPath, printable, type Forge, type SyncReport } from "@x/mirror";
+import { checkPath, printable, type ForgeProvider, type Settings, type SyncReport } from "@x/mirror";
 import { checkRequestId, recordedSync } from "@x/runner/runs";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, printFailure } from "../exit.js";
 import { interruptSignal } from "../interrupt.js";
 import { showProgress } from "../progress.js";
 
-export interface MirrorFlags {
-  tokenEnv?: string;
-  apiUrl?: string;
-  concurrency?: number;
+/** A forge command's arguments and flags. */
+interface MirrorArguments extends Settings {
+  project: string;
+  dir: string;
   reconcile?: boolean;
   wait?: boolean;
-  gh?: boolean;
-  pacing?: boolean;
-  closed?: boolean;
-  glab?: string;
   requestId?: string;
 }
 
@@ -41,49 +34,26 @@ function describe(report: SyncReport): string[] {
   ];
 }
 
-async function mirror(
-  forge: Forge,
-  dir: string,
-  { reconcile, wait, requestId }: MirrorFlags,
-): Promise<number> {
+export async function mirrorCommand(forge: ForgeProvider, given: MirrorArguments): Promise<number> {
+  const { host, project, dir, reconcile, wait, requestId } = given;
+  // Connecting may run another program for a token, so the arguments are checked first.
+  if (requestId !== undefined) checkRequestId(requestId);
+  if (host !== undefined) forge.check.host?.(host);
+  forge.check.project(project);
+  checkPath(dir);
+  const signal = interruptSignal();
+  const account = await forge.connect(given, { signal });
   const progress = await showProgress();
-  const report = await recordedSync(dir, forge, {
+  const report = await recordedSync(dir, account.project(project, given), {
     reconcile,
     wait,
     requestId,
     onEvent: progress.onEvent,
     onWarning: printFailure,
     programVersion: manifest.version,
-    signal: interruptSignal(),
+    signal,
   }).finally(() => progress.stop());
   if (report.replayed) console.error("forge-sync: This request has completed before. Its outcome was:");
   for (const line of describe(report)) console.log(printable(line));
   return report.stopped?.reason === "aborted" ? EXIT.partial : EXIT[report.state];
-}
-
-/** Checks the options that both forges have, and gives the token that they name. */
-function checkFlags({ tokenEnv, requestId }: MirrorFlags): string | undefined {
-  if (requestId !== undefined) checkRequestId(requestId);
-  return tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
-}
-
-export async function mirrorGitHub(repository: string, dir: string, flags: MirrorFlags): Promise<number> {
-  const token = checkFlags(flags);
-  checkRepository(repository);
-  checkPath(dir);
-  const account = new GitHubAccount({ ...flags, token: flags.gh ? await tokenFromGh(flags.apiUrl) : token });
-  return mirror(github(repository, { account, closed: flags.closed }), dir, flags);
-}
-
-export async function mirrorGitLab(
-  host: string,
-  project: string,
-  dir: string,
-  flags: MirrorFlags,
-): Promise<number> {
-  const token = checkFlags(flags);
-  checkHost(host);
-  checkProject(project);
-  checkPath(dir);
-  return mirror(gitlab(project, { account: new GitLabAccount(host, { ...flags, token }) }), dir, flags);
 }

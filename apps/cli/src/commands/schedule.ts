@@ -1,6 +1,6 @@
 import { printable, printableJson } from "@x/mirror/read";
+import { loadConfig } from "@x/config";
 import {
-  loadConfig,
   syncAll,
   watch,
   worstOutcome,
@@ -10,6 +10,7 @@ import {
 } from "@x/runner";
 import manifest from "../../package.json" with { type: "json" };
 import { EXIT, printFailure } from "../exit.js";
+import { FORGES } from "../forges.js";
 import { interruptSignal } from "../interrupt.js";
 import { sparseProgress } from "../progress.js";
 import { table } from "../table.js";
@@ -75,13 +76,13 @@ function optionsFor(
   asText: (event: RunnerEvent) => void,
 ): ScheduleOptions & { signal: AbortSignal } {
   const output = log === "json" ? { onEvent: printJson } : { onEvent: asText, onProgress: sparseProgress() };
-  return { ...output, programVersion: manifest.version, signal: interruptSignal() };
+  return { ...output, forges: FORGES, programVersion: manifest.version, signal: interruptSignal() };
 }
 
 export async function syncCommand(flags: ScheduleFlags): Promise<number> {
   const asText = (event: RunnerEvent): void =>
     event.event === "sleep" ? printText(event) : printTrouble(event);
-  const results = await syncAll(loadConfig(flags.config), optionsFor(flags, asText));
+  const results = await syncAll(loadConfig(flags.config, { forges: FORGES }), optionsFor(flags, asText));
   const rows = results.map((row) => [
     row.project,
     describeSync(row),
@@ -96,5 +97,5 @@ export async function syncCommand(flags: ScheduleFlags): Promise<number> {
 }
 
 export function watchCommand(flags: ScheduleFlags): Promise<void> {
-  return watch(loadConfig(flags.config), optionsFor(flags, printText));
+  return watch(loadConfig(flags.config, { forges: FORGES }), optionsFor(flags, printText));
 }

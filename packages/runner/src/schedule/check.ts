@@ -1,14 +1,26 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { checkOwner, checkRepository } from "@x/forge-github";
-import { checkGroup, checkHost, checkProject } from "@x/forge-gitlab";
+import {
+  entryLines,
+  isWildcard,
+  mistakesIn,
+  type Config,
+  type MirrorConfig,
+  type MistakeAt,
+} from "@x/config";
 import { checkApiUrl, tokenFromEnvironment } from "@x/forge-http";
-import { ArgumentError, checkPath, MANIFEST_FILE } from "@x/mirror";
-import { isWildcard } from "@x/config";
-import { Place } from "@x/config";
-import type { Config, MirrorConfig } from "@x/config";
-import { failureOf } from "../outcome.js";
+import { ArgumentError, checkPath, MANIFEST_FILE, type ForgeProvider } from "@x/mirror";
 import { checkBranch, checkRemote } from "@x/publish";
+import { RunnerError } from "../errors.js";
+import { failureOf } from "../outcome.js";
+
+export function forgeOf({ provider }: MirrorConfig, forges: readonly ForgeProvider[]): ForgeProvider {
+  const forge = forges.find(({ name }) => name === provider);
+  if (forge) return forge;
+  throw new RunnerError("ERR_BAD_ARGUMENT", `The option forges lacks "${provider}".`, {
+    hint: "Pass the same forges as to loadConfig.",
+  });
+}
 
 /** The commands' own checks suggest arguments. Here a suggestion is for a key. */
 function hintFor(key: string, error: unknown): string | undefined {
@@ -17,45 +29,50 @@ function hintFor(key: string, error: unknown): string | undefined {
   return `Write: ${key} = ${JSON.stringify(meant)}${apiUrl ? ` and api_url = "${apiUrl}"` : ""}`;
 }
 
-function checkEntry(mirror: MirrorConfig, place: Place): void {
+function checkEntry(mirror: MirrorConfig, forge: ForgeProvider, mistake: MistakeAt): void {
   const { provider, project, dir, publish } = mirror;
   function check(key: string, value: string | undefined, test: (value: string) => unknown): void {
     try {
       if (value !== undefined) test(value);
     } catch (error) {
-      throw place.key(key).mistake(failureOf(error).message, hintFor(key, error));
+      throw mistake(key, failureOf(error).message, hintFor(key, error));
     }
   }
-  const [checkOne, checkMany] =
-    provider === "github" ? [checkRepository, checkOwner] : [checkProject, checkGroup];
-  if (isWildcard(project)) check(provider, project.slice(0, -2), checkMany);
-  else check(provider, project, checkOne);
-  // A default would send a company's token to gitlab.com when the key is forgotten.
-  if (provider === "gitlab" && mirror.host === undefined)
-    throw place.key("host").mistake("It is missing.", 'Add the server, such as: host = "gitlab.com"');
-  check("host", mirror.host, checkHost);
+  if (isWildcard(project)) check(provider, project.slice(0, -2), forge.check.owner);
+  else check(provider, project, forge.check.project);
+  if (forge.check.host) {
+    // A default would send a company's token to a public server when the key is forgotten.
+    if (mirror.host === undefined)
+      throw mistake("host", "It is missing.", `Add the server, such as: host = "${provider}.example.com"`);
+    check("host", mirror.host, forge.check.host);
+  }
   check("dir", dir, checkPath);
   check("api_url", mirror.apiUrl, checkApiUrl);
   check("token_env", mirror.tokenEnv, tokenFromEnvironment);
   check("publish.remote", publish?.remote, checkRemote);
   check("publish.branch", publish?.branch, checkBranch);
-  if (isWildcard(project) && existsSync(join(dir, MANIFEST_FILE))) {
-    throw place
-      .key("dir")
-      .mistake(
-        "It is itself a mirror, but a wildcard needs a directory to put mirrors in.",
-        "Choose another.",
-      );
-  }
+  if (isWildcard(project) && existsSync(join(dir, MANIFEST_FILE)))
+    throw mistake(
+      "dir",
+      "It is itself a mirror, but a wildcard needs a directory to put mirrors in.",
+      "Choose another.",
+    );
 }
 
-/** Finds the mistakes that take the forges' rules or the environment to see. It makes no request. */
-export function checkConfig({ path, mirrors }: Config): void {
-  const file = new Place(path);
-  if (mirrors.length === 0)
-    throw file.mistake(
-      "It lists no mirror.",
-      'Add the lines [[mirror]], github = "OWNER/REPOSITORY" and dir = "~/mirrors/NAME".',
-    );
-  for (const [index, mirror] of mirrors.entries()) checkEntry(mirror, file.mirror(index));
+/** Finds the mistakes that take the forges' rules, git's or the environment to see. It makes no request. */
+export function checkConfig({ path, mirrors }: Config, forges: readonly ForgeProvider[]): void {
+  if (mirrors.length === 0) throw mistakesIn(path)("", "It lists no mirror.", `Add ${entryLines(forges)}.`);
+  const branches = new Map<string, number>();
+  for (const [index, mirror] of mirrors.entries()) {
+    const mistake = mistakesIn(path, index);
+    checkEntry(mirror, forgeOf(mirror, forges), mistake);
+    if (mirror.publish?.remote === undefined) continue;
+    const target = `${mirror.publish.remote} ${checkBranch(mirror.publish.branch)}`;
+    const other = branches.get(target);
+    if (other !== undefined) {
+      const problem = `Mirror ${other + 1} has the same remote and branch.`;
+      throw mistake("publish", problem, "Give each mirror a remote or a branch of its own.");
+    }
+    branches.set(target, index);
+  }
 }

@@ -1,6 +1,6 @@
 import type { Clock } from "@x/backoff";
 import type { Transport } from "@x/forge-http";
-import type { SyncEvent } from "@x/mirror";
+import type { ForgeProvider, SyncEvent } from "@x/mirror";
 import type { Failure, Outcome } from "../outcome.js";
 
 /** How one mirror fared in one round. Its names are those of `--log json`. */
@@ -44,6 +44,8 @@ export type RunnerEvent =
   | { event: "stop"; unpushed_commits: number };
 
 export interface ScheduleOptions {
+  /** The same as were given to `loadConfig`. */
+  forges?: readonly ForgeProvider[];
   /** Stops the work and leaves every mirror resumable. */
   signal?: AbortSignal;
   onEvent?: (event: RunnerEvent) => void;
@@ -51,7 +53,7 @@ export interface ScheduleOptions {
   onProgress?: (project: string, event: SyncEvent) => void;
   /** For the manifests' `program_version`. */
   programVersion?: string;
-  /** Default: HTTPS, or glab for GitLab without a token. */
+  /** Default: each forge's own. */
   transport?: Transport;
   clock?: Clock;
 }

@@ -1,10 +1,10 @@
 import { setMaxListeners } from "node:events";
-import { findManifest } from "@x/mirror/read";
-import { isWildcard } from "@x/config";
-import type { Config, MirrorConfig } from "@x/config";
+import { findManifest, type Account } from "@x/mirror/read";
+import { isWildcard, type Config, type MirrorConfig } from "@x/config";
+import { DEFAULT_FORGES } from "../default-forges.js";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf } from "../outcome.js";
-import { Accounts, listOwned, type Account } from "./accounts.js";
+import { Accounts } from "./accounts.js";
 import { checkConfig } from "./check.js";
 import { blankResult, type MirrorResult } from "./events.js";
 import { Turns } from "./turns.js";
@@ -41,7 +41,8 @@ export class Rounds {
   readonly #reconciled = new Set<string>();
 
   constructor(config: Config, options: VisitOptions) {
-    checkConfig(config);
+    const { forges = DEFAULT_FORGES } = options;
+    checkConfig(config, forges);
     // Every mirror listens to this signal, and whatever the caller's reason, stopping is no failure.
     const own = new AbortController();
     setMaxListeners(0, own.signal);
@@ -50,16 +51,13 @@ export class Rounds {
     options.signal?.addEventListener("abort", forward, { signal: this.#closed.signal });
     this.#config = config;
     this.#options = { ...options, signal: own.signal };
-    this.#accounts = new Accounts(this.#options);
+    this.#accounts = new Accounts(config.mirrors, forges, this.#options);
   }
 
   /** Visits the mirrors that are due. A wildcard is asked about first, and then each of its mirrors. */
   async run(isDue: (mirror: MirrorConfig) => boolean): Promise<Visited[]> {
-    const accounts = await this.#accounts.resolve(this.#config.mirrors);
     const entries = this.#config.mirrors.filter(isDue);
-    const found = await Promise.all(
-      entries.map((mirror) => this.#expand(mirror, accounts.get(mirror) as Account | Error)),
-    );
+    const found = await Promise.all(entries.map((mirror) => this.#expand(mirror)));
     const turns = new Turns();
     const visits = found
       .flat()
@@ -72,10 +70,11 @@ export class Rounds {
     this.#closed.abort();
   }
 
-  async #expand(entry: MirrorConfig, account: Account | Error): Promise<Candidate[]> {
-    if (account instanceof Error || !isWildcard(entry.project)) return [{ mirror: entry, account }];
+  async #expand(entry: MirrorConfig): Promise<Candidate[]> {
     try {
-      const projects = await listOwned(entry.project.slice(0, -2), account, this.#options.signal);
+      const account = await this.#accounts.of(entry);
+      if (!isWildcard(entry.project)) return [{ mirror: entry, account }];
+      const projects = await account.listProjects(entry.project.slice(0, -2), this.#options.signal);
       if (projects.length === 0) {
         const failure = { code: null, message: "It matches no project.", hint: "Private ones need a login." };
         this.#options.onEvent?.({ event: "warning", project: entry.project, dir: entry.dir, failure });

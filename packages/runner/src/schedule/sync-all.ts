@@ -1,6 +1,5 @@
 import { systemClock } from "@x/backoff";
-import { isWildcard } from "@x/config";
-import type { Config, MirrorConfig } from "@x/config";
+import { isWildcard, type Config, type MirrorConfig } from "@x/config";
 import type { MirrorResult, ScheduleOptions } from "./events.js";
 import { Rounds } from "./rounds.js";
 import { quotaBackAt } from "./timetable.js";

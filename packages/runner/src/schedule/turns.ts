@@ -1,5 +1,5 @@
+import type { Account } from "@x/mirror";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Account } from "./accounts.js";
 
 /** Enough mirrors to keep an account's connections busy while others are at the disk. */
 const MIRRORS_PER_CONNECTION = 3;

@@ -1,14 +1,12 @@
 import { systemClock, type Clock } from "@x/backoff";
-import { codeOf, openSync, type Sync, type SyncEvent, type SyncReport } from "@x/mirror";
+import { codeOf, openSync, type Account, type Sync, type SyncEvent, type SyncReport } from "@x/mirror";
 import type { MirrorConfig } from "@x/config";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
-import type { Snapshot } from "@x/publish";
 import { recordedPublish } from "../runs/publish.js";
-import { type Deliver } from "@x/publish";
+import type { Deliver, Snapshot } from "@x/publish";
 import { RunLog, type RecordOptions } from "../runs/log.js";
 import { shortfallOf, syncJob } from "../runs/sync.js";
-import { forgeOf, type Account } from "./accounts.js";
 import { blankResult, type MirrorResult, type ScheduleOptions } from "./events.js";
 import type { Turn } from "./turns.js";
 
@@ -80,7 +78,7 @@ export class Visit {
       signal,
       onWarning: (failure) => onEvent?.({ event: "warning", project, dir, failure }),
     };
-    const sync = await openSync(dir, forgeOf(mirror, account), {
+    const sync = await openSync(dir, account.project(project, mirror), {
       clock,
       programVersion,
       reconcile,
@@ -169,7 +167,7 @@ export class Visit {
   async #publish(sync: Sync, log: RunLog, recording: RecordOptions): Promise<void> {
     const { mirror } = this.#target;
     const { project, dir } = mirror;
-    const { signal, onEvent } = this.#options;
+    const { signal, onEvent, forges } = this.#options;
     const onSnapshot = ({ commit, summary }: Snapshot): void => {
       this.#result.commit = commit;
       if (commit !== null && summary !== null) onEvent?.({ event: "commit", project, dir, commit, summary });
@@ -181,6 +179,7 @@ export class Visit {
         ...mirror.publish,
         ...recording,
         onSnapshot,
+        forges,
         deliver,
       });
       this.#result.pushed = report.pushed;

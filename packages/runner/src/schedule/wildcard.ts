@@ -1,7 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { findManifest, unlessDamaged } from "@x/mirror/read";
-import { mirrorsIn, NAME_PLACEHOLDER } from "@x/config";
-import type { MirrorConfig } from "@x/config";
+import { mirrorsIn, NAME_PLACEHOLDER, type MirrorConfig } from "@x/config";
 
 /**
  * One entry for each of a wildcard's projects. A subdirectory stays with its project through a rename,

@@ -2,8 +2,8 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { BriefingError, openMirror, type Briefing, type Mirror, type People } from "@x/briefing";
 import { codeOf, MANIFEST_FILE, messageOf } from "@x/mirror/read";
-import type { Config } from "@x/runner/config";
-import { NORMALISERS } from "../../forges.js";
+import type { Config } from "@x/config";
+import { FORGES, NORMALISERS } from "../../forges.js";
 
 export interface SourceFlags {
   config?: string;
@@ -36,9 +36,9 @@ async function readConfig(
   path: string | undefined,
   required: boolean,
 ): Promise<(Config & { entries: Entry[] }) | undefined> {
-  const { loadConfig, mirrorDirectories } = await import("@x/runner/config");
+  const { loadConfig, mirrorDirectories } = await import("@x/config");
   try {
-    const config = loadConfig(path);
+    const config = loadConfig(path, { forges: FORGES });
     return { ...config, entries: mirrorDirectories(config) };
   } catch (error) {
     if (path !== undefined || codeOf(error) !== "ERR_NO_CONFIG") throw error;

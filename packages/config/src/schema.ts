@@ -1,0 +1,81 @@
+// The keys of the file, and what each may hold.
+import { isAbsolute } from "node:path";
+import { isRecord, type ForgeProvider } from "@x/mirror/read";
+import * as v from "valibot";
+import { namesOf, projectLines, settingsOf } from "./settings.js";
+import type { Config, MirrorConfig } from "./types.js";
+import { absolutePath, boolean, count, duration, expandHome, logins, say, table, text } from "./values.js";
+
+const EXAMPLE_REMOTE = "git@example.com:acme/widgets-issues.git";
+
+const remote = v.pipe(
+  text(EXAMPLE_REMOTE),
+  v.transform(expandHome),
+  v.check(
+    (url) => isAbsolute(url) || /^[^/]+:/.test(url),
+    say("It must be a URL or an absolute path.", `For example: "${EXAMPLE_REMOTE}"`),
+  ),
+);
+
+const PUBLISH_KEYS = { remote, branch: text("main"), allow_private: boolean };
+
+const publish = v.pipe(
+  v.custom(
+    (value) => typeof value !== "string",
+    say("It must be true or a table.", 'Write: publish = { remote = "URL" }'),
+  ),
+  v.transform((value) => (typeof value === "boolean" ? (value ? {} : undefined) : value)),
+  v.optional(table(PUBLISH_KEYS, { url: 'Did you mean "remote"?' })),
+);
+
+/** These may stand at the top of the file too, for every mirror. */
+const READING_KEYS = { me: logins, maintainers: logins };
+
+function hintForAll(keys: string[], hint: (key: string) => string): Record<string, string> {
+  return Object.fromEntries(keys.map((key) => [key, hint(key)]));
+}
+
+function keysOf(forges: readonly ForgeProvider[]): v.ObjectEntries {
+  const keys: v.ObjectEntries = { dir: absolutePath, publish, ...READING_KEYS };
+  for (const forge of forges) {
+    for (const name of namesOf(forge)) keys[name] = text("acme/widgets");
+    if (forge.check.host) keys.host = text(`${forge.name}.example.com`);
+    for (const { key, type, example = "…" } of settingsOf(forge))
+      keys[key] = { boolean, count, path: absolutePath, text: text(example) }[type];
+  }
+  return keys;
+}
+
+/** A `[[mirror]]` of one forge. Without `forge`, it has the keys of all, so that a misspelt name is pointed out. */
+function entrySchema(forges: readonly ForgeProvider[], forge?: ForgeProvider): v.GenericSchema {
+  return table(keysOf(forge ? [forge] : forges), {
+    ...hintForAll(Object.keys(keysOf(forges)), () => "Remove it. It is for another forge."),
+    ...hintForAll(forges.flatMap(namesOf), () => "Begin another mirror with a line of its own: [[mirror]]"),
+    ...hintForAll(["repo", "repository", "project"], () => `Write: ${projectLines(forges)}`),
+    ...hintForAll(Object.keys(PUBLISH_KEYS), (key) => `Put it inside publish: publish = { ${key} = … }`),
+    token: 'Keep the token in an environment variable, and name that: token_env = "FORGE_TOKEN"',
+    interval: "Move it to the top of the file, above the first [[mirror]].",
+    path: 'Did you mean "dir"?',
+    ...forge?.hints,
+  });
+}
+
+export function forgeNamedIn(entry: unknown, forges: readonly ForgeProvider[]): ForgeProvider | undefined {
+  return forges.find((forge) => isRecord(entry) && namesOf(forge).some((name) => name in entry));
+}
+
+type ConfigFile = Partial<Omit<Config, "path" | "mirrors">> & { mirror?: Partial<MirrorConfig>[] };
+
+export function fileSchema(forges: readonly ForgeProvider[]): v.GenericSchema<unknown, ConfigFile> {
+  const mirror = v.array(
+    v.lazy((entry) => entrySchema(forges, forgeNamedIn(entry, forges))),
+    say("It must be a list of tables.", "Begin each mirror with [[mirror]], in double brackets."),
+  );
+  return table(
+    { interval: duration, ...READING_KEYS, mirror },
+    hintForAll(
+      Object.keys(keysOf(forges)),
+      () => "It belongs to one mirror: put it below a line [[mirror]].",
+    ),
+  ) as v.GenericSchema<unknown, ConfigFile>;
+}

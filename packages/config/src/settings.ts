@@ -1,0 +1,48 @@
+import type { ForgeProvider, Setting } from "@x/mirror/read";
+
+const COMMON_SETTINGS: Record<string, Setting> = {
+  token_env: {
+    type: "text",
+    example: "FORGE_TOKEN",
+    isLogin: true,
+    help: "use the token in this environment variable",
+  },
+  api_url: { type: "text", example: "https://HOST/api", help: "the API's root, if it is not the usual one" },
+  concurrency: { type: "count", help: "requests at once" },
+  reconcile: { type: "boolean", help: "fetch every open item again now, and repair damaged files" },
+  wait: { type: "boolean", help: "when the quota runs out, sleep until it is back and go on" },
+};
+
+export interface NamedSetting extends Setting {
+  /** In the file, such as `api_url`. */
+  key: string;
+  /** In a `MirrorConfig`, such as `apiUrl`. */
+  property: string;
+}
+
+export function camelCase(key: string): string {
+  return key.replace(/_./g, (match) => match.slice(1).toUpperCase());
+}
+
+/** The settings that every forge has, and then this forge's own. */
+export function settingsOf(forge: ForgeProvider): NamedSetting[] {
+  return Object.entries({ ...COMMON_SETTINGS, ...forge.settings }).map(([key, setting]) => ({
+    ...setting,
+    key,
+    property: camelCase(key),
+  }));
+}
+
+export function namesOf({ name, aliases = [] }: ForgeProvider): string[] {
+  return [name, ...aliases];
+}
+
+/** Such as `github = "OWNER/REPOSITORY" or gitlab = "GROUP/PROJECT"`. */
+export function projectLines(forges: readonly ForgeProvider[]): string {
+  return forges.map(({ name, projectForm }) => `${name} = "${projectForm}"`).join(" or ");
+}
+
+/** What the smallest entry needs, for a hint. */
+export function entryLines(forges: readonly ForgeProvider[]): string {
+  return `the lines [[mirror]], ${projectLines(forges.slice(0, 1))} and dir = "~/mirrors/NAME"`;
+}
