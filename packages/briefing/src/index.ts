@@ -3,6 +3,7 @@ export { parseSince } from "./when.js";
 export { fitChars, fitScreen, type Render, type Rendered } from "./brief/trim.js";
 export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js";
 export type { CacheOptions, Progress } from "./cache/places.js";
+export type { Conventions } from "./conventions.js";
 export { BriefingError, type BriefingErrorCode } from "./errors.js";
 export type { Filter } from "./filter.js";
 export { list, type Found } from "./list.js";

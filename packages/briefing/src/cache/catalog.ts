@@ -79,7 +79,7 @@ function updated(stored: Stored | undefined, found: Survey): Stored {
   const places = found.kept.map(() => -1);
   for (const [place, { at }] of items.entries()) places[at] = place;
   const activities = items.map(({ activity }) => activity);
-  const mergers = [...new Set(activities.flatMap(({ merger }) => merger?.toLowerCase() ?? []))];
+  const mergers = [...new Set(activities.flatMap(({ maintainers }) => maintainers ?? []))];
   return {
     header: { stamps: found.stamps, places, details: countDetails(activities), mergers },
     activities: items.map(({ line }) => line),

@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { forProvider, readManifest, type Manifest, type Normaliser } from "@x/mirror/read";
+import type { Conventions } from "../conventions.js";
 
 /** Who is reading a mirror, and who looks after its project. */
 export interface People {
@@ -13,6 +14,8 @@ export interface Mirror extends Required<People> {
   dir: string;
   manifest: Manifest;
   normaliser: Normaliser;
+  /** Only those that were configured. */
+  conventions: Conventions;
 }
 
 /** Logins are the same in any letter case, with or without their "@". */
@@ -21,14 +24,20 @@ export function loginKey(login: string): string {
 }
 
 /** Reads a mirror's manifest and picks its forge's normaliser. */
-export function openMirror(dir: string, normalisers: readonly Normaliser[], people: People = {}): Mirror {
+export function openMirror(
+  dir: string,
+  normalisers: readonly Normaliser[],
+  options: People & Conventions = {},
+): Mirror {
+  const { me = [], maintainers = [], approvalWords, objectionWords, waitingLabels } = options;
   const manifest = readManifest(resolve(dir));
   return {
     dir: realpathSync(dir),
     manifest,
     normaliser: forProvider(normalisers, manifest),
-    me: (people.me ?? []).map(loginKey),
-    maintainers: (people.maintainers ?? []).map(loginKey),
+    me: me.map(loginKey),
+    maintainers: maintainers.map(loginKey),
+    conventions: { approvalWords, objectionWords, waitingLabels },
   };
 }
 

@@ -56,7 +56,7 @@ export async function openSources(dirs: string[], flags: SourceFlags, needsPeopl
   const wanted = dirs.length === 0 || flags.config !== undefined || needsPeople;
   const config = wanted ? await readConfig(flags.config, dirs.length === 0) : undefined;
   const open = (dir: string, people: People | undefined): Mirror =>
-    openDirectory(dir, { me: flags.me ?? people?.me, maintainers: people?.maintainers });
+    openDirectory(dir, { ...people, me: flags.me ?? people?.me });
   if (!config || dirs.length > 0) {
     const real = (dir: string): string => (existsSync(dir) ? realpathSync(dir) : dir);
     const peopleOf = (dir: string): People | undefined =>
