@@ -54,6 +54,10 @@ it("answers every route as GitHub's OpenAPI description says", async () => {
   project.assign(stale, people.reviewer);
   project.unassign(stale, people.reviewer);
   project.openReview({ fork: "public", files: 30, draft: true });
+  project.setStatus(project.openItems("review")[0], "ci/build", "success");
+  project.setMilestone(stale, project.addMilestone("1.0"));
+  project.addRelease("v0.9");
+  project.addRelease("v1.0", { draft: true });
   const rng = seededRng(3);
   for (let step = 0; step < 250; step++)
     project.randomChange(rng, { except: ["delete", "openIssue", "openReview"] });
@@ -70,7 +74,16 @@ it("answers every route as GitHub's OpenAPI description says", async () => {
   await check("/orgs/{org}/repos", "/orgs/acme/repos");
   await check("/users/{username}", "/users/acme");
   await check("/users/{username}/repos", "/users/acme/repos");
-  for (const tail of ["", "/issues", "/pulls/comments"]) await check(repository + tail, base + tail);
+  for (const tail of [
+    "",
+    "/issues",
+    "/issues/comments",
+    "/pulls/comments",
+    "/labels",
+    "/milestones",
+    "/releases",
+  ])
+    await check(repository + tail, base + tail);
   const seen = new Set();
   for (const { kind, number } of project.items()) {
     const issue = (tail) =>
@@ -88,6 +101,7 @@ it("answers every route as GitHub's OpenAPI description says", async () => {
     const { head } = await pull("");
     for (const tail of ["/comments", "/reviews", "/commits", "/files"]) await pull(tail);
     await check(`${repository}/commits/{ref}/check-runs`, `${base}/commits/${head.sha}/check-runs`);
+    await check(`${repository}/commits/{ref}/status`, `${base}/commits/${head.sha}/status`);
   }
   expect([...new Set(found)].slice(0, 10)).toEqual([]);
   expect([...seen].sort()).toEqual(Object.keys(EVENT_SCHEMAS).sort());

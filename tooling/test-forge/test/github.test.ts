@@ -112,7 +112,7 @@ it("makes a commented event from the comment, plus event and actor", async () =>
   expect(bundle["events.json"]).toEqual([{ ...comment, event: "commented", actor: comment.user }]);
 });
 
-it("lists the latest attempt of each check, for the head commit only", async () => {
+it("lists the checks of every suite, for the head commit only", async () => {
   const { project } = await setUp("github");
   const pull = project.openReview();
   const checks = () => project.expectedBundle("review", 1)["check-runs.json"];
@@ -121,6 +121,7 @@ it("lists the latest attempt of each check, for the head commit only", async () 
   project.startChecks(pull, ["test"]);
   expect(checks()).toMatchObject([
     { name: "test", status: "in_progress", conclusion: null },
+    { name: "test", status: "completed", conclusion: "failure" },
     { name: "build", status: "completed", conclusion: "success" },
   ]);
   project.push(pull);

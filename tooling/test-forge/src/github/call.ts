@@ -1,4 +1,5 @@
 import { jsonReply, linkHeader, positiveInteger, Refusal, type Reply } from "../http/exchange.js";
+import { NOT_ACCESSIBLE, type Permission } from "./permissions.js";
 import type { GitHubHost } from "./repository.js";
 
 const DOCS = "https://docs.github.com/rest";
@@ -7,6 +8,8 @@ const DOCS = "https://docs.github.com/rest";
 export interface Call {
   forge: GitHubHost;
   login: string | undefined;
+  /** What the token may not read. */
+  denied: ReadonlySet<Permission>;
   query: URLSearchParams;
   /** The resource's URL as `Link` gives it. */
   linkBase: string;
@@ -18,6 +21,13 @@ export function errorReply(status: number, message: string, headers: Record<stri
 
 export function refuse(status = 404, message = "Not Found"): never {
   throw new Refusal(errorReply(status, message));
+}
+
+export function requirePermission({ denied }: Call, permission: Permission): void {
+  if (!denied.has(permission)) return;
+  throw new Refusal(
+    errorReply(403, NOT_ACCESSIBLE, { "x-accepted-github-permissions": `${permission}=read` }),
+  );
 }
 
 export function redirect(url: string, query: URLSearchParams): never {

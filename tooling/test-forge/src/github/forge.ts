@@ -3,11 +3,15 @@ import { HOUR } from "../clock.js";
 import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
 import { Forge, sameName, type ProjectOptions } from "../model/forge.js";
-import { errorReply } from "./call.js";
+import { errorReply, type Call } from "./call.js";
+import { executeQuery, graphqlError } from "./graphql/execute.js";
 import type { GitHubOptions } from "./options.js";
+import type { Permission } from "./permissions.js";
 import { GitHubProject } from "./project.js";
 import { route } from "./routes.js";
 import { SecondaryMeter } from "./secondary-limits.js";
+
+type Resource = "core" | "graphql";
 
 export function startGitHub(options: GitHubOptions = {}): Promise<GitHubForge> {
   return new GitHubForge(options).listen();
@@ -17,7 +21,14 @@ export class GitHubForge extends Forge<GitHubProject> {
   readonly provider = "github";
   /** Read at each request, so a test may change the limits as it goes. */
   readonly options: GitHubOptions;
-  readonly #windows = new QuotaWindows(this.clock, HOUR);
+  /** What every token may not read, as if it were a fine-grained one. */
+  readonly denied = new Set<Permission>();
+  /** The GraphQL points charged so far. `log.charged` counts REST alone. */
+  points = 0;
+  readonly #windows = {
+    core: new QuotaWindows(this.clock, HOUR),
+    graphql: new QuotaWindows(this.clock, HOUR),
+  };
   readonly #meters = new Map<string | undefined, SecondaryMeter>();
 
   constructor(options: GitHubOptions) {
@@ -37,12 +48,16 @@ export class GitHubForge extends Forge<GitHubProject> {
     return this.options.enterprise ? "/api/v3" : "";
   }
 
+  get #graphqlPath(): string {
+    return this.options.enterprise ? "/api/graphql" : "/graphql";
+  }
+
   /** Spends the current window down to `remaining`, as other tools would: a token's, or the anonymous one. */
-  setRemaining(remaining: number, token?: string): void {
+  setRemaining(remaining: number, token?: string, resource: Resource = "core"): void {
     const login = token === undefined ? undefined : this.loginOf(token);
-    const limit = this.#limit(login);
+    const limit = this.#limit(login, resource);
     if (limit === undefined) throw new Error("This forge has no quota.");
-    this.#windows.of(login).used = limit - remaining;
+    this.#windows[resource].of(login).used = limit - remaining;
   }
 
   ownedBy(owner: string): GitHubProject[] {
@@ -70,18 +85,36 @@ export class GitHubForge extends Forge<GitHubProject> {
     }
     if (version !== undefined && version !== "2022-11-28") return errorReply(400, "Unsupported API version");
     const login = this.loginOf(/^(?:bearer|token) (.+)$/i.exec(authorization ?? "")?.[1] ?? "");
+    const resource =
+      request.path === this.#graphqlPath && this.options.graphql !== false ? "graphql" : "core";
+    const linkBase = (this.options.backEndUrl ?? this.apiUrl) + request.path.slice(this.#prefix.length);
+    const denied = login === undefined ? new Set<Permission>() : this.denied;
+    const call = { forge: this, login, denied, query: request.query, linkBase };
     const reply =
       authorization !== undefined && login === undefined
         ? errorReply(401, "Bad credentials")
-        : (this.#secondaryRefusal(login) ?? this.#metered(request, login));
-    for (const [name, value] of Object.entries(this.#rate(login) ?? {})) {
+        : (this.#secondaryRefusal(login) ??
+          (resource === "core" ? this.#rest(request, call) : this.#graphql(request, call)));
+    for (const [name, value] of Object.entries(this.#rate(login, resource) ?? {})) {
       reply.headers[`x-ratelimit-${name}`] = String(value);
     }
     return reply;
   }
 
-  #metered(request: ForgeRequest, login: string | undefined): Reply {
-    const rate = this.#rate(login);
+  #graphql(request: ForgeRequest, call: Call): Reply {
+    if (call.login === undefined) return errorReply(401, "This endpoint requires you to be authenticated.");
+    if (request.method !== "POST") return errorReply(404, "Not Found");
+    if (this.#rate(call.login, "graphql")?.remaining === 0)
+      return graphqlError("RATE_LIMIT", "API rate limit already exceeded.");
+    const { reply, points } = executeQuery(call, request.body);
+    this.#windows.graphql.of(call.login).used += points;
+    this.points += points;
+    return reply;
+  }
+
+  #rest(request: ForgeRequest, call: Call): Reply {
+    const { login } = call;
+    const rate = this.#rate(login, "core");
     if (request.path === `${this.#prefix}/rate_limit`) {
       if (!rate) return errorReply(404, "Rate limiting is not enabled.");
       const search = { limit: 10, remaining: 10, used: 0, reset: rate.reset, resource: "search" };
@@ -89,7 +122,6 @@ export class GitHubForge extends Forge<GitHubProject> {
     }
     if (rate?.remaining === 0) return errorReply(403, `API rate limit exceeded for ${login ?? "127.0.0.1"}.`);
 
-    const call = { forge: this, login, query: request.query, linkBase: this.origin + request.path };
     const full =
       request.method === "GET" && request.path.startsWith(`${this.#prefix}/`)
         ? replyOf(() => route(call, request.path.slice(this.#prefix.length)))
@@ -98,7 +130,7 @@ export class GitHubForge extends Forge<GitHubProject> {
     const digest = createHash("sha256").update(`${accept}:${authorization}:`).update(full.body).digest("hex");
     const reply = conditional(request, full, digest);
     reply.charged = reply.status !== 304 || login === undefined;
-    if (reply.charged) this.#windows.of(login).used++;
+    if (reply.charged) this.#windows.core.of(login).used++;
     return reply;
   }
 
@@ -116,16 +148,17 @@ export class GitHubForge extends Forge<GitHubProject> {
     );
   }
 
-  #limit(login: string | undefined): number | undefined {
+  #limit(login: string | undefined, resource: Resource): number | undefined {
     const { quota = this.options.enterprise ? false : {} } = this.options;
     if (!quota) return undefined;
+    if (resource === "graphql") return quota.graphql ?? 5000;
     return login === undefined ? (quota.anonymous ?? 60) : (quota.token ?? 5000);
   }
 
-  #rate(login: string | undefined) {
-    const limit = this.#limit(login);
+  #rate(login: string | undefined, resource: Resource) {
+    const limit = this.#limit(login, resource);
     if (limit === undefined) return undefined;
-    const { used, resetEpoch } = this.#windows.of(login);
-    return { limit, remaining: Math.max(0, limit - used), used, reset: resetEpoch, resource: "core" };
+    const { used, resetEpoch } = this.#windows[resource].of(login);
+    return { limit, remaining: Math.max(0, limit - used), used, reset: resetEpoch, resource };
   }
 }

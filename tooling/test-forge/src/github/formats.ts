@@ -7,3 +7,8 @@ export function timestamp(ms: number): string {
 export function nodeId(prefix: string, id: number | string): string {
   return `${prefix}_kwDO${Buffer.from(String(id)).toString("base64url")}`;
 }
+
+export function parseNodeId(text: string): { prefix: string; id: number } {
+  const [prefix = "", encoded = ""] = text.split("_kwDO");
+  return { prefix, id: Number.parseInt(Buffer.from(encoded, "base64url").toString(), 10) };
+}

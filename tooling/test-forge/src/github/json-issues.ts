@@ -1,8 +1,8 @@
 import type { Json } from "../http/exchange.js";
 import { entriesOf, type EntryOf, type Item } from "../model/item.js";
-import { idOfName } from "../model/people.js";
 import { nodeId, timestamp } from "./formats.js";
 import { userJson, userOrNull } from "./json-accounts.js";
+import { labelJson, milestoneJson } from "./json-planning.js";
 import type { GitHubRepository } from "./repository.js";
 
 export function itemWebUrl(project: GitHubRepository, { kind, number }: Item): string {
@@ -14,10 +14,6 @@ export function reactionsJson(url: string, thumbsUp: number): Json {
   return { url: `${url}/reactions`, total_count: thumbsUp, "+1": thumbsUp, ...others };
 }
 
-export function labelColor(name: string): string {
-  return (idOfName(name) % 0x1000000).toString(16).padStart(6, "0");
-}
-
 /** The fields that a pull request has in common with its issue. */
 export function sharedFields(project: GitHubRepository, item: Item): Json {
   const content = project.read(item);
@@ -27,22 +23,12 @@ export function sharedFields(project: GitHubRepository, item: Item): Json {
     number: item.number,
     title: content.title,
     user: userJson(project.forge, content.author),
-    labels: content.labels.map((name) => ({
-      id: idOfName(name),
-      node_id: nodeId("LA", idOfName(name)),
-      url: `${project.url}/labels/${encodeURIComponent(name)}`,
-      name,
-      color: labelColor(name),
-      default: false,
-      description: null,
-      archived_at: null,
-      archived_by: null,
-    })),
+    labels: content.labels.map((name) => labelJson(project, name)),
     state: item.state === "open" ? "open" : "closed",
     locked: content.locked,
     assignee: assignees[0] ?? null,
     assignees,
-    milestone: null,
+    milestone: content.milestone ? milestoneJson(project, content.milestone) : null,
     comments: entriesOf(content, "comment").length + (project.quirksOf(item).phantomComments ?? 0),
     created_at: timestamp(item.createdAt),
     updated_at: timestamp(item.updatedAt),
@@ -84,6 +70,7 @@ export function issueJson(project: GitHubRepository, item: Item): Json {
     performed_via_github_app: null,
     state_reason:
       item.kind === "review" ? null : content.closed ? "completed" : wasReopened ? "reopened" : null,
+    ...project.forge.options.newIssueFields,
   };
 }
 

@@ -1,26 +1,15 @@
 import { branchName, changedFiles, derivedSha, parentSha, type ChangedFile } from "../content/git.js";
 import type { Json } from "../http/exchange.js";
 import { entriesOf, headSha, holdersOf } from "../model/item.js";
-import type { Commit, Content, EntryOf, Item, Job, Pipeline } from "../model/item.js";
+import type { Commit, Content, EntryOf, Item } from "../model/item.js";
 import { nodeId, timestamp } from "./formats.js";
-import { repositoryJson, userJson, userOrNull } from "./json-accounts.js";
+import { repositoryJson, userOrNull } from "./json-accounts.js";
+import { checkRunsOf, statusesOf } from "./json-checks.js";
 import { itemWebUrl, reactionsJson, sharedFields } from "./json-issues.js";
 import type { GitHubRepository } from "./repository.js";
 
-export interface CheckRun extends Job {
-  suite: Pipeline;
-}
-
 function hrefs(links: Record<string, string>): Json {
   return Object.fromEntries(Object.entries(links).map(([name, href]) => [name, { href }]));
-}
-
-/** Newest first; of each name only the latest attempt, unless all are asked for. */
-export function checkRunsOf(content: Content, sha: string, all = false): CheckRun[] {
-  const runs = content.pipelines
-    .filter((suite) => suite.sha === sha)
-    .flatMap((suite) => suite.jobs.map((job) => ({ ...job, suite })));
-  return (all ? runs : [...new Map(runs.map((run) => [run.name, run])).values()]).sort((a, b) => b.id - a.id);
 }
 
 function mergeableState(content: Content, mergeable: boolean | null): string {
@@ -28,8 +17,26 @@ function mergeableState(content: Content, mergeable: boolean | null): string {
   if (!mergeable) return "dirty";
   if (content.draft) return "draft";
   if (holdersOf(content, "changes_requested").length > 0) return "blocked";
-  const green = checkRunsOf(content, headSha(content)).every((run) => run.finished?.result === "success");
+  const sha = headSha(content);
+  const latestRuns = new Map(
+    checkRunsOf(content, sha)
+      .toReversed()
+      .map((run) => [run.name, run]),
+  );
+  const green =
+    [...latestRuns.values()].every((run) => run.finished?.result === "success") &&
+    statusesOf(content, sha).every(({ state }) => state === "success");
   return green ? "clean" : "unstable";
+}
+
+export function mergeabilityOf(
+  project: GitHubRepository,
+  item: Item,
+): { mergeable: boolean | null; state: string } {
+  const content = project.read(item);
+  const unknown = item.state === "merged" || project.quirksOf(item).mergeabilityForgotten;
+  const mergeable = unknown ? null : content.mergeable;
+  return { mergeable, state: mergeableState(content, mergeable) };
 }
 
 export function pullJson(project: GitHubRepository, item: Item): Json {
@@ -38,7 +45,7 @@ export function pullJson(project: GitHubRepository, item: Item): Json {
   const files = changedFiles(content);
   const sha = headSha(content);
   const merge = item.state === "merged" ? content.closed : undefined;
-  const mergeable = merge ? null : content.mergeable;
+  const { mergeable, state: mergeState } = mergeabilityOf(project, item);
   const url = `${project.url}/pulls/${item.number}`;
   const links = {
     self: url,
@@ -84,7 +91,7 @@ export function pullJson(project: GitHubRepository, item: Item): Json {
     merged: merge !== undefined,
     mergeable,
     rebaseable: mergeable,
-    mergeable_state: mergeableState(content, mergeable),
+    mergeable_state: mergeState,
     merged_by: userOrNull(forge, merge?.by),
     review_comments:
       entriesOf(content, "review-comment").length + (project.quirksOf(item).phantomComments ?? 0),
@@ -197,40 +204,5 @@ export function fileJson(project: GitHubRepository, item: Item, file: ChangedFil
     raw_url: `${project.webUrl}/raw/${head}/${path}`,
     contents_url: `${project.url}/contents/${path}?ref=${head}`,
     patch: file.patch?.(),
-  };
-}
-
-export function checkRunJson(project: GitHubRepository, { id, name, finished, suite }: CheckRun): Json {
-  const url = `${project.url}/check-runs/${id}`;
-  const web = `${project.webUrl}/actions/runs/${suite.id}/job/${id}`;
-  return {
-    id,
-    name,
-    node_id: nodeId("CR", id),
-    head_sha: suite.sha,
-    external_id: String(id),
-    url,
-    html_url: web,
-    details_url: web,
-    status: finished ? "completed" : "in_progress",
-    conclusion: finished?.result ?? null,
-    started_at: timestamp(suite.createdAt),
-    completed_at: finished ? timestamp(finished.at) : null,
-    output: {
-      title: null,
-      summary: null,
-      text: null,
-      annotations_count: 0,
-      annotations_url: `${url}/annotations`,
-    },
-    check_suite: { id: suite.id },
-    app: {
-      ...{ id: 1, slug: "sample-ci", node_id: nodeId("A", 1), name: "Sample CI", description: null },
-      owner: userJson(project.forge, project.namespace),
-      ...{ external_url: project.webUrl, html_url: project.webUrl },
-      ...{ created_at: timestamp(0), updated_at: timestamp(0) },
-      ...{ permissions: { checks: "write" }, events: ["pull_request"] },
-    },
-    pull_requests: [],
   };
 }

@@ -1,12 +1,11 @@
 import { jsonReply, linkHeader, type Reply } from "../http/exchange.js";
 import { entriesOf, type Item } from "../model/item.js";
 import { choice, numberedPage, pagingOf, refuse, sinceOf, type Call } from "./call.js";
-import { issueJson } from "./json-issues.js";
+import { commentJson, issueJson } from "./json-issues.js";
 import { reviewCommentJson } from "./json-pulls.js";
 import type { GitHubRepository } from "./repository.js";
 
 const MAX_OFFSET_WITHOUT_CURSOR = 10_000;
-const MAX_FEED_RECORDS = 30_000;
 
 /** Where an item stands in a list: its sort time, then its id. Negated in a descending list. */
 type Position = [number, number];
@@ -67,24 +66,33 @@ function cursorRange(call: Call, items: Item[], positionOf: (item: Item) => Posi
   return after === null ? [low - size, low] : [low, low + size];
 }
 
-/** `pulls/comments`: closed pull requests included, by id unless `sort` is given. */
-export function reviewCommentFeed(call: Call, project: GitHubRepository): Reply {
+/** `issues/comments` or `pulls/comments`: closed items included, by id unless `sort` is given. */
+export function commentFeed(
+  call: Call,
+  project: GitHubRepository,
+  type: "comment" | "review-comment",
+): Reply {
   const { page, size } = pagingOf(call);
-  if (page * size > MAX_FEED_RECORDS) refuse(422, "Pagination is limited for this resource.");
+  if (page * size > (call.forge.options.feedLimit ?? 30_000))
+    refuse(422, "Pagination is limited for this resource.");
   const sorted = call.query.has("sort");
   const time = choice(call, "sort", "created", "created_at", "updated") === "updated" ? "editedAt" : "at";
   const sign = sorted && choice(call, "direction", "desc", "asc") === "desc" ? -1 : 1;
   const since = sinceOf(call);
-  const rows = project.view(`review comments ${String(sorted)} ${time} ${sign} ${since}`, () =>
+  const rows = project.view(`${type} ${String(sorted)} ${time} ${sign} ${since}`, () =>
     project.all
-      .filter((item) => item.kind === "review" && item.activeAt >= since && !item.gone)
-      .flatMap((item) =>
-        entriesOf(project.read(item), "review-comment").map((comment) => ({ item, comment })),
+      .filter(
+        (item) => (type === "comment" || item.kind === "review") && item.activeAt >= since && !item.gone,
       )
+      .flatMap((item) => entriesOf(project.read(item), type).map((comment) => ({ item, comment })))
       .filter(({ comment }) => comment.editedAt >= since)
       .sort(({ comment: a }, { comment: b }) => sign * ((sorted ? a[time] - b[time] : 0) || a.id - b.id)),
   );
   return numberedPage(call, rows, (part) =>
-    part.map(({ item, comment }) => reviewCommentJson(project, item, comment)),
+    part.map(({ item, comment }) =>
+      comment.type === "comment"
+        ? commentJson(project, item, comment)
+        : reviewCommentJson(project, item, comment),
+    ),
   );
 }

@@ -1,16 +1,19 @@
 import type { Json } from "../http/exchange.js";
 import type { OpenedItem } from "../model/conversation.js";
 import { sameName, type Forge } from "../model/forge.js";
-import type { Item, ItemRef } from "../model/item.js";
+import { headSha, type EntryOf, type Item, type ItemRef, type Status } from "../model/item.js";
 import { people } from "../model/people.js";
 import { Project } from "../model/project.js";
 import type { Rules } from "../model/store.js";
+import { Discussions } from "./discussions.js";
 import { timestamp, WEB } from "./formats.js";
 import type { GitHubOptions } from "./options.js";
 
 interface Quirks {
   phantomComments?: number;
   diffStatus?: number;
+  mergeabilityForgotten?: boolean;
+  draftComment?: EntryOf<"review-comment">;
   transferredTo?: { project: GitHubRepository; number: number };
 }
 
@@ -43,6 +46,7 @@ export abstract class GitHubRepository extends Project {
     reviewDir: "pulls",
     reviewAnswersRequest: true,
   };
+  readonly discussions: Discussions = new Discussions(this);
   stars = 120;
   /** While true, everything in the repository answers 451. */
   legallyBlocked = false;
@@ -104,6 +108,49 @@ export abstract class GitHubRepository extends Project {
   /** Makes `files` answer with this status, or with null work again. */
   breakDiff(ref: ItemRef, status: number | null = 422): void {
     this.#setQuirks(this.get(ref), { diffStatus: status ?? undefined });
+  }
+
+  /** Sets a legacy commit status on the head. */
+  setStatus(ref: ItemRef, context: string, state: Status["state"]): void {
+    this.change(ref, "unnoticed", (content) => {
+      (content.statuses ??= []).push({
+        id: this.forge.nextId(),
+        sha: headSha(content),
+        context,
+        state,
+        at: this.now(),
+      });
+    });
+  }
+
+  /** GitHub deletes old check runs and statuses. */
+  expireChecks(ref: ItemRef): void {
+    this.change(ref, "unnoticed", (content) => Object.assign(content, { pipelines: [], statuses: [] }));
+  }
+
+  /** As for a pull request that is idle, or whose base moved: the next to ask gets no answer, but starts the work. */
+  forgetMergeability(ref: ItemRef): void {
+    this.#setQuirks(this.get(ref), { mergeabilityForgotten: true });
+  }
+
+  computeMergeability(item: Item): void {
+    if (this.quirksOf(item).mergeabilityForgotten) this.#setQuirks(item, { mergeabilityForgotten: false });
+  }
+
+  /** Starts a thread in a review that the token's owner has not submitted. Only GraphQL shows it. */
+  draftReviewComment(ref: ItemRef): void {
+    const [id, at, item] = [this.forge.nextId(), this.now(), this.get(ref)];
+    const place = {
+      threadId: id,
+      reviewId: id + 1,
+      path: "README.md",
+      line: 1,
+      sha: headSha(this.read(item)),
+    };
+    const text = { body: "Not sent yet.", editedAt: at, thumbsUp: 0 };
+    this.#setQuirks(item, {
+      draftComment: { type: "review-comment", id, by: this.forge.login, at, ...text, ...place },
+    });
   }
 
   /** Makes the comment counts exceed what is listed. */

@@ -2,12 +2,14 @@ import { reviewNumberOf } from "../content/git.js";
 import { jsonReply, type Reply } from "../http/exchange.js";
 import { sameName } from "../model/forge.js";
 import type { Item } from "../model/item.js";
-import { choice, numberedPage, redirect, refuse, sinceOf, type Call } from "./call.js";
+import { choice, numberedPage, redirect, refuse, requirePermission, sinceOf, type Call } from "./call.js";
 import { collections } from "./collections.js";
 import { profileJson, repositoryJson } from "./json-accounts.js";
+import { checkRunJson, checkRunsOf, statusesOf, statusJson } from "./json-checks.js";
 import { issueJson } from "./json-issues.js";
-import { checkRunJson, checkRunsOf, pullJson } from "./json-pulls.js";
-import { issuesList, reviewCommentFeed } from "./lists.js";
+import { labelJson, milestoneJson, releaseJson } from "./json-planning.js";
+import { pullJson } from "./json-pulls.js";
+import { commentFeed, issuesList } from "./lists.js";
 import type { GitHubRepository } from "./repository.js";
 
 export function route(call: Call, path: string): Reply {
@@ -15,8 +17,9 @@ export function route(call: Call, path: string): Reply {
   if (name === undefined && id === undefined) return accountRoute(call, path);
   const project = call.forge.findProject(name ?? Number(id));
   if (!project?.readableBy(call.login)) refuse();
-  const linkBase = `${call.forge.apiUrl}/repositories/${project.id}${tail}`;
-  if (name !== undefined && !sameName(name, project.path)) redirect(linkBase, call.query);
+  const byId = `/repositories/${project.id}${tail}`;
+  const linkBase = (call.forge.options.backEndUrl ?? call.forge.apiUrl) + byId;
+  if (name !== undefined && !sameName(name, project.path)) redirect(call.forge.apiUrl + byId, call.query);
   if (project.legallyBlocked) refuse(451, "Repository access blocked");
   return repositoryRoute({ ...call, linkBase }, project, tail);
 }
@@ -51,9 +54,11 @@ function repositoryRoute(call: Call, project: GitHubRepository, tail: string): R
   if (tail === "") return jsonReply({ ...repositoryJson(project), network_count: 30, subscribers_count: 9 });
   if (tail === "/issues") return issuesList(call, project);
   if (tail.startsWith("/pulls") && project.disabled.has("reviews")) refuse();
-  if (tail === "/pulls/comments") return reviewCommentFeed(call, project);
-  const sha = /^\/commits\/([^/]+)\/check-runs$/.exec(tail)?.[1];
-  if (sha !== undefined) return checkRuns(call, project, sha);
+  if (tail === "/pulls/comments") return commentFeed(call, project, "review-comment");
+  if (tail === "/issues/comments") return commentFeed(call, project, "comment");
+  if (["/labels", "/milestones", "/releases"].includes(tail)) return planningRoute(call, project, tail);
+  const [, sha, commitPart = ""] = /^\/commits\/([^/]+)\/(check-runs|status)$/.exec(tail) ?? [];
+  if (sha !== undefined) return commitRoute(call, project, sha, commitPart);
 
   const [, family = "", number, part = ""] = /^\/(issues|pulls)\/(\d+)(\/\w+)?$/.exec(tail) ?? refuse();
   const item =
@@ -61,7 +66,12 @@ function repositoryRoute(call: Call, project: GitHubRepository, tail: string): R
     (family === "issues" ? project.find("issue", Number(number)) : undefined) ??
     refuse();
   requirePresent(call, project, item, part);
-  if (part === "") return jsonReply((family === "issues" ? issueJson : pullJson)(project, item));
+  if (part === "" && family === "issues") return jsonReply(issueJson(project, item));
+  if (part === "") {
+    const reply = jsonReply(pullJson(project, item));
+    project.computeMergeability(item);
+    return reply;
+  }
   const name = family + part;
   if (!(name in collections)) refuse();
   const { diffStatus } = project.quirksOf(item);
@@ -85,11 +95,41 @@ function requirePresent(call: Call, project: GitHubRepository, item: Item, part:
   refuse(410, item.gone ? "This issue was deleted" : "Issues are disabled for this repo");
 }
 
-function checkRuns(call: Call, project: GitHubRepository, sha: string): Reply {
+function commitRoute(call: Call, project: GitHubRepository, sha: string, part: string): Reply {
+  requirePermission(call, part === "status" ? "statuses" : "checks");
   const item = project.find("review", reviewNumberOf(sha)) ?? refuse(422, `No commit found for SHA: ${sha}`);
-  const runs = checkRunsOf(project.read(item), sha, choice(call, "filter", "latest", "all") === "all");
-  return numberedPage(call, runs, (page) => ({
-    total_count: runs.length,
-    check_runs: page.map((run) => checkRunJson(project, run)),
+  if (part === "check-runs") {
+    const runs = checkRunsOf(project.read(item), sha);
+    return numberedPage(call, runs, (page) => ({
+      total_count: runs.length,
+      check_runs: page.map((run) => checkRunJson(project, run)),
+    }));
+  }
+  const statuses = statusesOf(project.read(item), sha);
+  const states = statuses.map(({ state }) => (state === "error" ? "failure" : state));
+  return numberedPage(call, statuses, (page) => ({
+    state: (["failure", "pending", "success"] as const).find((state) => states.includes(state)) ?? "pending",
+    statuses: page.map((status) => statusJson(project, status)),
+    ...{ sha, total_count: statuses.length, repository: repositoryJson(project) },
+    ...{ commit_url: `${project.url}/commits/${sha}`, url: `${project.url}/commits/${sha}/status` },
   }));
+}
+
+function planningRoute(call: Call, project: GitHubRepository, tail: string): Reply {
+  const list = <T>(rows: T[], render: (project: GitHubRepository, row: T) => unknown) =>
+    numberedPage(call, rows, (page) => page.map((row) => render(project, row)));
+  if (tail === "/labels") return list(project.labels, labelJson);
+  if (tail === "/milestones") {
+    const state = choice(call, "state", "open", "closed", "all");
+    return list(
+      project.milestones.filter(({ closed }) => state === "all" || closed === (state === "closed")),
+      milestoneJson,
+    );
+  }
+  requirePermission(call, "contents");
+  const isMember = call.login !== undefined && project.members.has(call.login);
+  return list(
+    project.releases.filter(({ draft }) => isMember || !draft),
+    releaseJson,
+  );
 }

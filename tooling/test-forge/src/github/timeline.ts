@@ -3,7 +3,8 @@ import type { Json } from "../http/exchange.js";
 import { headSha, type Commit, type Entry, type Item } from "../model/item.js";
 import { nodeId, timestamp } from "./formats.js";
 import { repositoryJson, userJson, userOrNull } from "./json-accounts.js";
-import { commentJson, issueJson, labelColor } from "./json-issues.js";
+import { commentJson, issueJson } from "./json-issues.js";
+import { labelColor } from "./json-planning.js";
 import { commitJson, reviewJson } from "./json-pulls.js";
 import type { GitHubRepository } from "./repository.js";
 

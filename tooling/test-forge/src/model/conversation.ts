@@ -3,6 +3,7 @@ import { seededRng } from "../random.js";
 import { blankContent, entriesOf } from "./item.js";
 import type { Content, EntryOf, Fork, Happening, ItemRef, Kind, State } from "./item.js";
 import { people } from "./people.js";
+import type { Milestone } from "./planning.js";
 import { ProjectStore } from "./store.js";
 
 export interface By {
@@ -77,7 +78,7 @@ export abstract class ConversationChanges extends ProjectStore {
   }
 
   editBody(ref: ItemRef, body: string | null): void {
-    this.change(ref, "record", (content) => (content.body = body));
+    this.change(ref, "record", (content) => Object.assign(content, { body, editedAt: this.now() }));
   }
 
   label(ref: ItemRef, label: string, { by = people.maintainer }: By = {}): void {
@@ -94,6 +95,10 @@ export abstract class ConversationChanges extends ProjectStore {
 
   unassign(ref: ItemRef, login: string, { by = people.maintainer }: By = {}): void {
     this.setMember(ref, "assignees", login, false, by, { type: "unassigned", login });
+  }
+
+  setMilestone(ref: ItemRef, milestone: Milestone | undefined): void {
+    this.change(ref, "record", (content) => (content.milestone = milestone));
   }
 
   lock(ref: ItemRef, { by = people.maintainer }: By = {}): void {

@@ -1,3 +1,5 @@
+import type { Milestone } from "./planning.js";
+
 /** A review is a pull request or a merge request. */
 export type Kind = "issue" | "review";
 export type State = "open" | "closed" | "merged";
@@ -29,6 +31,9 @@ export interface Content {
   author: string;
   labels: string[];
   assignees: string[];
+  /** When the body was last edited. */
+  editedAt?: number;
+  milestone?: Milestone;
   thumbsUp: number;
   locked: boolean;
   closed?: { at: number; by: string };
@@ -44,7 +49,17 @@ export interface Content {
   fileCount: number;
   /** Oldest first. */
   pipelines: Pipeline[];
+  /** GitHub's legacy commit statuses, oldest first. */
+  statuses?: Status[];
   fork?: Fork;
+}
+
+export interface Status {
+  id: number;
+  sha: string;
+  context: string;
+  state: "pending" | "success" | "failure" | "error";
+  at: number;
 }
 
 export type Fork = "public" | "private" | "deleted";

@@ -1,9 +1,11 @@
 import { randomChange, type RandomChange, type RandomChangeOptions } from "../content/random-change.js";
 import { seedProject, type SeedOptions } from "../content/seed.js";
+import { LABELS } from "../content/text.js";
 import type { Json } from "../http/exchange.js";
 import type { Rng } from "../random.js";
 import type { OpenedItem } from "./conversation.js";
 import type { Item, ItemRef, Kind, State } from "./item.js";
+import type { Milestone, Release } from "./planning.js";
 import { ReviewChanges } from "./reviewing.js";
 import type { Feature } from "./store.js";
 
@@ -20,6 +22,12 @@ export abstract class Project extends ReviewChanges {
   /** As a mirror's manifest has it. */
   abstract readonly identity: string;
 
+  /** The project's list of labels. Items may carry others. */
+  readonly labels: string[] = [...LABELS];
+  readonly milestones: Milestone[] = [];
+  /** Newest first. */
+  readonly releases: Release[] = [];
+
   abstract timestamp(ms: number): string;
   protected abstract bundle(item: Item): Json;
   protected abstract row(item: Item): Json;
@@ -31,6 +39,24 @@ export abstract class Project extends ReviewChanges {
 
   randomChange(rng: Rng, options: RandomChangeOptions = {}): RandomChange {
     return randomChange(this, rng, options);
+  }
+
+  addMilestone(title: string, { closed = false } = {}): Milestone {
+    const milestone = {
+      id: this.forge.nextId(),
+      number: this.milestones.length + 1,
+      title,
+      closed,
+      at: this.now(),
+    };
+    this.milestones.push(milestone);
+    return milestone;
+  }
+
+  addRelease(tag: string, { body = "What is new.", draft = false, prerelease = false } = {}): Release {
+    const release = { id: this.forge.nextId(), tag, body, draft, prerelease, at: this.now() };
+    this.releases.unshift(release);
+    return release;
   }
 
   /** Everything that the API lists, oldest first. */

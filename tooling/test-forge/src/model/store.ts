@@ -52,6 +52,7 @@ export abstract class ProjectStore {
   readonly #views = new Map<string, unknown>();
   #backdatedTo: number | undefined;
   #silent = false;
+  #reservedNumbers = 0;
 
   constructor(forge: Forge<ProjectStore>, path: string, options: ProjectOptions) {
     this.forge = forge;
@@ -118,12 +119,19 @@ export abstract class ProjectStore {
   }
 
   add(fields: Omit<Item, "number" | "activeAt">): Item {
-    const taken = this.rules.sharedNumbers ? this.all.length : this.#byNumber[fields.kind].size;
+    const taken = this.rules.sharedNumbers
+      ? this.all.length + this.#reservedNumbers
+      : this.#byNumber[fields.kind].size;
     const item = { number: taken + 1, activeAt: fields.updatedAt, ...fields };
     this.all.push(item);
     this.#byNumber[item.kind].set(item.number, item);
     this.forgetViews();
     return item;
+  }
+
+  /** A number from the shared sequence, for something that is neither issue nor review. */
+  reserveNumber(): number {
+    return this.all.length + ++this.#reservedNumbers;
   }
 
   read(item: Item): Content {
