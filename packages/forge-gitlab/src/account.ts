@@ -1,5 +1,5 @@
 import type { Clock } from "@x/backoff";
-import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
+import { checkApiUrl, Client, httpsTransport, Limiter, TokenSource, type Transport } from "@x/forge-http";
 import { messageOf, MirrorError, parseJson } from "@x/mirror";
 import { glabTransport, type GlabOptions } from "./glab.js";
 import { checkHost } from "./names.js";
@@ -9,7 +9,7 @@ const QUOTA_WAIT_MS = 2 * 60_000;
 
 export interface GitLabAccountOptions extends GlabOptions {
   /** Speak HTTPS with this token, rather than run glab. */
-  token?: string;
+  token?: string | TokenSource;
   /** With a token only. Default: `https://HOST/api/v4`. */
   apiUrl?: string;
   /** Default: 8. */
@@ -25,7 +25,7 @@ export class GitLabAccount {
   /** A token is about to go to an address that nobody named. glab keeps its own address for each login. */
   readonly apiUrlAssumed: boolean;
   readonly limiter: Limiter;
-  readonly #token: string | undefined;
+  readonly #token: TokenSource | undefined;
   readonly #transport: Transport;
 
   constructor(host: string, options: GitLabAccountOptions = {}) {
@@ -43,7 +43,7 @@ export class GitLabAccount {
     this.apiUrl = checkApiUrl(apiUrl ?? `https://${this.host}/api/v4`);
     this.apiUrlAssumed = token !== undefined && apiUrl === undefined;
     this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
-    this.#token = token === undefined ? undefined : checkToken(token, "The token");
+    this.#token = token === undefined ? undefined : TokenSource.from(token);
     this.#transport =
       transport ?? (this.#token ? httpsTransport({ timeoutMs }) : glabTransport(this.host, options));
   }

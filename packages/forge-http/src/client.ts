@@ -1,36 +1,39 @@
 import { createHash } from "node:crypto";
 import { retry } from "@x/backoff";
-import { HttpError } from "./errors.js";
-import { isThrottled, quotaOf, retryAfterMs, serverTime } from "./headers.js";
+import { download, type Download, type DownloadOptions } from "./download.js";
+import { HttpError, statusOf } from "./errors.js";
+import { queryBody, type GraphQLRequest } from "./graphql.js";
+import { retryAfterMs, serverTime } from "./headers.js";
 import { httpsTransport } from "./https.js";
 import { Limiter, rateLimited, type LimiterState } from "./limiter.js";
-import { checkApiUrl, checkToken } from "./options.js";
-import type { RawResponse, Transport } from "./transport.js";
+import { checkApiUrl } from "./options.js";
+import { isThrottled, MAIN_RESOURCE, quotasOf } from "./quota.js";
+import { isRedirect, MAX_REDIRECTS, parseBody, statusError, type Parse, type Response } from "./response.js";
+import { TokenSource } from "./token-source.js";
+import type { RawResponse, Transport, TransportOptions } from "./transport.js";
 
 export interface ClientOptions {
   /** Sent as a bearer token, to the API's origin only. */
-  token?: string;
+  token?: string | TokenSource;
   headers?: Record<string, string>;
   limiter?: Limiter;
   /** Default: `httpsTransport()`. */
   transport?: Transport;
   /** Reads the body of a 200. Default: `JSON.parse`. */
-  parse?: (body: Buffer, source: string) => unknown;
+  parse?: Parse;
   signal?: AbortSignal;
 }
 
-export interface GetOptions {
+export interface RequestOptions {
+  /** Further attempts after a timeout, a broken connection or a 5xx. Default: 3. */
+  retries?: number;
+}
+
+export interface GetOptions extends RequestOptions {
   /** Makes the request conditional, so that the status may be 304. */
   etag?: string;
   /** With false, a redirect is given back rather than followed. Default: true. */
   follow?: boolean;
-}
-
-export interface Response extends Omit<RawResponse, "body"> {
-  /** After redirects. */
-  url: URL;
-  /** The parsed body of a 200. */
-  data: unknown;
 }
 
 /** Somewhere that JSON outlives the process. */
@@ -39,22 +42,29 @@ export interface Memory {
   set(name: string, value: unknown): void;
 }
 
-const RETRIES = { maxRetries: 3, base: 500, jitter: "equal" } as const;
-const MAX_REDIRECTS = 5;
+interface Request extends TransportOptions, GetOptions {
+  url: URL;
+  resource?: string;
+  anonymous?: boolean;
+}
+
+const RETRIES = 3;
+/** Servers now and then refuse a good token, and a token source may have a new one. */
+const RETRIES_AFTER_401 = 2;
 const MAX_THROTTLES = 4;
 const FIRST_PAUSE_MS = 60_000;
 
-/** GETs from one API, and from nowhere else. */
+/** Reads from one API. Its token goes nowhere else. */
 export class Client {
   /** Every request sent, retries and redirects included. */
   requests = 0;
   readonly baseUrl: string;
   readonly limiter: Limiter;
   readonly #origin: string;
-  readonly #token: string | undefined;
+  readonly #tokens: TokenSource | undefined;
   readonly #headers: Record<string, string>;
   readonly #transport: Transport;
-  readonly #parse: (body: Buffer, source: string) => unknown;
+  readonly #parse: Parse;
   readonly #signal: AbortSignal | undefined;
   #serverTime: number | undefined;
 
@@ -62,9 +72,8 @@ export class Client {
     this.baseUrl = checkApiUrl(baseUrl);
     this.limiter = options.limiter ?? new Limiter();
     this.#origin = new URL(this.baseUrl).origin;
-    this.#token = options.token === undefined ? undefined : checkToken(options.token, "The token");
+    this.#tokens = options.token === undefined ? undefined : TokenSource.from(options.token);
     this.#headers = { "user-agent": "forge-sync", ...options.headers };
-    if (this.#token) this.#headers.authorization = `Bearer ${this.#token}`;
     this.#transport = options.transport ?? httpsTransport();
     this.#parse = options.parse ?? ((body): unknown => JSON.parse(body.toString()));
     this.#signal = options.signal;
@@ -77,19 +86,33 @@ export class Client {
 
   /** `target` is a path below the base URL, or a URL of the same origin. Any status of 400 or more throws. */
   async get(target: string, options: GetOptions = {}): Promise<Response> {
-    let url = this.#resolve(target, `${this.baseUrl}/`);
+    let url = this.#resolve(target);
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const current = url;
-      const response = await retry(() => this.#attempt(current, options.etag), {
-        ...RETRIES,
-        signal: this.#signal,
-        clock: this.limiter.clock,
-        shouldRetry: (error) => error instanceof HttpError && error.transient,
-      });
-      if (response.status === 200 || response.status === 304 || options.follow === false) return response;
+      const response = await this.#request({ ...options, url });
+      if (!isRedirect(response) || options.follow === false) return response;
       url = this.#resolve(response.headers.location ?? "", url);
     }
     throw new HttpError("ERR_LIMIT", `${url.pathname} redirects more than ${MAX_REDIRECTS} times.`);
+  }
+
+  /** POSTs a GraphQL query, on the quota of the resource "graphql". The caller reads the body's `errors`. */
+  async query(target: string, request: GraphQLRequest, options: RequestOptions = {}): Promise<Response> {
+    return this.#request({
+      ...options,
+      url: this.#resolve(target),
+      body: queryBody(request),
+      resource: "graphql",
+    });
+  }
+
+  /** Streams a file from an HTTPS address that the caller has checked. A failure is not tried again. */
+  download(address: string, options: DownloadOptions): Promise<Download> {
+    return download(address, options, (url, sink) => {
+      const isOurs = url.origin === this.#origin;
+      const request = { url, sink, anonymous: !(isOurs && options.withToken) };
+      // Other hosts, and anonymous requests, are not charged to this credential's quota.
+      return request.anonymous ? this.#send(request) : this.#sendInTurn(request);
+    });
   }
 
   /** Takes over a spent quota or a pause that `remember` left for the same server and credential. */
@@ -107,9 +130,7 @@ export class Client {
   async askTime(path: string): Promise<void> {
     if (this.limiter.save().pausedUntil !== undefined) return;
     try {
-      const time = serverTime(
-        (await this.#send(this.#resolve(path, `${this.baseUrl}/`), this.#headers)).headers,
-      );
+      const time = serverTime((await this.#send({ url: this.#resolve(path) })).headers);
       if (time !== undefined) this.limiter.setServerTime(time);
     } catch (error) {
       // Without an answer, the local clock decides.
@@ -120,12 +141,12 @@ export class Client {
   /** Enough to tell two credentials apart, and too little to test a guess against. */
   #credential(): string {
     return createHash("sha256")
-      .update(`${this.baseUrl} ${this.#token ?? ""}`)
+      .update(`${this.baseUrl} ${this.#tokens ? (this.#tokens.current ?? "unknown") : ""}`)
       .digest("hex")
       .slice(0, 6);
   }
 
-  #resolve(target: string, base: string | URL): URL {
+  #resolve(target: string, base: string | URL = `${this.baseUrl}/`): URL {
     const url = URL.canParse(target, String(base)) ? new URL(target, base) : undefined;
     if (url?.origin === this.#origin && url.protocol === "https:" && !url.username && !url.password)
       return url;
@@ -139,77 +160,80 @@ export class Client {
     );
   }
 
-  async #send(url: URL, headers: Record<string, string>): Promise<RawResponse> {
-    this.requests++;
-    const response = await this.#transport(url, headers, this.#signal);
-    const time = serverTime(response.headers);
-    if (time !== undefined) this.#serverTime = Math.max(time, this.#serverTime ?? 0);
-    return response;
+  #request(request: Request): Promise<Response> {
+    const { retries = RETRIES } = request;
+    let [failures, refusals] = [0, 0];
+    return retry(async () => this.#read(request, await this.#sendInTurn(request)), {
+      maxRetries: retries + RETRIES_AFTER_401,
+      base: 500,
+      jitter: "equal",
+      signal: this.#signal,
+      clock: this.limiter.clock,
+      shouldRetry: (error) =>
+        statusOf(error) === 401
+          ? ++refusals <= RETRIES_AFTER_401
+          : error instanceof HttpError && error.transient && ++failures <= retries,
+    });
   }
 
-  async #attempt(url: URL, etag: string | undefined): Promise<Response> {
-    const headers = etag === undefined ? this.#headers : { ...this.#headers, "if-none-match": etag };
+  /** Waits for the limiter, and sits out the pauses that the server asks for. */
+  async #sendInTurn(request: Request): Promise<RawResponse> {
     for (let throttles = 0; ; throttles++) {
-      let pauseMs = 0;
-      const response = await this.limiter.run(async () => {
-        const answer = await this.#send(url, headers);
+      let pauseMs: number | undefined;
+      const send = async (): Promise<RawResponse> => {
+        const answer = await this.#send(request);
+        // GraphQL servers can ask for a rest inside a 200.
+        const asksForRest = request.body !== undefined && answer.headers["retry-after"] !== undefined;
         // The pause must begin before the turn ends, or the next request would already be on its way.
-        if (isThrottled(answer)) pauseMs = this.#pause(answer, throttles);
+        if (isThrottled(answer) || (answer.status === 200 && asksForRest))
+          pauseMs = this.#pause(request, answer, throttles);
         return answer;
-      }, this.#signal);
-      if (!isThrottled(response)) return this.#read(url, response, etag !== undefined);
+      };
+      const response = await this.limiter.run(send, this.#signal, request.resource);
+      if (pauseMs === undefined) return response;
       if (throttles >= MAX_THROTTLES)
         throw rateLimited("The forge keeps asking for pauses.", pauseMs || FIRST_PAUSE_MS);
     }
   }
 
-  #pause({ headers }: RawResponse, throttles: number): number {
-    const quota = quotaOf(headers);
-    const toldMs = retryAfterMs(headers, this.now());
-    // The limiter itself waits for the reset of a spent quota.
-    if (toldMs === undefined && quota?.remaining === 0 && quota.resetAt >= this.now()) return 0;
+  async #send({ url, etag, body, sink, anonymous }: Request): Promise<RawResponse> {
+    // The token is taken only now, since it may have been replaced while this request waited for its turn.
+    const grant = anonymous ? undefined : await this.#tokens?.get(this.#signal);
+    const headers = { ...this.#headers };
+    if (grant) headers.authorization = `Bearer ${grant.token}`;
+    if (etag !== undefined) headers["if-none-match"] = etag;
+    if (body !== undefined) headers["content-type"] = "application/json";
+    this.requests++;
+    const response = await this.#transport(url, headers, this.#signal, { body, sink });
+    if (grant && response.status === 401) this.#tokens?.expire(grant);
+    const time = url.origin === this.#origin ? serverTime(response.headers) : undefined;
+    if (time !== undefined) this.#serverTime = Math.max(time, this.#serverTime ?? 0);
+    return response;
+  }
+
+  #pause({ resource = MAIN_RESOURCE }: Request, { headers }: RawResponse, throttles: number): number {
+    const now = serverTime(headers) ?? this.now();
+    const toldMs = retryAfterMs(headers, now);
+    const isSpent = quotasOf(headers, now).some(
+      ({ remaining, resetAt }) => remaining === 0 && resetAt >= now,
+    );
+    // The limiter itself waits for the reset of a spent quota, and lets the other resources go on.
+    if (isSpent && (toldMs === undefined || resource !== MAIN_RESOURCE)) return 0;
     const ms = toldMs ?? FIRST_PAUSE_MS * 2 ** throttles;
     this.limiter.pause(ms);
     return ms;
   }
 
-  #read(url: URL, { status, headers, body }: RawResponse, conditional: boolean): Response {
-    const redirect = [301, 302, 303, 307, 308].includes(status) && headers.location !== undefined;
-    if (redirect || (status === 304 && conditional)) return { url, status, headers, data: undefined };
+  #read({ url, etag, body }: Request, response: RawResponse): Response {
+    const { status, headers } = response;
+    const isExpected = (isRedirect(response) && body === undefined) || (status === 304 && etag !== undefined);
+    if (isExpected) return { url, status, headers, data: undefined };
     const source = this.#redact(url.pathname);
-    if (status !== 200) {
-      throw new HttpError("ERR_HTTP_STATUS", `${source} answered ${status}${this.#explanation(body)}.`, {
-        status,
-        transient: status >= 500 || status === 408,
-        hint:
-          status >= 500
-            ? "The forge is having trouble. Run again later."
-            : "Check the API's address, and any proxy in front of it.",
-      });
-    }
-    try {
-      return { url, status, headers, data: this.#parse(body, `The answer to ${source}`) };
-    } catch (error) {
-      if (error instanceof Error && "code" in error && error.code === "ERR_LIMIT") throw error;
-      throw new HttpError(
-        "ERR_BAD_BODY",
-        `${url.host} answered ${source} with something that is not whole JSON.`,
-        {
-          transient: true,
-          hint: "Check the API's address, and any proxy in front of it.",
-        },
-      );
-    }
-  }
-
-  #explanation(body: Buffer): string {
-    const text = this.#redact(body.toString("utf8", 0, 2000));
-    const [, message] =
-      /"(?:message|error_description|error)"\s*:\s*"((?:[^"\\]|\\.){1,160})/.exec(text) ?? [];
-    return message === undefined ? "" : ` (${message})`;
+    if (status !== 200) throw statusError(source, response, (text) => this.#redact(text));
+    return { url, status, headers, data: parseBody(url.host, source, response.body, this.#parse) };
   }
 
   #redact(text: string): string {
-    return this.#token ? text.replaceAll(this.#token, "[token]") : text;
+    return this.#tokens?.redact(text) ?? text;
   }
 }

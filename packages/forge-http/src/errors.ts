@@ -1,5 +1,6 @@
 export type HttpErrorCode =
   | "ERR_BAD_ARGUMENT"
+  | "ERR_NO_ACCESS"
   | "ERR_NETWORK"
   | "ERR_TIMEOUT"
   | "ERR_HTTP_STATUS"
@@ -11,6 +12,7 @@ export type HttpErrorCode =
 export interface HttpErrorDetails extends ErrorOptions {
   hint?: string;
   status?: number;
+  headers?: Record<string, string | undefined>;
   transient?: boolean;
   retryInMs?: number;
 }
@@ -24,6 +26,7 @@ export class HttpError extends Error {
   readonly transient: boolean;
   /** With ERR_RATE_LIMITED: how long until requests are welcome again. */
   readonly retryInMs: number | undefined;
+  readonly #headers: HttpErrorDetails["headers"];
 
   constructor(code: HttpErrorCode, message: string, details: HttpErrorDetails = {}) {
     super(message.replace(/\p{Cc}+/gu, " "), details);
@@ -32,6 +35,12 @@ export class HttpError extends Error {
     this.status = details.status;
     this.transient = details.transient ?? false;
     this.retryInMs = details.retryInMs;
+    this.#headers = details.headers;
+  }
+
+  /** With ERR_HTTP_STATUS: the answer's headers. They may hold cookies, so a logged error does not show them. */
+  get headers(): HttpErrorDetails["headers"] {
+    return this.#headers;
   }
 }
 

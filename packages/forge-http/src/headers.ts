@@ -1,16 +1,8 @@
 import type { RawResponse } from "./transport.js";
 
-/** A credential's allowance, as the server last told it. */
-export interface Quota {
-  limit: number;
-  remaining: number;
-  /** Epoch milliseconds on the server's clock. */
-  resetAt: number;
-}
+export type Headers = RawResponse["headers"];
 
-type Headers = RawResponse["headers"];
-
-function whole(text: string | undefined): number | undefined {
+export function wholeNumber(text: string | undefined): number | undefined {
   return text !== undefined && /^\d{1,15}$/.test(text.trim()) ? Number(text) : undefined;
 }
 
@@ -18,18 +10,10 @@ export function serverTime(headers: Headers): number | undefined {
   return Date.parse(headers.date ?? "") || undefined;
 }
 
-export function quotaOf(headers: Headers): Quota | undefined {
-  const [limit, remaining, reset] = ["limit", "remaining", "reset"].map((name) =>
-    whole(headers[`x-ratelimit-${name}`] ?? headers[`ratelimit-${name}`]),
-  );
-  if (limit === undefined || remaining === undefined || reset === undefined) return undefined;
-  return { limit, remaining, resetAt: reset * 1000 };
-}
-
 /** `Retry-After` is either seconds or a date. */
 export function retryAfterMs(headers: Headers, now: number): number | undefined {
   const text = headers["retry-after"] ?? "";
-  const seconds = whole(text);
+  const seconds = wholeNumber(text);
   const ms = seconds === undefined ? Date.parse(text) - now : seconds * 1000;
   return Number.isNaN(ms) ? undefined : Math.max(0, ms);
 }
@@ -45,14 +29,4 @@ export function linkTarget(headers: Headers, relation: string): string | undefin
     if ((quoted ?? bare)?.toLowerCase().split(/\s+/).includes(relation)) return target;
   }
   return undefined;
-}
-
-/** Whether the server asks for a rest, rather than refusing access. */
-export function isThrottled({ status, headers, body }: RawResponse): boolean {
-  if (status !== 403) return status === 429;
-  return (
-    headers["retry-after"] !== undefined ||
-    quotaOf(headers)?.remaining === 0 ||
-    /rate limit|abuse detection/i.test(body.toString("utf8", 0, 1000))
-  );
 }

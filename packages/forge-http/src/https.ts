@@ -11,11 +11,12 @@ import {
   TIMEOUT_MS,
   tooLarge,
   type RawResponse,
+  type Sink,
   type Transport,
 } from "./transport.js";
 
 export interface HttpsOptions {
-  /** The longest silence. A whole response may take ten times as long. Default: 30,000. */
+  /** The longest silence. A whole response may take ten times as long, and a download a hundred. Default: 30,000. */
   timeoutMs?: number;
   /** After decompression. Default: 128 MiB. */
   maxBytes?: number;
@@ -50,6 +51,16 @@ async function agentFor(url: URL): Promise<HttpAgent> {
 }
 
 function networkError(url: URL, error: NodeJS.ErrnoException): HttpError {
+  // This is how OpenSSL reports an answer that is not TLS at all.
+  if (/wrong version number|packet length too long/.test(error.message)) {
+    return new HttpError(
+      "ERR_NETWORK",
+      `${url.host} does not speak HTTPS: it seems to be a plain HTTP port.`,
+      {
+        hint: "Give the server's HTTPS port, or put a TLS proxy in front of it. If HTTPS_PROXY is set, check its scheme too.",
+      },
+    );
+  }
   const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(error.code ?? "");
   return new HttpError(
     "ERR_NETWORK",
@@ -74,22 +85,29 @@ function decode(url: URL, response: IncomingMessage, raw: Buffer, maxBytes: numb
   }
 }
 
-/** GETs over kept-alive HTTPS connections, through the proxy that the environment names. */
+/** Requests over kept-alive HTTPS connections, through the proxy that the environment names. */
 export function httpsTransport(options: HttpsOptions = {}): Transport {
-  const { timeoutMs = TIMEOUT_MS, maxBytes = MAX_RESPONSE_BYTES, ca } = options;
+  const { timeoutMs = TIMEOUT_MS, ca } = options;
   const trust = ca === undefined ? {} : { secureContext: createSecureContext({ ca }) };
   const agents = new Map<string, HttpAgent | Promise<HttpAgent>>();
 
-  return async (url, headers, signal) => {
+  return async (url, headers, signal, { body, sink } = {}) => {
+    const maxBytes = sink?.maxBytes ?? options.maxBytes ?? MAX_RESPONSE_BYTES;
+    const deadlineMs = (sink ? 100 : 10) * timeoutMs;
     if (!agents.has(url.origin)) agents.set(url.origin, agentFor(url));
     const agent = await agents.get(url.origin);
     signal?.throwIfAborted();
-    const outgoing = request(url, { ...trust, agent, headers: { ...headers, "accept-encoding": "gzip" } });
+    const outgoing = request(url, {
+      ...trust,
+      agent,
+      method: body === undefined ? "GET" : "POST",
+      headers: { ...headers, "accept-encoding": sink ? "identity" : "gzip" },
+    });
     let giveUp: (reason: unknown) => void;
     const onAbort = (): void => giveUp(signal?.reason);
     const onTimeout = (ms: number): void => giveUp(timedOut(url, ms));
     const silence = setTimeout(onTimeout, timeoutMs, timeoutMs);
-    const deadline = setTimeout(onTimeout, 10 * timeoutMs, 10 * timeoutMs);
+    const deadline = setTimeout(onTimeout, deadlineMs, deadlineMs);
     signal?.addEventListener("abort", onAbort);
     try {
       const [response, chunks] = await new Promise<[IncomingMessage, Buffer[]]>((resolve, reject) => {
@@ -101,18 +119,24 @@ export function httpsTransport(options: HttpsOptions = {}): Transport {
         });
         outgoing.on("response", (incoming) => {
           const received: Buffer[] = [];
+          const keep: Sink = { maxBytes, write: (chunk) => received.push(chunk) };
+          const target = sink && incoming.statusCode === 200 ? sink : keep;
           let size = 0;
-          if (Number(incoming.headers["content-length"]) > maxBytes) reject(tooLarge(url, maxBytes));
+          if (Number(incoming.headers["content-length"]) > maxBytes) return reject(tooLarge(url, maxBytes));
           incoming.on("data", (chunk: Buffer) => {
             silence.refresh();
-            size += chunk.length;
-            if (size > maxBytes) reject(tooLarge(url, maxBytes));
-            else received.push(chunk);
+            try {
+              if ((size += chunk.length) > maxBytes) throw tooLarge(url, maxBytes);
+              target.write(chunk);
+            } catch (error) {
+              reject(error);
+              incoming.destroy();
+            }
           });
           incoming.on("error", () => reject(networkError(url, new Error("the response was cut short"))));
           incoming.on("end", () => resolve([incoming, received]));
         });
-        outgoing.end();
+        outgoing.end(body);
       });
       return decode(url, response, Buffer.concat(chunks), maxBytes);
     } catch (error) {

@@ -1,7 +1,8 @@
 import { systemClock, type Clock } from "@x/backoff";
 import { HttpError } from "./errors.js";
-import { quotaOf, serverTime, type Quota } from "./headers.js";
+import { serverTime } from "./headers.js";
 import { Pacer, type Pacing } from "./pacer.js";
+import { isThrottled, MAIN_RESOURCE, quotasOf, QuotaWindows, type Quota } from "./quota.js";
 import type { RawResponse } from "./transport.js";
 
 export interface LimiterOptions {
@@ -21,7 +22,13 @@ export interface LimiterState {
   pausedUntil?: number;
 }
 
+interface Turn {
+  resource: string;
+  since: number;
+}
+
 interface Waiter {
+  resource: string;
   admit(): void;
   refuse(reason: unknown): void;
 }
@@ -52,12 +59,12 @@ export class Limiter {
   readonly #pacer: Pacer | undefined;
   readonly #quotaWaitMs: number;
   readonly #queue = new Set<Waiter>();
-  readonly #running = new Set<{ since: number }>();
+  readonly #running = new Set<Turn>();
+  readonly #quotas = new Map<string, QuotaWindows>();
   #width: number;
   #answers = 0;
   #answeredAt = -Infinity;
   #pausedUntil = 0;
-  #quota: Quota | undefined;
   #skewMs = 0;
   #timer: AbortController | undefined;
 
@@ -76,31 +83,36 @@ export class Limiter {
   }
 
   get quota(): Quota | undefined {
-    return this.#quota;
+    return this.quotaOf(MAIN_RESOURCE);
+  }
+
+  /** Of a resource's windows, the one with the fewest requests left. */
+  quotaOf(resource: string): Quota | undefined {
+    return this.#windowsOf(resource).tightest;
   }
 
   /** Whether the quota, as last seen, allows no further request. */
   get exhausted(): boolean {
-    return this.#quota !== undefined && this.#quota.remaining <= RESERVE;
+    return this.save().quota !== undefined;
   }
 
   /** Empty unless requests must wait. */
   save(): LimiterState {
     return {
-      quota: this.exhausted ? this.#quota : undefined,
+      quota: this.#windowsOf(MAIN_RESOURCE).lastWithAtMost(RESERVE),
       pausedUntil: this.#pausedUntil > this.clock.now() ? this.#pausedUntil : undefined,
     };
   }
 
   restore({ quota, pausedUntil = 0 }: LimiterState): void {
-    if (quota) this.#learn(quota);
+    if (quota) this.#windowsOf(MAIN_RESOURCE).add(quota);
     this.#pausedUntil = Math.max(this.#pausedUntil, pausedUntil);
   }
 
   /** Learns the server's time from a request that was made outside the quota. */
   setServerTime(time: number): void {
     this.#skewMs = time - this.clock.now();
-    if (this.#quota && time >= this.#quota.resetAt) this.#quota = undefined;
+    for (const windows of this.#quotas.values()) windows.dropEnded(time);
   }
 
   /** Holds every request back for a while, and halves the concurrency. It grows back slowly. */
@@ -112,15 +124,18 @@ export class Limiter {
   }
 
   /** Waits for a turn, first come first served, and makes one request in it. */
-  async run(send: () => Promise<RawResponse>, signal?: AbortSignal): Promise<RawResponse> {
-    const turn = await this.#take(signal);
+  async run(
+    send: () => Promise<RawResponse>,
+    signal?: AbortSignal,
+    resource = MAIN_RESOURCE,
+  ): Promise<RawResponse> {
+    const turn = await this.#take(resource, signal);
     try {
       const response = await send();
-      this.#observe(response);
+      this.#observe(response, resource);
       return response;
     } catch (error) {
-      // It may have been charged though no answer came.
-      if (this.#quota) this.#quota = { ...this.#quota, remaining: Math.max(0, this.#quota.remaining - 1) };
+      this.#windowsOf(resource).spendOne();
       throw error;
     } finally {
       this.#running.delete(turn);
@@ -129,7 +144,13 @@ export class Limiter {
     }
   }
 
-  #take(signal: AbortSignal | undefined): Promise<{ since: number }> {
+  #windowsOf(resource: string): QuotaWindows {
+    const windows = this.#quotas.get(resource) ?? new QuotaWindows();
+    this.#quotas.set(resource, windows);
+    return windows;
+  }
+
+  #take(resource: string, signal: AbortSignal | undefined): Promise<Turn> {
     signal?.throwIfAborted();
     return new Promise((resolve, reject) => {
       const onAbort = (): void => {
@@ -141,8 +162,9 @@ export class Limiter {
         signal?.removeEventListener("abort", onAbort);
       };
       const waiter: Waiter = {
+        resource,
         admit: () => {
-          const turn = { since: this.clock.now() };
+          const turn = { resource, since: this.clock.now() };
           this.#running.add(turn);
           leave();
           resolve(turn);
@@ -158,54 +180,57 @@ export class Limiter {
     });
   }
 
-  #observe({ headers }: RawResponse): void {
+  #observe(response: RawResponse, asked: string): void {
+    const { headers } = response;
     this.#answeredAt = this.clock.now();
-    this.setServerTime(serverTime(headers) ?? this.clock.now());
-    const quota = quotaOf(headers);
-    if (quota) this.#learn(quota);
+    const time = serverTime(headers) ?? this.clock.now();
+    this.setServerTime(time);
+    // A refusal holds for the kind of request that met it, whichever resource it names.
+    const resource = isThrottled(response) ? asked : (headers["x-ratelimit-resource"] ?? asked);
+    for (const quota of quotasOf(headers, time)) this.#windowsOf(resource).add(quota);
     if (++this.#answers % ANSWERS_PER_SPEED_UP === 0)
       this.#width = Math.min(this.concurrency, this.#width + 1);
   }
 
-  /** Answers can overtake one another, so within one window the lowest count is the latest. */
-  #learn(quota: Quota): void {
-    const known = this.#quota;
-    if (!known || quota.resetAt > known.resetAt) this.#quota = quota;
-    else if (quota.resetAt === known.resetAt && quota.remaining < known.remaining) this.#quota = quota;
-  }
-
   /** 0 if a request may start, Infinity if one must end first, or an error if waiting would take too long. */
-  #waitMs(): number | HttpError {
+  #waitMs(resource: string): number | HttpError {
     const now = this.clock.now();
-    const running = [...this.#running].map(({ since }) => since);
+    const running = [...this.#running];
     const pauseMs = this.#pausedUntil - now;
     if (pauseMs > MAX_PAUSE_MS) return rateLimited("The forge asked for a pause.", pauseMs);
     if (pauseMs > 0) return pauseMs;
     if (running.length >= (now - this.#answeredAt > COLD_AFTER_MS ? 1 : this.#width)) return Infinity;
-    if (this.#quota && this.#quota.remaining - running.length <= RESERVE) {
+    const unanswered = running.filter((turn) => turn.resource === resource).length;
+    const spent = this.#windowsOf(resource).lastWithAtMost(RESERVE + unanswered);
+    if (spent) {
       // Those under way may turn out to be free.
-      if (running.length > 0) return Infinity;
-      const resetMs = this.#quota.resetAt + RESET_MARGIN_MS - (now + this.#skewMs);
-      if (resetMs > this.#quotaWaitMs) {
-        return rateLimited(`The quota of ${this.#quota.limit} requests is used up.`, resetMs);
-      }
+      if (unanswered > 0) return Infinity;
+      const resetMs = spent.resetAt + RESET_MARGIN_MS - (now + this.#skewMs);
+      if (resetMs > this.#quotaWaitMs)
+        return rateLimited(`The quota of ${spent.limit} requests is used up.`, resetMs);
       if (resetMs > 0) return resetMs;
     }
-    return this.#pacer?.waitMs(now, running) ?? 0;
+    return (
+      this.#pacer?.waitMs(
+        now,
+        running.map(({ since }) => since),
+      ) ?? 0
+    );
   }
 
+  /** Within a resource, nobody overtakes. One resource's spent quota does not hold another up. */
   #dispatch(): void {
     this.#timer?.abort();
     this.#timer = undefined;
+    const waits = new Map<string, number>();
     for (const waiter of this.#queue) {
-      const wait = this.#waitMs();
+      if (waits.has(waiter.resource)) continue;
+      const wait = this.#waitMs(waiter.resource);
       if (wait === 0) waiter.admit();
       else if (wait instanceof HttpError) waiter.refuse(wait);
-      else {
-        this.#dispatchAfter(wait);
-        return;
-      }
+      else waits.set(waiter.resource, wait);
     }
+    this.#dispatchAfter(Math.min(...waits.values()));
   }
 
   #dispatchAfter(ms: number): void {

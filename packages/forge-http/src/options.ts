@@ -10,15 +10,19 @@ export function checkApiUrl(text: string): string {
     "ERR_BAD_ARGUMENT",
     "The API's address must be an https URL with no login, query or fragment.",
     {
-      hint: "Write it like https://github.example.com/api/v3 or https://gitlab.example.com/api/v4.",
+      hint: "Write the API's whole root, as in https://forge.example.com/api/v4.",
     },
   );
+}
+
+export function isToken(text: string): boolean {
+  return /^[\x21-\x7e]+$/.test(text);
 }
 
 /** Gives a token without the white space that pasting adds. `source` says where it came from. */
 export function checkToken(text: string, source: string): string {
   const token = text.trim();
-  if (/^[\x21-\x7e]+$/.test(token)) return token;
+  if (isToken(token)) return token;
   throw new HttpError("ERR_BAD_ARGUMENT", `${source} is empty, or holds characters that no token has.`, {
     hint: "It must hold the token alone.",
   });

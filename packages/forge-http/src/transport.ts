@@ -10,11 +10,25 @@ export interface RawResponse {
   body: Buffer;
 }
 
-/** Makes one GET and gives its whole answer, whatever the status. It throws `HttpError` if there is none. */
+/** Takes the body of a download as it arrives. */
+export interface Sink {
+  maxBytes: number;
+  write(chunk: Buffer): void;
+}
+
+export interface TransportOptions {
+  /** Makes the request a POST. */
+  body?: string;
+  /** A transport may pass the body of a 200 to this, and give an empty one. */
+  sink?: Sink;
+}
+
+/** Makes one request and gives its answer, whatever the status. It throws `HttpError` if there is none. */
 export type Transport = (
   url: URL,
   headers: Record<string, string>,
   signal?: AbortSignal,
+  options?: TransportOptions,
 ) => Promise<RawResponse>;
 
 export function tooLarge(url: URL, maxBytes: number): HttpError {

@@ -1,6 +1,14 @@
-import { getEventListeners } from "node:events";
-import { describe, expect, it, vi } from "vitest";
-import { checkApiUrl, httpsTransport, nextLink, tokenFromEnvironment } from "../src/index.js";
+import { getEventListeners, once } from "node:events";
+import { createServer } from "node:http";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
+import {
+  checkApiUrl,
+  Client,
+  httpsTransport,
+  nextLink,
+  nextPage,
+  tokenFromEnvironment,
+} from "../src/index.js";
 import { PATH, setUp } from "./server.js";
 
 it("gets JSON over one kept-alive connection, and knows the server's time", async () => {
@@ -17,6 +25,7 @@ it.each([
   ["ERR_NETWORK", 4, { network: "reset" }],
   ["ERR_NETWORK", 4, { network: "cut" }],
   ["ERR_BAD_BODY", 4, { body: "<html>Sign in</html>" }],
+  ["ERR_HTTP_STATUS", 3, { status: 401 }],
   ["ERR_HTTP_STATUS", 1, { status: 404 }],
   ["ERR_HTTP_STATUS", 1, { status: 403 }],
   ["ERR_HTTP_STATUS", 1, { status: 304 }],
@@ -101,7 +110,7 @@ describe("redirects", () => {
 describe("secrets", () => {
   it("stay out of errors, even if the server repeats them", async () => {
     const { client, server } = await setUp();
-    server.inject({ status: 401, body: { message: `Unknown: ${server.token}` } });
+    server.inject({ status: 401, times: Infinity, body: { message: `Unknown: ${server.token}` } });
     await expect(client.get(PATH)).rejects.toThrow(/answered 401 \(Unknown: \[token\]\)/);
   });
 
@@ -130,3 +139,48 @@ it.each([
   ['<a>; rel="next-archive"', undefined],
   [undefined, undefined],
 ])("finds the next page in %s", (link, expected) => expect(nextLink({ link })).toBe(expected));
+
+it("takes only the query from a link that names a back end", async () => {
+  const { client, server } = await setUp();
+  server.inject({
+    headers: { link: '<http://backend.invalid:8080/inner/path?page=2&after=a%3D>; rel="next"' },
+  });
+  expect(nextPage(await client.get(`${PATH}?page=1`))).toBe(`${server.apiUrl}/${PATH}?page=2&after=a%3D`);
+});
+
+it("says so when a port speaks plain HTTP", async () => {
+  const server = createServer().listen(0, "127.0.0.1");
+  onTestFinished(() => server.close());
+  await once(server, "listening");
+  const client = new Client(`https://127.0.0.1:${server.address().port}`);
+  await expect(client.get(PATH)).rejects.toThrow(
+    /^127[\d.:]+ does not speak HTTPS: it seems to be a plain HTTP port.$/,
+  );
+  expect(client.requests).toBe(1);
+});
+
+describe("a GraphQL query", () => {
+  it("is posted as JSON, and tried only as often as asked", async () => {
+    const { client, server } = await setUp();
+    const request = {
+      query: '# mutation\nquery Q($a: String = "} mutation") { a { b } subscription }',
+      variables: { a: "é" },
+    };
+    server.inject({ status: 200, body: { data: 1 } });
+    expect((await client.query("/graphql", request)).data).toEqual({ data: 1 });
+    expect(server.log.requests).toMatchObject([{ method: "POST", body: JSON.stringify(request) }]);
+    server.inject({ status: 502, headers: { "x-why": "slow" }, times: Infinity });
+    const error = await client.query("/graphql", request, { retries: 0 }).catch((reason) => reason);
+    expect([error.status, error.headers["x-why"], server.log.total]).toEqual([502, "slow", 2]);
+  });
+
+  it.each([
+    "mutation { a }",
+    "query A { a },mutation B { b }",
+    '{ a(b: """ \\""" { """) } subscription { c }',
+  ])("is refused unsent if it is %s", async (query) => {
+    const { client } = await setUp();
+    await expect(client.query("/graphql", { query })).rejects.toMatchObject({ code: "ERR_BAD_ARGUMENT" });
+    expect(client.requests).toBe(0);
+  });
+});

@@ -88,3 +88,54 @@ it.each([
 it.each([0, 101, 1.5, NaN])("refuses a concurrency of %d", (concurrency) => {
   expect(() => new Limiter({ concurrency })).toThrow(/^concurrency must be/);
 });
+
+const told = (remaining, resetAt, resource = "core") => ({
+  "x-ratelimit-limit": "5000",
+  "x-ratelimit-remaining": String(remaining),
+  "x-ratelimit-reset": String(resetAt / 1000),
+  "x-ratelimit-resource": resource,
+});
+
+it.each([
+  ["a later window", (now) => told(4999, now + 2 * HOUR)],
+  ["a window that has ended", (now) => told(0, now - MINUTE)],
+  ["another resource", (now) => told(0, now + 2 * HOUR, "search")],
+])("keeps to the real window after an answer from %s", async (_name, headers) => {
+  const { client, server, clock } = await setUp({ server: { quota: { token: 20 } } });
+  server.inject({ after: 3, headers: headers(clock.now()) });
+  const outcomes = await many(40, () => client.get(PATH));
+  expect(server.log.requests.map(({ status }) => status)).toEqual(Array(18).fill(200));
+  expect(outcomes.at(-1).reason).toMatchObject({ retryInMs: HOUR + 1000 });
+});
+
+it("keeps the quotas of queries and of GETs apart", async () => {
+  const { client, connect, server, clock } = await setUp({ server: { quota: { token: 4 } } });
+  const query = (from) => from.query("/graphql", { query: "{ a }" });
+  const answer = { match: "graphql", status: 200, headers: told(0, clock.now() + HOUR, "graphql") };
+  server.inject({ ...answer, times: 2 });
+  await query(client);
+  await expect(query(client)).rejects.toMatchObject({ code: "ERR_RATE_LIMITED" });
+  await client.get(PATH);
+  expect([client.limiter.quota.remaining, client.limiter.quotaOf("graphql").remaining]).toEqual([3, 0]);
+
+  const other = connect();
+  await other.get(PATH);
+  expect([other.limiter.exhausted, (await query(other)).status]).toEqual([true, 200]);
+});
+
+it.each([
+  {
+    ratelimit: '"burst";r=90;t=5, "baseline";r=2;t=600',
+    "ratelimit-policy": '"burst";q=99;w=9, "baseline";q=2000;w=600',
+  },
+  { ratelimit: '"baseline"; r=2', "ratelimit-policy": '"baseline"; q=2000; w=600' },
+  { "ratelimit-limit": "2000", "ratelimit-remaining": "2", "ratelimit-reset": "600" },
+])("waits for a reset that is given in seconds from now: %j", async (headers) => {
+  const { client, server, clock } = await setUp({ server: { quota: false }, limiter: { quotaWaitMs: HOUR } });
+  const start = clock.now();
+  server.inject({ headers });
+  await client.get(PATH);
+  expect(client.limiter.quota).toEqual({ limit: 2000, remaining: 2, resetAt: start + 10 * MINUTE });
+  await client.get(PATH);
+  expect(server.log.requests[1].at).toBe(start + 10 * MINUTE + 1000);
+});

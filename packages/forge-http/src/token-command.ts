@@ -1,0 +1,64 @@
+import { execFile, type ExecFileException } from "node:child_process";
+import { homedir } from "node:os";
+import { promisify } from "node:util";
+import { HttpError } from "./errors.js";
+import { isToken } from "./options.js";
+import { TokenSource } from "./token-source.js";
+
+/** Long enough to unlock a password manager. */
+const TIMEOUT_MS = 120_000;
+const HINT =
+  "Run it yourself to see why. No shell runs it, so write a pipe or a variable as: sh -c 'COMMAND'";
+
+const PIECE = String.raw`'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)`;
+const WORD = new RegExp(String.raw`(?:${PIECE}|[^\s'"\\])+`, "gs");
+
+function unquote(word: string): string {
+  const home = word.startsWith("~/") ? homedir() : "";
+  const rest = word
+    .slice(home ? 1 : 0)
+    .replace(
+      new RegExp(PIECE, "gs"),
+      (_all, single?: string, double?: string, escaped?: string) =>
+        single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? "",
+    );
+  return home + rest;
+}
+
+/** Splits a command as a shell would, by its quotes and backslashes. Only a leading `~/` is expanded. */
+function splitCommand(command: string): string[] {
+  if (command.replace(WORD, "").trim() === "") return (command.match(WORD) ?? []).map(unquote);
+  // Its arguments may hold a secret, so no message repeats them.
+  throw new HttpError("ERR_BAD_ARGUMENT", "The token command has a quote or a backslash that is left open.");
+}
+
+function describeFailure({ code, killed, signal }: ExecFileException): string {
+  if (code === "ENOENT") return "was not found";
+  if (code === "EACCES") return "is not executable";
+  if (typeof code === "string") return `failed with ${code}`;
+  if (killed) return `did not end within ${TIMEOUT_MS / 1000} s`;
+  return signal ? `was killed by ${signal}` : `exited with ${String(code)}`;
+}
+
+async function runForToken(program: string, args: string[], signal: AbortSignal): Promise<string> {
+  const name = program.replace(/=.*/s, "=…");
+  const failure = (what: string): HttpError =>
+    new HttpError("ERR_NO_ACCESS", `The token command, ${name}, ${what}.`, { hint: HINT });
+  const running = promisify(execFile)(program, args, { signal, timeout: TIMEOUT_MS, killSignal: "SIGKILL" });
+  running.child.stdin?.end();
+  // The error holds what the command printed, so it is not kept as the cause.
+  const { stdout } = await running.catch((error: ExecFileException) => {
+    throw failure(describeFailure(error));
+  });
+  const token = stdout.trim();
+  // `echo $TOKEN` prints the variable's name, since no shell expands it.
+  if (isToken(token) && !token.startsWith("$")) return token;
+  throw failure(token === "" ? "printed nothing" : "printed something other than a token alone");
+}
+
+/** The token that a command prints. The command is a line as typed, or its words. No shell runs it. */
+export function tokenFromCommand(command: string | readonly string[]): TokenSource {
+  const [program, ...args] = typeof command === "string" ? splitCommand(command) : command;
+  if (!program) throw new HttpError("ERR_BAD_ARGUMENT", "The token command is empty.");
+  return new TokenSource((signal) => runForToken(program, args, signal));
+}
