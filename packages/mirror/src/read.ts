@@ -43,6 +43,7 @@ export {
   findManifest,
   isCaughtUp,
   isSameStamp,
+  isWrittenByRustTool,
   readManifest,
   type Manifest,
   type RateLimit,

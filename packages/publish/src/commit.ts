@@ -1,10 +1,21 @@
-import { parseBundlePath, requiredFiles } from "@x/mirror/read";
-import { TransactionError, type Repository } from "@x/push-daemon";
-import { isPlainlyAt, readBookmark, saveBookmark, type Bookmark } from "./bookmark.js";
-import { askTip, withHistory, type Subject, type Tip } from "./history.js";
-import { commitMessage, summarise } from "./message.js";
-import { PUBLIC_TRAILER } from "./privacy.js";
-import { Stage } from "./stage.js";
+// Carries out a plan: compares the mirror with the last commit, and makes the next.
+import type { Store } from "@x/mirror";
+import {
+  bundlePath,
+  INDEX_FILE,
+  listBundles,
+  parseBundlePath,
+  readIndex,
+  unlessDamaged,
+} from "@x/mirror/read";
+import { TransactionError, type Repository, type Transaction } from "@x/push-daemon";
+import { readBundle, stageBundle } from "./bundle.js";
+import { damaged } from "./errors.js";
+import { commitMessage, summarise, type ItemChange } from "./message.js";
+import type { Mirror } from "./mirror.js";
+import type { CommitPlan } from "./plan.js";
+import { PUBLIC_TRAILER, type Tip } from "./tip.js";
+import { stageTopLevel } from "./top-level.js";
 
 const AUTHOR = { name: "forge-sync", email: "forge-sync@localhost" };
 
@@ -15,73 +26,103 @@ export interface Snapshot {
   /** The new commit's subject. */
   summary: string | null;
   itemsChanged: number;
-  /** Damaged files of closed items that were left out. */
+  /** Damaged files that were left out. Those of closed items may be beyond repair, so they stop nothing. */
   skipped: string[];
 }
 
 export const UNCHANGED: Snapshot = { commit: null, summary: null, itemsChanged: 0, skipped: [] };
 
-/** Thrown to leave a transaction without a commit. */
-class NoItemChanged extends Error {}
+interface Staged {
+  items: ItemChange[];
+  /** The bundles in which only the marker differs. */
+  markerOnly: string[];
+  skipped: string[];
+}
 
-async function commit(
+/** Thrown to leave a transaction without a commit. */
+class NothingToCommit extends Error {
+  readonly result: { snapshot: Snapshot; tip: Tip };
+
+  constructor(result: NothingToCommit["result"]) {
+    super();
+    this.result = result;
+  }
+}
+
+function openBundles({ dir, layout }: Mirror): Set<string> {
+  const rows = unlessDamaged(() => readIndex(dir));
+  if (!rows) throw damaged(INDEX_FILE);
+  const paths = layout.kinds.flatMap((kind) =>
+    rows.filter((row) => row.kind === kind.name).map(({ number }) => bundlePath({ kind, number })),
+  );
+  return new Set(paths);
+}
+
+async function stageBundles(tx: Transaction, mirror: Mirror, planned: string[] | undefined): Promise<Staged> {
+  const { dir, layout } = mirror;
+  const staged: Staged = { items: [], markerOnly: [], skipped: [] };
+  // The index is large, so it is read only when it is needed.
+  let open: Set<string> | undefined;
+  const paths =
+    planned ?? new Set([...listBundles(dir, layout).map(bundlePath), ...(open = openBundles(mirror))]);
+  for (const path of paths) {
+    const key = parseBundlePath(layout, path);
+    if (!key) continue;
+    const bundle = readBundle(mirror, key);
+    const [faulty] = bundle.faulty;
+    if (faulty !== undefined && (open ??= openBundles(mirror)).has(path)) throw damaged(faulty);
+    if (!bundle.isFinished) continue;
+    staged.skipped.push(...bundle.faulty);
+    const verb = await stageBundle(tx, bundle);
+    if (verb === "marker only") staged.markerOnly.push(path);
+    else if (verb !== "unchanged") staged.items.push({ ...key, verb });
+  }
+  return staged;
+}
+
+/** Resolves to what was committed, and to the tip that the next publish starts from. */
+export async function commitMirror(
   repo: Repository,
-  subject: Subject,
-  parent: Tip | undefined,
-  paths: ReadonlySet<string> | undefined,
-): Promise<{ snapshot: Snapshot; bookmark: Bookmark }> {
-  const { store, layout, manifest, signal } = subject;
-  const isPublic = subject.isPublic && (parent?.isPublic ?? true);
-  let stage!: Stage;
-  const message = (): string => commitMessage(stage.changes, layout);
+  mirror: Mirror,
+  plan: CommitPlan,
+  { lock, signal }: { lock: Store["lock"]; signal: AbortSignal | undefined },
+): Promise<{ snapshot: Snapshot; tip: Tip }> {
+  const { parent, isPublic } = plan;
   const options = {
-    message,
+    message: ({ items }: Staged) => commitMessage(items, mirror.layout),
     author: AUTHOR,
     trailers: { [PUBLIC_TRAILER]: isPublic ? "yes" : "no" },
     signal,
   };
+  async function stage(tx: Transaction): Promise<Staged> {
+    if (tx.parent !== (parent?.head ?? null))
+      throw new TransactionError("parent_moved", "Its branch was moved.");
+    const staged = await stageBundles(tx, mirror, plan.bundles);
+    if (parent && staged.items.length === 0) {
+      const tip = { ...parent, pending: [...staged.markerOnly, ...plan.topLevel] };
+      throw new NothingToCommit({ snapshot: { ...UNCHANGED, skipped: staged.skipped }, tip });
+    }
+    await stageTopLevel(tx, mirror, plan);
+    lock.assertHeld();
+    return staged;
+  }
+
   try {
-    const { commitHash } = await repo.transact(options, async (tx) => {
-      if (tx.parent !== (parent?.head ?? null))
-        throw new TransactionError("parent_moved", "Its branch was moved.");
-      stage = new Stage(tx, store.dir, layout, manifest);
-      await stage.addBundles(paths);
-      if (parent && stage.changes.length === 0) throw new NoItemChanged();
-      await stage.addTopLevel(paths);
-      store.lock.assertHeld();
-    });
+    const { value, commitHash } = await repo.transact(options, stage);
     // A changed item, or the first manifest, always makes a commit.
     const head = commitHash as string;
-    const { changes, skipped } = stage;
+    const { items, skipped } = value;
     return {
-      snapshot: { commit: head, summary: summarise(changes, layout), itemsChanged: changes.length, skipped },
-      bookmark: { head, isPublic, pending: [] },
+      snapshot: {
+        commit: head,
+        summary: summarise(items, mirror.layout),
+        itemsChanged: items.length,
+        skipped,
+      },
+      tip: { head, isPublic, pending: [] },
     };
   } catch (error) {
-    if (!(error instanceof NoItemChanged && parent)) throw error;
-    const pending = [...stage.touched, ...requiredFiles(layout).filter((name) => paths?.has(name) ?? true)];
-    return { snapshot: { ...UNCHANGED, skipped: stage.skipped }, bookmark: { ...parent, pending } };
+    if (error instanceof NothingToCommit) return error.result;
+    throw error;
   }
-}
-
-/** Commits a complete mirror, if an item has changed. It reads only the paths that the syncs have noted. */
-export async function commitMirror(subject: Subject): Promise<{ snapshot: Snapshot; tip: Tip }> {
-  const { store, layout, manifest } = subject;
-  const previous = readBookmark(store.dir, manifest);
-  // The Rust tool notes nothing.
-  const noted = manifest.api_url === undefined ? undefined : store.changedPaths();
-  const plain = previous && isPlainlyAt(store.dir, previous) ? previous : undefined;
-  if (plain && noted?.every((path) => !parseBundlePath(layout, path)))
-    return { snapshot: UNCHANGED, tip: plain };
-
-  const { snapshot, bookmark } = await withHistory(subject, async (repo) => {
-    const parent = plain ?? (await askTip(repo, subject, previous));
-    const paths =
-      noted && previous && parent === previous ? new Set([...noted, ...previous.pending]) : undefined;
-    return commit(repo, subject, parent, paths);
-  });
-  // In this order, a crash between the two only has the next publish look at more than it needs to.
-  await saveBookmark(store, manifest, bookmark);
-  await store.forgetChanges();
-  return { snapshot, tip: bookmark };
 }

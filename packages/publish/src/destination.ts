@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { redact } from "@x/push-daemon";
+import { isBranchName, redact } from "@x/push-daemon";
 import { PublishError } from "./errors.js";
 
 const DEFAULT_BRANCH = "main";
@@ -13,11 +13,8 @@ export interface Destination {
   branch: string;
 }
 
-/** What git-check-ref-format refuses in a branch. */
-const NO_BRANCH = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$|^-|^(@|HEAD)$|^refs\//u;
-
 export function checkBranch(branch: string = DEFAULT_BRANCH): string {
-  if (!NO_BRANCH.test(branch)) return branch;
+  if (isBranchName(branch)) return branch;
   throw new PublishError("ERR_BAD_ARGUMENT", "The branch's name is not one that git accepts.", {
     hint: "For example: main, or issues/widgets",
   });

@@ -2,13 +2,13 @@ import { hash } from "node:crypto";
 import { join } from "node:path";
 import type { Store } from "@x/mirror";
 import { readBytes } from "@x/mirror/read";
-import { HISTORY } from "./bookmark.js";
+import { HISTORY } from "./tip.js";
 import type { Destination } from "./destination.js";
 
 const SHA_256_LENGTH = 64;
 
 /**
- * Clears a commit for one destination, and gives the repository to push it from.
+ * Puts a commit that may be pushed into the outbox for one destination, and gives that repository.
  *
  * A push daemon sends whatever reaches its branch, from any process. On the history itself, it would send
  * a commit that another run made from private data. So each destination has a repository of its own that

@@ -1,18 +1,14 @@
-import {
-  forProvider,
-  lockMirror,
-  readManifest,
-  type ForgeProvider,
-  type Manifest,
-  type Store,
-} from "@x/mirror";
+import { join } from "node:path";
+import { lockMirror, type ForgeProvider, type Store } from "@x/mirror";
 import { commitMirror, UNCHANGED, type Snapshot } from "./commit.js";
 import { checkBranch, destinationOf } from "./destination.js";
-import { PublishError } from "./errors.js";
-import { findTip, type Subject } from "./history.js";
+import { historyError } from "./errors.js";
+import { History } from "./history.js";
+import { describeMirror, type Mirror } from "./mirror.js";
 import { fillOutbox } from "./outbox.js";
-import { DOUBT_ABOUT_HISTORY, doubtAboutMirror, notPublic } from "./privacy.js";
+import { notComplete, planCommit, pushRefusal } from "./plan.js";
 import { pushNow, type Deliver } from "./push.js";
+import { HISTORY, saveTip, type Tip } from "./tip.js";
 
 interface Warning {
   code: string;
@@ -48,15 +44,6 @@ export interface PublishReport extends Omit<Snapshot, "skipped"> {
   pushed: boolean;
 }
 
-function notComplete({ state, failure }: Manifest): PublishError {
-  const why = state === "failed" ? "its last sync failed" : "its last sync has not finished";
-  return new PublishError(
-    state === "failed" ? "ERR_MIRROR_FAILED" : "ERR_INCOMPLETE",
-    `The mirror was not committed, because ${why}.${failure ? ` ${failure}` : ""}`,
-    { hint: "Sync until it is complete, then publish again." },
-  );
-}
-
 function leftOut([first, ...others]: string[]): Warning {
   const more = others.length > 0 ? ` and ${others.length} more` : "";
   return {
@@ -66,37 +53,60 @@ function leftOut([first, ...others]: string[]): Warning {
   };
 }
 
+/** Commits what has changed. If the mirror is not complete, it only finds the newest commit. */
+async function updateHistory(
+  store: Store,
+  mirror: Mirror,
+  { branch, signal }: PublishOptions,
+): Promise<{ snapshot?: Snapshot; tip: Tip | undefined }> {
+  const history = new History(mirror, { mode: store.modes.file, branch: checkBranch(branch), signal });
+  try {
+    if (mirror.manifest.state !== "complete")
+      return { tip: history.exists ? await history.tip() : undefined };
+    const parent = await history.tip();
+    const plan = planCommit(mirror, parent, store.changedPaths());
+    if (!plan) return { snapshot: UNCHANGED, tip: parent };
+    const made = await commitMirror(await history.open(), mirror, plan, { lock: store.lock, signal });
+    // In this order, a crash between the two only has the next publish look at more than it needs to.
+    await saveTip(store, mirror.manifest, made.tip);
+    await store.forgetChanges();
+    return made;
+  } catch (error) {
+    throw historyError(join(store.dir, HISTORY), error);
+  } finally {
+    await history.close();
+  }
+}
+
 /** Publishes a mirror whose lock the caller holds. */
 export async function publishLocked(store: Store, options: PublishOptions): Promise<PublishReport> {
-  const { forges, deliver = pushNow(options.signal) } = options;
+  const { deliver = pushNow(options.signal) } = options;
   const destination = destinationOf(options);
-  const manifest = readManifest(store.dir);
-  const forge = forProvider(
-    forges.map((each) => ({ ...each, provider: each.name })),
-    manifest,
-  );
-  const { layout } = forge.normaliser;
-  const doubt = doubtAboutMirror(store.dir, manifest, forge);
-  const branch = checkBranch(options.branch);
-  const subject: Subject = { store, layout, manifest, branch, isPublic: !doubt, signal: options.signal };
+  const mirror = describeMirror(store.dir, options.forges);
+
+  const { snapshot, tip } = await updateHistory(store, mirror, options);
+  if (snapshot?.skipped.length) options.onWarning?.(leftOut(snapshot.skipped));
+  if (snapshot) options.onSnapshot?.(snapshot);
 
   // Earlier commits were complete snapshots, so they are pushed whatever state the mirror is in now.
-  const complete = manifest.state === "complete";
-  const { snapshot, tip } = complete
-    ? await commitMirror(subject)
-    : { snapshot: UNCHANGED, tip: await findTip(subject) };
-  const { skipped, ...made } = snapshot;
-  if (skipped.length > 0) options.onWarning?.(leftOut(skipped));
-  if (complete) options.onSnapshot?.(snapshot);
-
   let pushed = false;
   if (tip && destination) {
-    if (options.allowPrivate !== true && (doubt || !tip.isPublic))
-      throw notPublic(doubt ?? DOUBT_ABOUT_HISTORY);
+    const refusal = pushRefusal(mirror, tip, options);
+    if (refusal) throw refusal;
     pushed = await deliver(await fillOutbox(store, destination, tip.head), destination);
   }
-  if (!complete || !tip) throw notComplete(manifest);
-  return { ...made, head: tip.head, remote: destination?.shown ?? null, branch, pushed };
+  if (!snapshot || !tip) throw notComplete(mirror.manifest);
+  const { commit, summary, itemsChanged } = snapshot;
+  const remote = destination?.shown ?? null;
+  return {
+    commit,
+    summary,
+    itemsChanged,
+    head: tip.head,
+    remote,
+    branch: checkBranch(options.branch),
+    pushed,
+  };
 }
 
 /** Commits a complete mirror to its git history and, given a remote, pushes that. */

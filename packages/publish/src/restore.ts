@@ -1,14 +1,17 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { readBytes, requiredFiles, shellWord, type Layout } from "@x/mirror/read";
+import { openRepo, type Repository } from "@x/push-daemon";
 import { PublishError } from "./errors.js";
-import { askGit } from "./git.js";
-import { PUBLIC_TRAILER } from "./privacy.js";
+import type { Mirror } from "./mirror.js";
+import { PUBLIC_TRAILER } from "./tip.js";
 
 const OURS = `--grep=^${PUBLIC_TRAILER}: `;
 
-async function excludePrivateFiles(gitDir: string, layout: Layout): Promise<void> {
-  const file = await askGit(gitDir, ["rev-parse", "--path-format=absolute", "--git-path", "info/exclude"]);
+const ask = async (clone: Repository, args: string[]): Promise<string> => (await clone.git(args)).trim();
+
+async function excludePrivateFiles(clone: Repository, layout: Layout): Promise<void> {
+  const file = await ask(clone, ["rev-parse", "--path-format=absolute", "--git-path", "info/exclude"]);
   const published = [...requiredFiles(layout), ...layout.kinds.map(({ directory }) => directory)];
   const rules = [
     "# forge-sync: all else here may be private.",
@@ -24,19 +27,20 @@ async function excludePrivateFiles(gitDir: string, layout: Layout): Promise<void
  * If a mirror is a clone of a published history, keeps its git from picking up private files, and gives
  * what to copy. A repository that holds no commit of ours is the user's own, and is left alone.
  */
-export async function prepareClone(
-  dir: string,
-  layout: Layout,
-): Promise<{ from: string; branch: string } | undefined> {
+export async function prepareClone({
+  dir,
+  layout,
+}: Mirror): Promise<{ from: string; branch: string } | undefined> {
   const gitDir = join(dir, ".git");
   if (!existsSync(gitDir)) return undefined;
+  const clone = await openRepo({ gitDir });
   const findCommit = (...filter: string[]): Promise<string> =>
-    askGit(gitDir, ["rev-list", "--max-count=1", "--ignore-missing", "HEAD", ...filter, "--"]);
+    ask(clone, ["rev-list", "--max-count=1", "--ignore-missing", "HEAD", ...filter, "--"]);
   if ((await findCommit(OURS)) === "") return undefined;
-  await excludePrivateFiles(gitDir, layout);
+  await excludePrivateFiles(clone, layout);
 
   // A commit that was made or amended here could hold to-dos or stray files.
-  const hasRemote = (await askGit(gitDir, ["for-each-ref", "--count=1", "refs/remotes"])) !== "";
+  const hasRemote = (await ask(clone, ["for-each-ref", "--count=1", "refs/remotes"])) !== "";
   const local = await (hasRemote ? findCommit("--not", "--remotes") : findCommit("--invert-grep", OURS));
   if (local !== "") {
     throw new PublishError(
@@ -45,7 +49,7 @@ export async function prepareClone(
       { hint: `Take it off the branch, keeping your files: git -C ${shellWord(dir)} reset '@{upstream}'` },
     );
   }
-  const branch = await askGit(gitDir, ["branch", "--show-current"]);
+  const branch = await ask(clone, ["branch", "--show-current"]);
   if (branch !== "") return { from: gitDir, branch };
   throw new PublishError(
     "ERR_HISTORY",

@@ -10,6 +10,7 @@ export {
   type PushFailureReason,
   type TransactionErrorCode,
 } from "./errors.js";
+export { isBranchName } from "./git/branch.js";
 export { initRepo, type InitOptions } from "./init.js";
 export type { PushDaemon } from "./push/daemon.js";
 export type { PushDaemonEvents, PushDaemonStatus } from "./push/events.js";

@@ -8,8 +8,12 @@ import { runGitSync, tryGit } from "./run.js";
 /** The rules of git-check-ref-format, for a branch. */
 const FORBIDDEN = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$|^-|^(@|HEAD)$|^refs\//u;
 
+export function isBranchName(name: unknown): name is string {
+  return typeof name === "string" && !FORBIDDEN.test(name);
+}
+
 export function branchRef(branch: unknown): string {
-  if (typeof branch !== "string" || FORBIDDEN.test(branch)) {
+  if (!isBranchName(branch)) {
     throw invalidOption("branch", `a branch name such as "main", not ${JSON.stringify(branch)}`);
   }
   return `refs/heads/${branch}`;
