@@ -1,4 +1,4 @@
-import { namesOf } from "@x/config";
+import { namesOf } from "@x/config/settings";
 import { ArgumentError, shellWord } from "@x/mirror/read";
 import { FORGES } from "./forges.js";
 

@@ -1,3 +1,4 @@
+// The settings that are both keys and flags. This entry point loads no parser, since `--help` needs it.
 import type { ForgeProvider, Setting } from "@x/mirror/read";
 
 const COMMON_SETTINGS: Record<string, Setting> = {

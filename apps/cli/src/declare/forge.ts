@@ -1,4 +1,4 @@
-import { settingsOf, type NamedSetting } from "@x/config";
+import { settingsOf, type NamedSetting } from "@x/config/settings";
 import type { ForgeProvider } from "@x/mirror/read";
 import { InvalidArgumentError, Option, type Command } from "commander";
 
