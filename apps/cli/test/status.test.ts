@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { expect, it } from "vitest";
 import { run, scratch } from "./cli.js";
 import { setUp } from "./forges.js";
@@ -44,7 +44,7 @@ it("lists every gap, and takes a relative path", async () => {
   const { sync, server, dir, project } = await setUp();
   server.inject({ match: "/files", status: 422, times: Infinity });
   expect((await sync()).code).toBe(0);
-  const { code, stdout } = await run(["status", relative(process.cwd(), dir)]);
+  const { code, stdout } = await run(["status", basename(dir)], { cwd: dirname(dir) });
   expect(code).toBe(0);
   const reviews = project.openItems("review");
   expect(stdout).toContain(`Gaps: ${reviews.length}\n`);

@@ -6,6 +6,7 @@ export const APPROVAL_WORDS: readonly string[] = [
   "utACK",
   "tACK",
   "reACK",
+  "re-ACK",
   "crACK",
   "LGTM",
   "/lgtm",

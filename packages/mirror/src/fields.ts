@@ -21,6 +21,10 @@ export function names(list: unknown, key: string): string[] {
   );
 }
 
+export function unlessEmpty<T extends object>(collection: T): T | undefined {
+  return Object.keys(collection).length > 0 ? collection : undefined;
+}
+
 /** A short fingerprint of a JSON value. */
 export function digest(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
   return createHash("sha256")

@@ -4,7 +4,7 @@ import { MirrorError } from "../errors.js";
 import { isRecord, readJson } from "./json.js";
 import { MANIFEST_FILE } from "./layout.js";
 
-export const SCHEMA_VERSION = 1;
+const SCHEMA_VERSION = 1;
 
 export interface RateLimit {
   limit: number | null;
@@ -74,6 +74,18 @@ export interface Manifest {
   visibility?: "public" | "private";
   /** Something may have been stored since `visibility` was noted. */
   visibility_unconfirmed?: boolean;
+}
+
+/** The manifest of a mirror that no run has touched. */
+export function blankManifest(provider: string): Manifest {
+  const required = {
+    schema_version: SCHEMA_VERSION,
+    program_version: "",
+    provider,
+    identity: "",
+    state: "partial",
+  };
+  return v.parse(schema, { ...required, started_at: "1970-01-01T00:00:00Z", cursor: {}, counts: {} });
 }
 
 /** Whether the latest run got through all that changed, though single items may be owed. */

@@ -13,6 +13,11 @@ export class PathLog {
   constructor(dir: string, path: string) {
     this.#dir = dir;
     this.#file = join(dir, path);
+    this.reload();
+  }
+
+  /** Call it after the file was emptied or removed. */
+  reload(): void {
     const lines = readBytes(this.#file)?.toString().split("\n");
     this.#entries = lines && new Map(lines.filter(Boolean).map((line) => [line, undefined]));
   }

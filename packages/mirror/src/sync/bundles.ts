@@ -1,7 +1,5 @@
-import { field } from "../fields.js";
-import type { EarlyFile, Listed, Stored } from "../forge.js";
-import { bundleFile, missingFiles, readMeta, type SyncMeta } from "../format/bundle.js";
-import type { Details } from "../format/index-file.js";
+import type { EarlyFile, Forge, Stored } from "../forge.js";
+import { bundleFile, readMeta, type SyncMeta } from "../format/bundle.js";
 import { readIntactJson } from "../format/json.js";
 import { bundlePath, META_FILE, type ItemKey } from "../format/layout.js";
 import { serialise } from "../format/serialise.js";
@@ -9,59 +7,38 @@ import { loose, type Item, type ReadFile } from "../model.js";
 import { ABSENT } from "../parts.js";
 import { dropReturned, keepEarlier, lostTexts, textsOf } from "../store/earlier.js";
 import type { Writes } from "../store/store.js";
-import { isoTime, type Run } from "./run.js";
+import { isoTime } from "../time.js";
+import type { Context } from "./context.js";
 
-export function openBundle(run: Run, { kind, number }: ItemKey): Stored {
+export function openBundle(dir: string, { kind, number }: ItemKey): Stored {
   const key = { kind, number };
   const files = new Map<string, unknown>();
   return {
     ...key,
-    meta: readMeta(run.store.dir, key),
+    meta: readMeta(dir, key),
     read(file) {
-      if (!files.has(file)) files.set(file, readIntactJson(bundleFile(run.store.dir, key, file)));
+      if (!files.has(file)) files.set(file, readIntactJson(bundleFile(dir, key, file)));
       return files.get(file);
     },
   };
 }
 
-/** Revisions that were worked out in different ways say nothing about each other. */
-function isSameRevision(item: Listed, stored: string | undefined): boolean {
-  const prefix = (revision: string): string => revision.slice(0, revision.indexOf(":") + 1);
-  return stored === undefined || stored === item.revision || prefix(stored) !== prefix(item.revision);
-}
-
-/** How a bundle stands to a list row. */
-export function detailsOf(run: Run, item: Listed, meta: SyncMeta | undefined): Details {
-  if (!meta || missingFiles(run.store.dir, item).length > 0) return "missing";
-  const same =
-    Date.parse(meta.updated_at) === Date.parse(item.updatedAt) &&
-    (meta.id ?? item.id) === item.id &&
-    isSameRevision(item, meta.revision);
-  return same && !meta.gone ? "current" : "stale";
-}
-
-/** A row from a checkpoint or a server's cache can be older than the bundle. */
-export function predates(item: Listed, meta: SyncMeta | undefined): boolean {
-  return meta !== undefined && Date.parse(item.updatedAt) < Date.parse(meta.updated_at);
-}
-
 /** The item as it reads with `files` laid over the stored ones. */
-export function readItem(run: Run, stored: Stored, files: Record<string, unknown> = {}): Item {
+export function readItem(forge: Forge, stored: Stored, files: Record<string, unknown> = {}): Item {
   const read: ReadFile = (file) => {
     if (!(file in files)) return stored.read(file);
     return files[file] === ABSENT ? undefined : files[file];
   };
-  return run.forge.normaliser.item(stored.kind, loose.record(read(stored.kind.files[0])), read);
+  return forge.normaliser.item(stored.kind, loose.record(read(stored.kind.files[0])), read);
 }
 
-/** Saves the texts that are about to go, then the files that changed, then the marker that vouches for them. */
+/** Saves the texts that are about to go, then the files that changed, then the marker that vouches for them. Says whether the item changed. */
 export async function saveBundle(
-  run: Run,
+  { store, forge, connection }: Context,
   stored: Stored,
   files: Record<string, unknown>,
   meta: SyncMeta | undefined,
-): Promise<void> {
-  const { store, forge } = run;
+): Promise<boolean> {
   const path = bundlePath(stored);
   const essence = (value: unknown): string => JSON.stringify(value, forge.dropNoise);
   const writes: Writes = stored.kind.parts.flatMap(({ file }) => {
@@ -77,34 +54,30 @@ export async function saveBundle(
     (file) => files[file] === ABSENT && stored.read(file) !== undefined,
   );
   const changed = writes.length > 0 || removals.length > 0;
-  const textsAfter = (): ReturnType<typeof textsOf> => textsOf(readItem(run, stored, files));
+  const textsAfter = (): ReturnType<typeof textsOf> => textsOf(readItem(forge, stored, files));
   if (changed && store.has(path)) {
-    const before = textsOf(readItem(run, stored));
-    await keepEarlier(store, stored, lostTexts(before, textsAfter(), isoTime(run.connection.usage().now)));
+    const before = textsOf(readItem(forge, stored));
+    await keepEarlier(store, stored, lostTexts(before, textsAfter(), isoTime(connection.usage().now)));
   }
   for (const file of removals) await store.remove(`${path}/${file}`);
   const marker = [`${path}/${META_FILE}`, serialise(meta ?? null)] as const;
   await store.replace(writes, !meta || store.holds(...marker) ? [] : [marker]);
   if (changed) await dropReturned(store, stored, textsAfter);
-  if (changed || meta?.gone?.at !== stored.meta?.gone?.at) run.changed.add(path);
+  return changed || meta?.gone?.at !== stored.meta?.gone?.at;
 }
 
-/** Writes what a repository-wide feed shows of a closed item that has no finished bundle yet. */
-export async function saveEarlyFiles(run: Run, key: ItemKey, early: readonly EarlyFile[]): Promise<void> {
-  const stored = openBundle(run, key);
-  if (stored.meta || run.open.has(key)) return;
-  const [main] = key.kind.files;
+/** The files to write for an unfinished bundle, given what a page of a feed shows of it. */
+export function mergeEarlyFiles(stored: Stored, early: readonly EarlyFile[]): Record<string, unknown> {
   const files: Record<string, unknown> = {};
   for (const { file, content } of early) {
-    if (!Array.isArray(content)) {
+    if (Array.isArray(content)) {
+      const rows = [...loose.records(files[file] ?? stored.read(file)), ...loose.records(content)];
+      const byId = new Map(rows.map((row) => [Number(row.id), row]));
+      files[file] = [...byId].sort(([a], [b]) => a - b).map(([, row]) => row);
       // What is already there may be the item's whole detail, or even another item.
-      if (stored.read(file) === undefined) files[file] = content;
-      continue;
-    }
-    const rows = [...loose.records(files[file] ?? stored.read(file)), ...loose.records(content)];
-    const byId = new Map(rows.map((row) => [Number(field(row, "id")), row]));
-    files[file] = [...byId].sort(([a], [b]) => a - b).map(([, row]) => row);
+    } else if (stored.read(file) === undefined) files[file] = content;
   }
   // Comments without their item belong to one that was open, or did not exist, when the items were listed.
-  if (main in files || stored.read(main) !== undefined) await saveBundle(run, stored, files, undefined);
+  const [main] = stored.kind.files;
+  return main in files || stored.read(main) !== undefined ? files : {};
 }

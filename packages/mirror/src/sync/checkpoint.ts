@@ -4,7 +4,7 @@ import { isRecord, parseJson } from "../format/json.js";
 import { STATE_DIRECTORY, type Layout } from "../format/layout.js";
 import { readRows } from "../format/rows.js";
 import { joinRows } from "../format/serialise.js";
-import type { Run } from "./run.js";
+import type { Context } from "./context.js";
 
 export const CHECKPOINTS = ["bootstrap", "delta", "reconciliation", "backfill"] as const;
 const FORMAT = "forge-sync checkpoint 1";
@@ -22,17 +22,17 @@ function checksumOf(state: unknown, rows: readonly Buffer[]): string {
 
 /** Saved progress. Losing it costs requests and nothing else, so one that is not intact is ignored. */
 export class Checkpoint<State> {
-  readonly #run: Run;
+  readonly #context: Context;
   readonly #path: string;
 
-  constructor(run: Run, name: (typeof CHECKPOINTS)[number]) {
-    this.#run = run;
-    this.#path = checkpointPath(run.layout, name);
+  constructor(context: Context, name: (typeof CHECKPOINTS)[number]) {
+    this.#context = context;
+    this.#path = checkpointPath(context.forge.normaliser.layout, name);
   }
 
   /** Gives what `use` makes of the state and of the list rows that were saved with it. */
   read<T>(use: (state: State, rows: Buffer[]) => T): T | undefined {
-    return readRows(join(this.#run.store.dir, this.#path), ([head, ...rows]) => {
+    return readRows(join(this.#context.store.dir, this.#path), ([head, ...rows]) => {
       const saved = head && parseJson(head, this.#path);
       const intact = isRecord(saved) && saved.checksum === checksumOf(saved.state, rows);
       return intact ? use(saved.state as State, rows) : undefined;
@@ -41,10 +41,10 @@ export class Checkpoint<State> {
 
   write(state: State, rows: readonly Buffer[] = []): Promise<void> {
     const head = Buffer.from(JSON.stringify({ checksum: checksumOf(state, rows), state }));
-    return this.#run.store.put(this.#path, joinRows([head, ...rows]));
+    return this.#context.store.put(this.#path, joinRows([head, ...rows]));
   }
 
   remove(): Promise<void> {
-    return this.#run.store.remove(this.#path);
+    return this.#context.store.remove(this.#path);
   }
 }

@@ -5,6 +5,7 @@ import { bundleFile, listBundles, readMeta } from "../format/bundle.js";
 import { readIntactJson } from "../format/json.js";
 import { isSameStamp, type Manifest } from "../format/manifest.js";
 import { readOpenList } from "./open-items.js";
+import type { ManifestWriter } from "./outcome.js";
 
 const SAMPLES = 3;
 
@@ -56,12 +57,12 @@ export async function isSameProject(
 /** Keeps another project that took the name out of the mirror, spending a request only if no row can tell. */
 export class Identity {
   readonly #dir: string;
-  readonly #manifest: Manifest;
+  readonly #manifest: ManifestWriter;
   readonly #forge: Forge;
   readonly #connection: Connection;
   #proof: Promise<unknown> | undefined;
 
-  constructor(dir: string, manifest: Manifest, forge: Forge, connection: Connection) {
+  constructor(dir: string, manifest: ManifestWriter, forge: Forge, connection: Connection) {
     this.#dir = dir;
     this.#manifest = manifest;
     this.#forge = forge;
@@ -70,7 +71,7 @@ export class Identity {
 
   /** Call it before rows are used. An item that has the id it had before proves the project. */
   async admit(items: readonly Listed[]): Promise<void> {
-    if (!this.#proof && this.#manifest.project) {
+    if (!this.#proof && this.#manifest.before.project) {
       const witnessed = items.some((item) => readMeta(this.#dir, item)?.id === item.id);
       if (witnessed) this.#proof = Promise.resolve();
     }
@@ -92,12 +93,15 @@ export class Identity {
 
   async #compare(given?: Project): Promise<Project> {
     const project = given ?? (await this.#connection.project());
-    if ((await isSameProject(this.#dir, this.#manifest, this.#forge, this.#connection, project)) === false) {
+    if (
+      (await isSameProject(this.#dir, this.#manifest.current, this.#forge, this.#connection, project)) ===
+      false
+    ) {
       throw otherProject(
         `${this.#forge.identity} is now another project than the one mirrored in ${this.#dir}.`,
       );
     }
-    this.#manifest.project = { id: project.id, created_at: project.createdAt };
+    this.#manifest.note({ project });
     return project;
   }
 }

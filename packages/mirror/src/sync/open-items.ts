@@ -1,20 +1,20 @@
 import { join } from "node:path";
 import type { Forge, Listed } from "../forge.js";
 import { bundleFile } from "../format/bundle.js";
-import { readIndex, type Details, type IndexRow } from "../format/index-file.js";
+import { readIndex, type Details } from "../format/index-file.js";
 import { isRecord, readIntactJson, unlessDamaged } from "../format/json.js";
 import { bundlePath, INDEX_FILE, type ItemKey, type Kind } from "../format/layout.js";
 import { readRows } from "../format/rows.js";
 import { joinRows } from "../format/serialise.js";
 import type { EarlierText } from "../model.js";
+import { belongsInIndex, type IndexChange, type OpenItem } from "../plan/job.js";
 import { keepEarlier, lostTexts, textsOf, type Text } from "../store/earlier.js";
 import type { Store } from "../store/store.js";
+import { isoTime } from "../time.js";
 import { PackedRow } from "./packed-row.js";
 
-interface Entry extends ItemKey {
-  indexRow: IndexRow;
-  /** Absent until the lists are loaded, or if they lack it. */
-  listed?: PackedRow;
+interface Entry extends OpenItem {
+  listed?: PackedRow | undefined;
 }
 
 /** The rows of one kind's open list, or undefined if it is missing or damaged. */
@@ -25,10 +25,6 @@ export function readOpenList(dir: string, forge: Forge, kind: Kind): PackedRow[]
   );
 }
 
-export function isIndexed(item: Listed): boolean {
-  return item.open && item.kind.openList !== undefined;
-}
-
 /** The index and the open lists. The lists are large, so a run in which nothing changed never loads them. */
 export class OpenItems {
   readonly #store: Store;
@@ -36,13 +32,13 @@ export class OpenItems {
   readonly #entries = new Map<string, Entry>();
   readonly #loaded = new Set<Kind>();
   readonly #changedLists = new Set<Kind>();
-  readonly #now: () => string;
+  readonly #now: () => number;
   #losses: { key: ItemKey; texts: EarlierText[] }[] = [];
   #indexChanged = false;
-  /** A list is missing or damaged, so only a new listing can tell what is open. Until then nothing is published. */
+  /** A list is missing or damaged, so only a new listing can tell what is open. Until then nothing is written. */
   incomplete: boolean;
 
-  constructor(store: Store, forge: Forge, now: () => string) {
+  constructor(store: Store, forge: Forge, now: () => number) {
     this.#now = now;
     this.#store = store;
     this.#forge = forge;
@@ -61,9 +57,10 @@ export class OpenItems {
     }
   }
 
-  /** Reads the lists. A row that the index does not vouch for counts as stale until it is looked at. */
-  load(kinds = this.#forge.normaliser.layout.kinds): void {
-    for (const kind of kinds.filter((candidate) => !this.#loaded.has(candidate))) {
+  /** Reads the lists, and says whether any was new. A row that the index does not vouch for counts as stale. */
+  load(kinds = this.#forge.normaliser.layout.kinds): boolean {
+    const unread = new Set(kinds.filter((kind) => !this.#loaded.has(kind)));
+    for (const kind of unread) {
       this.#loaded.add(kind);
       const rows = readOpenList(this.#store.dir, this.#forge, kind);
       if (!rows) {
@@ -76,12 +73,13 @@ export class OpenItems {
         else this.#set(listed, "stale");
       }
       for (const entry of this.#entries.values()) {
-        if (entry.kind === kind && !entry.listed) this.mark(entry, "stale");
+        if (entry.kind === kind && !entry.listed) this.#mark(entry, "stale");
       }
     }
+    return unread.size > 0;
   }
 
-  all(): (ItemKey & { indexRow: IndexRow })[] {
+  all(): OpenItem[] {
     return [...this.#entries.values()];
   }
 
@@ -98,56 +96,22 @@ export class OpenItems {
     return this.#entries.get(bundlePath(key))?.listed;
   }
 
-  /** Whether the index already says what `put(item, "current")` would. */
-  reflects(item: Listed): boolean {
-    const row = this.#entries.get(bundlePath(item))?.indexRow;
-    return isIndexed(item) ? row?.updated_at === item.updatedAt && row.details === "current" : !row;
-  }
-
-  /** Records a row. A closed item leaves. */
-  put(item: Listed, details: Details): void {
-    if (!isIndexed(item)) {
-      this.remove(item, item);
-      return;
+  apply(change: IndexChange): void {
+    const { type, item } = change;
+    if (type === "put" && belongsInIndex(item)) {
+      this.#replaceRow(item, item);
+      this.#set(item, change.details);
+    } else if (type === "mark") this.#mark(item, change.details);
+    else if (this.has(item)) {
+      this.#replaceRow(item, type === "put" ? item : undefined);
+      if (type === "unlist") this.#mark(item, "stale");
+      else this.#entries.delete(bundlePath(item));
+      this.#indexChanged = true;
     }
-    this.load([item.kind]);
-    if (this.#entries.get(bundlePath(item))?.listed !== item) {
-      this.#noteLoss(item, item);
-      this.#changedLists.add(item.kind);
-    }
-    this.#set(item, details);
-  }
-
-  mark(key: ItemKey, details: Details): void {
-    const row = this.#entries.get(bundlePath(key))?.indexRow;
-    if (!row || row.details === details) return;
-    row.details = details;
-    this.#indexChanged = true;
-  }
-
-  /** Drops an item's list row, so that this run or a later one asks the forge what became of it. */
-  doubt(key: ItemKey): void {
-    this.load([key.kind]);
-    const entry = this.#entries.get(bundlePath(key));
-    if (!entry) return;
-    this.#noteLoss(key, undefined);
-    entry.listed = undefined;
-    this.#changedLists.add(key.kind);
-    this.mark(key, "stale");
-  }
-
-  /** `closed` is the item's row, unless it has vanished. */
-  remove(key: ItemKey, closed?: Listed): void {
-    if (!this.has(key)) return;
-    this.load([key.kind]);
-    this.#noteLoss(key, closed);
-    this.#entries.delete(bundlePath(key));
-    this.#changedLists.add(key.kind);
-    this.#indexChanged = true;
   }
 
   /** Writes what changed. The lists go first, because the index can be rebuilt from them. */
-  async publish(): Promise<void> {
+  async save(): Promise<void> {
     if (this.incomplete || (!this.#indexChanged && this.#changedLists.size === 0)) return;
     for (const { key, texts } of this.#losses) await keepEarlier(this.#store, key, texts);
     this.#losses = [];
@@ -168,15 +132,26 @@ export class OpenItems {
     this.#indexChanged = false;
   }
 
-  /** Until an item's details are fetched, its list row is the only place that holds its title and body. */
-  #noteLoss(key: ItemKey, next: Listed | undefined): void {
-    const before = this.#entries.get(bundlePath(key))?.listed;
+  #mark(key: ItemKey, details: Details): void {
+    const row = this.#entries.get(bundlePath(key))?.indexRow;
+    if (!row || row.details === details) return;
+    row.details = details;
+    this.#indexChanged = true;
+  }
+
+  /** Takes an item's row out of its list. Until the details are fetched, that row alone holds its title and body. */
+  #replaceRow(key: ItemKey, next: Listed | undefined): void {
+    this.load([key.kind]);
+    const entry = this.#entries.get(bundlePath(key));
+    const before = entry?.listed;
+    if (entry) entry.listed = undefined;
+    if (before && next instanceof PackedRow && next.bytes.equals(before.bytes)) return;
+    this.#changedLists.add(key.kind);
     if (!before || (next && Date.parse(next.updatedAt) < Date.parse(before.updatedAt))) return;
-    if (next instanceof PackedRow && next.bytes.equals(before.bytes)) return;
     const texts = (row: unknown): Text[] =>
       isRecord(row) ? textsOf(this.#forge.normaliser.item(key.kind, row, () => undefined)) : [];
     const after = next?.row ?? readIntactJson(bundleFile(this.#store.dir, key, key.kind.files[0]));
-    const lost = lostTexts(texts(before.row), texts(after), this.#now());
+    const lost = lostTexts(texts(before.row), texts(after), isoTime(this.#now()));
     if (lost.length > 0) this.#losses.push({ key, texts: lost });
   }
 

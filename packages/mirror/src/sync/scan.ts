@@ -3,9 +3,9 @@ import { bundlePath, parseBundlePath } from "../format/layout.js";
 import { PAGE_SIZE } from "../paging/offset.js";
 import { settleAll } from "../settle.js";
 import { Checkpoint } from "./checkpoint.js";
-import { noteGap, takeTurn } from "./follow-up.js";
 import { PackedRow } from "./packed-row.js";
-import type { Run } from "./run.js";
+import type { Context } from "./context.js";
+import { claimTurn, noteGap } from "./top-level.js";
 import { walk } from "./walk.js";
 
 /** A listing that has pages left. */
@@ -39,7 +39,7 @@ export class Scan {
   startedAt: number | undefined;
   /** Whether some listing took more than a page. */
   paged = false;
-  readonly #run: Run;
+  readonly #context: Context;
   readonly #checkpoint: Checkpoint<Saved>;
   readonly #basis: string | null;
   readonly #list: (since: string) => Listing[];
@@ -49,22 +49,22 @@ export class Scan {
 
   /** `basis` is the manifest's value that this scan will move on. Progress from another basis is void. */
   constructor(
-    run: Run,
+    context: Context,
     name: "bootstrap" | "delta" | "reconciliation",
     basis: string | null,
     list: (since: string) => Listing[],
     /** Rows are wanted fresh, so saved ones are used only where they spare reading pages again. */
     wantsFresh = false,
   ) {
-    this.#run = run;
-    this.#checkpoint = new Checkpoint(run, name);
+    this.#context = context;
+    this.#checkpoint = new Checkpoint(context, name);
     this.#basis = basis;
     this.#list = list;
     const saved = this.#checkpoint.read((state, rows) => ({
       ...state,
       items: rows.flatMap((bytes, at) => {
-        const key = parseBundlePath(run.layout, state.paths[at] ?? "");
-        return key ? PackedRow.read(run.forge, key.kind, bytes) : [];
+        const key = parseBundlePath(context.forge.normaliser.layout, state.paths[at] ?? "");
+        return key ? PackedRow.read(context.forge, key.kind, bytes) : [];
       }),
     }));
     this.resumed =
@@ -94,7 +94,7 @@ export class Scan {
     this.since ??= since;
     const waiting = this.#walks.filter(({ next }) => next === undefined);
     const listings = this.#list(since).filter(({ name }) => !waiting.some((other) => other.name === name));
-    const lagging = this.resumed ? this.lagging : (this.#run.manifest.feeds ?? {});
+    const lagging = this.resumed ? this.lagging : (this.#context.manifest.before.feeds ?? {});
     for (const { name, optional } of listings) if (optional) this.lagging[name] = lagging[name] ?? since;
     const begin = (some: Listing[]): Walk[] => {
       const walks = some.map(({ name }) => ({ name, since: this.lagging[name] ?? since }));
@@ -108,7 +108,9 @@ export class Scan {
     });
     // These come second, since the server's time is known only once it has answered.
     await this.#read(
-      begin(listings.filter(({ name, intervalMs }) => intervalMs && takeTurn(this.#run, name, intervalMs))),
+      begin(
+        listings.filter(({ name, intervalMs }) => intervalMs && claimTurn(this.#context, name, intervalMs)),
+      ),
     );
   }
 
@@ -159,10 +161,10 @@ export class Scan {
     const listing = this.#list(state.since).find(({ name }) => name === state.name);
     try {
       if (listing) await this.#gather(listing, state, onPage);
-      if (listing?.optional) noteGap(this.#run, state.name, undefined);
+      if (listing?.optional) noteGap(this.#context, state.name, undefined);
     } catch (error) {
-      if (!listing?.optional || !(error instanceof Error)) throw error;
-      noteGap(this.#run, state.name, error);
+      if (!listing?.optional) throw error;
+      noteGap(this.#context, state.name, error);
       if (!(Date.parse(this.lagging[state.name] ?? "") < Date.parse(state.since)))
         this.lagging[state.name] = state.since;
     }
@@ -170,9 +172,9 @@ export class Scan {
   }
 
   async #gather(listing: Listing, state: Walk, onPage?: (at: number) => void): Promise<void> {
-    for await (const { items = [], hints = [], next, at } of walk(this.#run, listing, state.next)) {
+    for await (const { items = [], hints = [], next, at } of walk(this.#context, listing, state.next)) {
       onPage?.(at);
-      for (const item of items) keepNewer(this.items, PackedRow.of(this.#run.forge, item));
+      for (const item of items) keepNewer(this.items, PackedRow.of(this.#context.forge, item));
       for (const hint of hints) this.hints.set(hint.id, hint);
       if (next === undefined) break;
       state.next = next;

@@ -1,188 +1,204 @@
+// The cheap step of a sync: list what changed since the cursor, plan, fetch, and move the cursor.
 import { codeOf } from "../errors.js";
 import type { Listed, Overview } from "../forge.js";
-import { bundlePath, CHANGED_FILE } from "../format/layout.js";
+import { listBundles } from "../format/bundle.js";
+import { CHANGED_FILE, parseBundlePath } from "../format/layout.js";
 import { joinRows } from "../format/serialise.js";
 import { PAGE_SIZE } from "../paging/offset.js";
+import { byPath, type Job } from "../plan/job.js";
+import { isReconciliationDue } from "../plan/reconciliation.js";
+import { planUpdate } from "../plan/update.js";
+import { isoTime } from "../time.js";
 import { pendingListings } from "./backfill.js";
-import {
-  fetchWeeklyFiles,
-  pulseReviews,
-  retryGaps,
-  saveTopLevel,
-  takeTurn,
-  workAfterPulse,
-} from "./follow-up.js";
-import { recheckItem, syncItem, type Job } from "./items.js";
-import { enterRows, planLeftovers, planRechecks, type Recheck } from "./plan.js";
-import { workOn, type Progress } from "./pool.js";
-import { beginReconciliation, isReconciliationDue, noteVanished } from "./reconcile.js";
-import { isoTime, type Run } from "./run.js";
+import { readBundleStates } from "./bundle-states.js";
+import type { Context } from "./context.js";
+import type { Executor } from "./executor.js";
+import { planFollowUp, pulseReviews, retryGaps } from "./follow-up.js";
+import { beginReconciliation } from "./reconcile.js";
 import { keepNewer, Scan } from "./scan.js";
+import { claimTurn, fetchWeeklyFiles, saveTopLevel } from "./top-level.js";
 
 /** A change can become visible a little after the time it carries. */
 const OVERLAP_MS = 5 * 60_000;
-/** A window that stays still is read on every run, so it must stay small. */
-const MAX_STILL_WINDOW = 99;
-/** After this long, items that vanished together are left to the weekly pass. */
-const VANISHED_WAIT_MS = 7 * 24 * 3_600_000;
 
-async function start(run: Run): Promise<Overview> {
-  const { manifest, connection } = run;
+interface Scans {
+  /** All open items, if this run lists them. */
+  listing: Scan;
+  /** What changed since the cursor. */
+  delta: Scan;
+}
+
+async function start(context: Context): Promise<Overview> {
+  const { manifest, connection, identity } = context;
   const overview = await connection.start();
-  const { project, files = {}, unsupported, disabled = [] } = overview;
-  if (project ?? !manifest.project) {
-    const known = manifest.project !== undefined;
-    await run.identity.prove(project);
-    if (!known) await run.saveManifest();
-  }
-  await saveTopLevel(run, files);
-  manifest.unsupported_resources = unsupported;
-  run.disabled = disabled;
-  manifest.backfill_in_progress = pendingListings(run).some(({ optional }) => !optional);
+  if (overview.project ?? !manifest.before.project) await identity.prove(overview.project);
+  if (!manifest.before.project) await manifest.save();
+  await saveTopLevel(context, overview.files ?? {});
+  const backfillPending = pendingListings(context).some(({ optional }) => !optional);
+  manifest.note({ unsupported: overview.unsupported, backfillPending });
   return overview;
 }
 
-/** Reads what changed, newest first, and then the pages that earlier runs left. */
-async function readChanges(run: Run, delta: Scan, listing: Scan): Promise<void> {
-  const cursor = run.manifest.cursor.next_safe;
-  const from = delta.startedAt ?? (cursor === null ? listing.startedAt : Date.parse(cursor)) ?? 0;
-  const since = isoTime(Math.floor((from - OVERLAP_MS) / 1000) * 1000);
-  run.manifest.cursor.used = delta.since ?? since;
-  await delta.readNewest(since);
-  await delta.readRest();
+function mustListOpen({ manifest, open }: Context, { delta }: Scans, relistOpen: boolean): boolean {
+  const { cursor, listing_in_progress: unfinished, vanished_at: vanishedAt } = manifest.before;
+  const isFirst = cursor.next_safe === null;
+  if ((isFirst && !delta.resumed) || open.incomplete || unfinished || vanishedAt) return true;
+  // A long first sync spends its runs on details. The rows are listed afresh once it is through.
+  return relistOpen && !(isFirst && open.pending().length > PAGE_SIZE);
 }
 
-/** Enters what the scans have read so far, and gives the items whose details are behind. */
-async function enterScans(run: Run, delta: Scan, listing: Scan): Promise<Map<string, Job>> {
+/** Reads the open items if need be, then what changed, and then the pages that earlier runs left. */
+async function readRows(context: Context, scans: Scans, relistOpen: boolean): Promise<void> {
+  const { listing, delta } = scans;
+  if (!listing.resumed && mustListOpen(context, scans, relistOpen)) await listing.read();
+  const cursor = context.manifest.before.cursor.next_safe;
+  const from = delta.startedAt ?? (cursor === null ? listing.startedAt : Date.parse(cursor)) ?? 0;
+  const since = isoTime(Math.floor((from - OVERLAP_MS) / 1000) * 1000);
+  context.manifest.note({ since: delta.since ?? since });
+  await delta.readNewest(since);
+  await delta.readRest();
+  await listing.readRest();
+}
+
+/** Plans from what the scans have read so far, enters that in the index, and gives what is to be fetched. */
+async function plan(context: Context, executor: Executor, { listing, delta }: Scans): Promise<Job[]> {
+  const { open, store } = context;
+  const { layout } = context.forge.normaliser;
+  const manifest = context.manifest.current;
   const [earlier, later] = delta.resumed && !listing.resumed ? [delta, listing] : [listing, delta];
   const rows = new Map<string, Listed>(earlier.items);
   for (const item of later.items.values()) keepNewer(rows, item);
-  const jobs = await enterRows(run, rows.values(), listing.startedAt !== undefined);
-  if (!listing.finished) return jobs;
-  run.open.load();
-  // A full listing lacks what was closed, deleted or moved, and only the item itself says which.
-  const vanished = run.open.all().filter((key) => {
-    const path = bundlePath(key);
-    if (listing.items.has(path) || jobs.has(path) || run.disabled.includes(key.kind)) return false;
-    const current = delta.items.get(path);
-    return !current || Date.parse(current.updatedAt) < (listing.startedAt ?? 0) - 1000;
+  const { startedAt, finished, items: paths } = listing;
+  // The open lists are large, so they are loaded only for the kinds that a first plan touches.
+  if (startedAt !== undefined) open.load();
+  const pending = byPath(open.pending());
+  const bundles = await readBundleStates(context, listBundles(store.dir, layout), {
+    needsMarker: (path) => rows.has(path) || pending.has(path),
   });
-  await noteVanished(run, vanished);
-  for (const key of vanished) run.open.doubt(key);
-  return jobs;
+  const facts = {
+    rows,
+    listing: startedAt === undefined ? undefined : { paths, startedAt, finished },
+    bundles,
+    owed: (manifest.owed ?? []).flatMap((path) => parseBundlePath(layout, path) ?? []),
+    disabled: executor.fetcher.disabled,
+    backfilling: manifest.backfill_in_progress === true || manifest.unfinished_bundles !== undefined,
+  };
+  let planned = planUpdate({ ...facts, open: byPath(open.all()) });
+  const touched = [...planned.jobs, ...planned.index.map(({ item }) => item)];
+  if (open.load(touched.map(({ kind }) => kind))) {
+    for (const [path, state] of await readBundleStates(context, open.pending())) bundles.set(path, state);
+    planned = planUpdate({ ...facts, open: byPath(open.all()) });
+  }
+  await executor.updateIndex(planned);
+  return planned.jobs;
 }
 
-/** Lists first, and publishes the index before any request is spent on details. */
-async function list(run: Run, delta: Scan, listing: Scan, relistOpen: boolean): Promise<Job[]> {
-  const { open, manifest } = run;
-  const first = manifest.cursor.next_safe === null && !delta.resumed;
-  if (manifest.reconciliation_in_progress) open.load();
-  // A long first sync spends its runs on details. The rows are listed afresh once it is through.
-  const isBusy = manifest.cursor.next_safe === null && open.pending().length > PAGE_SIZE;
-  const unsure =
-    open.incomplete || manifest.listing_in_progress === true || manifest.vanished_at !== undefined;
-  const relist = first || unsure || (relistOpen && !isBusy);
+/** Lists and plans, and writes the index before any request is spent on details. */
+async function listAndPlan(
+  context: Context,
+  executor: Executor,
+  scans: Scans,
+  relistOpen: boolean,
+): Promise<Job[]> {
+  const { open, manifest, connection } = context;
+  const { listing, delta } = scans;
   let jobs;
   try {
-    if (relist && !listing.resumed) await listing.read();
-    await readChanges(run, delta, listing);
-    await listing.readRest();
-    if (manifest.reconciliation_in_progress || isReconciliationDue(run)) await beginReconciliation(run);
-    jobs = await planLeftovers(run, await enterScans(run, delta, listing));
+    if (manifest.current.reconciliation_in_progress) open.load();
+    await readRows(context, scans, relistOpen);
+    if (
+      manifest.current.reconciliation_in_progress ||
+      isReconciliationDue(manifest.before, connection.usage().now)
+    )
+      await beginReconciliation(context, executor.fetcher);
+    jobs = await plan(context, executor, scans);
+    // Loading an open list may have shown it to be damaged.
     if (open.incomplete && !listing.finished) {
       await listing.read();
-      jobs = await planLeftovers(run, await enterScans(run, delta, listing));
+      jobs = await plan(context, executor, scans);
     }
   } catch (error) {
     await listing.save();
     await delta.save();
-    if (listing.startedAt !== undefined) {
-      // The next run must learn that the lists are not whole, so this goes before they are published.
-      manifest.listing_in_progress = true;
-      await run.saveManifest();
-    }
-    if (!run.signal.aborted) await enterScans(run, delta, listing);
+    // The next run must learn that the lists are not whole, so this goes before they are written.
+    if (listing.startedAt !== undefined) await manifest.save({ listingUnfinished: true });
+    if (!context.signal.aborted) await plan(context, executor, scans);
     if (listing.startedAt !== undefined) open.incomplete = false;
     throw error;
   }
   open.incomplete = false;
-  await open.publish();
-  if (jobs.length > 0 && (first || delta.paged)) await delta.save();
-  manifest.listing_in_progress = undefined;
+  await open.save();
+  if (jobs.length > 0 && (manifest.before.cursor.next_safe === null || delta.paged)) await delta.save();
+  manifest.note({ listingUnfinished: false });
   await listing.discard();
   return jobs;
 }
 
-/** Fetches what is behind, and polls. The cursor need not wait for polls, so their quota stop is given back. */
-async function fetchChanges(
-  run: Run,
-  delta: Scan,
+/** The cursor waits for the jobs and the hints alone. A quota that runs out after them is given back, not thrown. */
+async function execute(
+  context: Context,
+  executor: Executor,
   jobs: readonly Job[],
-  { weekly = {} }: Overview,
+  delta: Scan,
+  overview: Overview,
 ): Promise<Error | undefined> {
-  const progress: Progress = { phase: "update", done: 0, total: 0 };
-  const recheck = (items: Recheck[]): Promise<void> =>
-    workOn(run, progress, items, (item) => recheckItem(run, item, item.hints, item.poll));
+  let isCaughtUp = false;
   try {
-    await workAfterPulse(run, progress, jobs, (job) => syncItem(run, job, "if-behind"));
-    const rechecks = planRechecks(run, [...delta.hints.values()]);
-    await recheck(rechecks.filter(({ hints }) => hints.length > 0));
-    const followUp = async (): Promise<void> => {
-      await recheck(rechecks.filter(({ hints }) => hints.length === 0));
-      await retryGaps(run, progress);
-      if (!run.manifest.reconciliation_in_progress) await pulseReviews(run, progress);
-      await fetchWeeklyFiles(run, weekly);
-    };
-    return await followUp().then(
-      () => undefined,
-      (error: unknown) => {
-        if (codeOf(error) === "ERR_RATE_LIMITED") return error as Error;
-        throw error;
-      },
-    );
-  } finally {
+    await executor.fetch(jobs);
+    const { watched, rechecks } = planFollowUp(context, executor, [...delta.hints.values()]);
+    await executor.recheck(rechecks.filter(({ hints }) => hints.length > 0));
+    isCaughtUp = true;
+    await executor.recheck(rechecks.filter(({ hints }) => hints.length === 0));
+    await retryGaps(context, executor, watched);
+    await pulseReviews(context, executor);
+    await fetchWeeklyFiles(context, overview);
+    return undefined;
+  } catch (error) {
+    if (isCaughtUp && codeOf(error) === "ERR_RATE_LIMITED") return error as Error;
     // Left in the checkpoint, they would be asked for in every run, which can take its whole quota.
-    for (const path of run.retired) delta.items.delete(path);
+    for (const path of executor.fetcher.gone) delta.items.delete(path);
+    await delta.save();
+    throw error;
   }
 }
 
-/** The cheap step of a sync: everything that changed since the cursor. It moves the cursor, also past items that fail. */
-export async function update(run: Run): Promise<Error | undefined> {
-  const { manifest, connection } = run;
-  const overview = await start(run);
+/** Gives the error of a quota that ran out after the mirror had caught up. `localNow` reads the local clock. */
+export async function update(
+  context: Context,
+  executor: Executor,
+  localNow: () => number,
+): Promise<Error | undefined> {
+  const { manifest, connection, open, store } = context;
+  const { failures, gone, disabled, changed: changedBundles } = executor.fetcher;
+  const overview = await start(context);
   const { relistOpen = false } = overview;
-  const cursor = manifest.cursor.next_safe;
-  const listing = new Scan(run, "bootstrap", cursor, () => connection.list("open"), relistOpen);
-  const delta = new Scan(run, "delta", cursor, (since) => connection.list({ since }));
-  const jobs = await list(run, delta, listing, relistOpen);
+  disabled.push(...(overview.disabled ?? []));
 
-  const quotaStop = await fetchChanges(run, delta, jobs, overview).catch(async (error: unknown) => {
-    await delta.save();
-    throw error;
-  });
-  const reached = delta.startedAt ?? 0;
-  if (cursor === null) manifest.last_reconciliation_at ??= isoTime(reached);
+  const cursor = manifest.before.cursor.next_safe;
+  const listing = new Scan(context, "bootstrap", cursor, () => connection.list("open"), relistOpen);
+  const delta = new Scan(context, "delta", cursor, (since) => connection.list({ since }));
+  const jobs = await listAndPlan(context, executor, { listing, delta }, relistOpen);
+  const quotaStop = await execute(context, executor, jobs, delta, overview);
 
-  await run.open.publish();
-  const changed = [...delta.items.values()].filter(({ kind }) => kind.openList !== undefined);
-  await run.store.put(CHANGED_FILE, joinRows(changed.map(({ bytes }) => bytes)));
-  manifest.counts.changed_reviews = changed.filter(({ kind }) => kind.isReview).length;
-  manifest.counts.changed_issues = changed.length - manifest.counts.changed_reviews;
-
-  const small = !delta.paged && Math.max(delta.items.size, delta.hints.size) <= MAX_STILL_WINDOW;
-  const idle = jobs.length === 0 && run.changed.size === 0;
-  // The same query as last time can be answered with a free 304.
-  const still = !relistOpen && idle && small;
-  // A login that sees nothing sees no changes either, so the cursor waits for the items to come back.
-  if (reached - Date.parse(manifest.vanished_at ?? "") > VANISHED_WAIT_MS) manifest.vanished_at = undefined;
-  const stays =
-    cursor !== null && Date.parse(cursor) <= reached && (still || manifest.vanished_at !== undefined);
-  if (!stays) manifest.cursor.next_safe = isoTime(reached);
-  manifest.feeds = Object.keys(delta.lagging).length > 0 ? delta.lagging : undefined;
-  manifest.backfill_in_progress = pendingListings(run).some(
-    ({ name, intervalMs }) => !intervalMs || takeTurn(run, name, intervalMs),
+  await open.save();
+  const changed = [...delta.items].flatMap(([path, item]) =>
+    item.kind.openList && !gone.has(path) ? item : [],
   );
-  await run.complete();
+  await store.put(CHANGED_FILE, joinRows(changed.map(({ bytes }) => bytes)));
+  // A window that stays still is read on every run, so it must fit in less than a page.
+  const isSmall = !delta.paged && Math.max(delta.items.size, delta.hints.size) < PAGE_SIZE;
+  await manifest.save({
+    caughtUp: {
+      reached: delta.startedAt ?? 0,
+      keepsCursor: !relistOpen && isSmall && jobs.length === 0 && changedBundles.size === 0,
+      changed,
+      laggingFeeds: delta.lagging,
+      completedAt: failures.size === 0 ? localNow() : undefined,
+    },
+    backfillPending: pendingListings(context).some(
+      ({ name, intervalMs }) => !intervalMs || claimTurn(context, name, intervalMs),
+    ),
+  });
   await delta.discard();
   return quotaStop;
 }

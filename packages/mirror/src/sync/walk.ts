@@ -2,32 +2,32 @@ import { field } from "../fields.js";
 import type { Listing, Page } from "../forge.js";
 import { guardChain } from "../paging/guard.js";
 import { endsRun, isTransient } from "../parts.js";
-import type { Run } from "./run.js";
+import type { Context } from "./context.js";
 
 /** Reads a listing to its end, from a saved cursor or from the top. `at` is the server's time of each page. */
 export async function* walk(
-  run: Run,
+  context: Context,
   listing: Listing,
   saved: string | undefined,
 ): AsyncGenerator<Page & { at: number }> {
   const guard = guardChain(listing.name);
   let page = await listing.read(saved).catch((error: unknown) => {
     // A cursor can expire while it lies in a checkpoint, but an outage is no reason to start again.
-    if (saved === undefined || run.signal.aborted || endsRun(error) || isTransient(error)) throw error;
+    if (saved === undefined || context.signal.aborted || endsRun(error) || isTransient(error)) throw error;
     return listing.read(undefined);
   });
   for (let pages = 1, records = 0; ; pages++) {
-    const at = run.connection.usage().now;
+    const at = context.connection.usage().now;
     const early = page.early?.flatMap(({ content }) => content);
     const entries = page.items ?? page.hints ?? early ?? [];
     guard(
       entries.map((entry) => field(entry, "id")),
       page.next,
     );
-    await (early ? run.identity.prove() : run.identity.admit(page.items ?? []));
+    await (early ? context.identity.prove() : context.identity.admit(page.items ?? []));
     records += entries.length;
-    run.manifest.pages_completed++;
-    run.emit({ type: "page", listing: listing.name, pages, records, done: page.next === undefined });
+    context.manifest.note({ pages: (context.manifest.outcome.pages ?? 0) + 1 });
+    context.emit({ type: "page", listing: listing.name, pages, records, done: page.next === undefined });
     yield { ...page, at };
     if (page.next === undefined) return;
     page = await listing.read(page.next);

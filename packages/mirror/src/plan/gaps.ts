@@ -1,13 +1,13 @@
 // What a file that could not be fetched costs, and when it is asked for again.
 import { codeOf, messageOf, MirrorError } from "../errors.js";
+import { field, unlessEmpty } from "../fields.js";
 import type { Patch, Stored } from "../forge.js";
 import type { Gap, SyncMeta } from "../format/bundle.js";
 import { ABSENT, isTransient } from "../parts.js";
 import { printable } from "../text.js";
-import { isoTime } from "./run.js";
+import { isoTime, WEEK_MS } from "../time.js";
 
 const FIRST_PAUSE_MS = 15 * 60_000;
-const LONGEST_PAUSE_MS = 7 * 24 * 3_600_000;
 const MAX_REASON_LENGTH = 300;
 
 export function reasonOf(error: unknown): string {
@@ -19,7 +19,7 @@ function gapFor(error: Error, earlier: Gap | undefined, now: number): Gap {
   if (codeOf(error) === "ERR_NO_PERMISSION") return { reason, lacks_permission: true };
   if (!isTransient(error) && codeOf(error) !== "ERR_CONTRADICTED") return { reason };
   const tries = (earlier?.tries ?? 0) + 1;
-  const pauseMs = tries === 1 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (tries - 2), LONGEST_PAUSE_MS);
+  const pauseMs = tries === 1 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (tries - 2), WEEK_MS);
   return { reason, tries, retry_at: isoTime(now + pauseMs) };
 }
 
@@ -29,16 +29,12 @@ export function isRetryDue(meta: SyncMeta | undefined, now: number): boolean {
   );
 }
 
-export interface SortedParts {
+export interface SortedParts extends Pick<Patch, "watch"> {
   /** By name: the content to write, or `ABSENT`. */
   files: Record<string, unknown>;
   marks: Pick<SyncMeta, "incomplete" | "gaps" | "files">;
   /** The errors that became gaps, by file. */
   failures: Map<string, Error>;
-}
-
-function unlessEmpty<T extends object>(record: T): T | undefined {
-  return Object.keys(record).length > 0 ? record : undefined;
 }
 
 /** Sorts a forge's answers into files to write and gaps to mark. It throws the error of a required part. */
@@ -50,8 +46,7 @@ export function sortParts({ kind, meta, read }: Stored, patch: Patch, now: numbe
   const failures = new Map<string, Error>();
   for (const { file, required, added: isAdded, empty = [] } of kind.parts) {
     const answer = patch.files[file];
-    const failed = answer instanceof Error;
-    if (failed) {
+    if (answer instanceof Error) {
       if (required && codeOf(answer) !== "ERR_CONTRADICTED") throw answer;
       failures.set(file, answer);
       incomplete[file] = "unavailable";
@@ -67,17 +62,13 @@ export function sortParts({ kind, meta, read }: Stored, patch: Patch, now: numbe
     }
     if (isAdded && (file in files ? answer !== ABSENT : read(file) !== undefined)) added.push(file);
   }
+  if (kind.files[0] in files && field(files[kind.files[0]], "id") === undefined) {
+    throw new MirrorError("ERR_BAD_RESPONSE", `The forge sent something that is no ${kind.noun}.`);
+  }
   const marks = {
     incomplete: unlessEmpty(incomplete),
     gaps: unlessEmpty(gaps),
     files: kind.parts.some((part) => part.added) ? added : undefined,
   };
-  return { files, marks, failures };
-}
-
-/** Requires the item itself, which is the first file, to be an object. */
-export function checkMainFile({ kind }: Stored, files: Record<string, unknown>): void {
-  const main = files[kind.files[0]];
-  if (main === undefined || (typeof main === "object" && main !== null && "id" in main)) return;
-  throw new MirrorError("ERR_BAD_RESPONSE", `The forge sent something that is no ${kind.noun}.`);
+  return { files, marks, failures, watch: patch.watch };
 }

@@ -1,0 +1,181 @@
+import type { Clock } from "@x/backoff";
+import { codeOf, messageOf, MirrorError } from "../errors.js";
+import type { Forge } from "../forge.js";
+import { AUTHENTICATED_MARK, WARNING_FILE } from "../format/layout.js";
+import { isWrittenByRustTool, type Manifest } from "../format/manifest.js";
+import { reasonOf } from "../plan/gaps.js";
+import type { Store } from "../store/store.js";
+import { adopt } from "./adopt.js";
+import { backfill } from "./backfill.js";
+import type { Context } from "./context.js";
+import { findClaim } from "./destination.js";
+import { Executor } from "./executor.js";
+import { Identity } from "./identity.js";
+import { ItemFetcher } from "./item-fetcher.js";
+import { OpenItems } from "./open-items.js";
+import { ManifestWriter } from "./outcome.js";
+import { beginReconciliation, reconcile } from "./reconcile.js";
+import type { SyncReport } from "./report.js";
+import { update } from "./update.js";
+
+const WARNING = `This directory is a forge-sync mirror of a project's issues and code reviews.
+It may hold private data. Check before you share it, copy it or widen its permissions.
+`;
+
+export interface AttemptOptions extends Pick<Context, "store" | "forge" | "signal" | "emit"> {
+  clock: Clock;
+  programVersion: string;
+  approvalWords: readonly string[];
+  /** Collects the bundles whose content changed. */
+  changed: Set<string>;
+  /** The caller's own signal. Unlike a lost lock, it is a stop and no failure. */
+  interrupt: AbortSignal | undefined;
+}
+
+function itemsFailed(failures: ReadonlyMap<string, string>): MirrorError {
+  const [first = "", ...others] = [...failures.keys()].sort((a, b) =>
+    a.localeCompare(b, "en", { numeric: true }),
+  );
+  const more = others.length > 0 ? ` (and ${others.length} more: ${others.slice(0, 5).join(", ")})` : "";
+  return new MirrorError(
+    "ERR_ITEMS_FAILED",
+    `Could not mirror ${first}${more}: ${failures.get(first) ?? ""}`,
+    {
+      hint: "The other items are saved. Run again to retry what failed.",
+    },
+  );
+}
+
+async function everAuthenticated(store: Store, forge: Forge, before: Manifest | undefined): Promise<boolean> {
+  // Items without a manifest could have come from anywhere.
+  const unknown = !before && forge.normaliser.layout.kinds.some(({ directory }) => store.has(directory));
+  if (forge.authenticated || before?.authenticated || unknown)
+    await store.put(AUTHENTICATED_MARK, Buffer.alloc(0));
+  return store.has(AUTHENTICATED_MARK);
+}
+
+/** One try at bringing a mirror up to date: an update, and then the slow work. `--wait` makes several. */
+export class Attempt {
+  readonly context: Context;
+  /** Why the latest step ended early, if it did. */
+  stopped: SyncReport["stopped"] = null;
+  readonly #options: AttemptOptions;
+  readonly #fetcher: ItemFetcher;
+  /** How many bundles had changed when the project's visibility was last known, or undefined if it is not. */
+  #changedWhenVisible: number | undefined;
+
+  private constructor(options: AttemptOptions, before: Manifest | undefined, authenticated: boolean) {
+    const { store, forge, signal, emit, clock, programVersion, changed } = options;
+    const connection = forge.connect({ signal, cache: store.cache });
+    const open = new OpenItems(store, forge, () => connection.usage().now);
+    const start = { programVersion, startedAt: clock.now(), authenticated };
+    const manifest = new ManifestWriter(store, forge, before, start, () => ({
+      ...connection.usage(),
+      open: open.all(),
+    }));
+    const identity = new Identity(store.dir, manifest, forge, connection);
+    this.context = { forge, connection, identity, store, open, manifest, signal, emit };
+    this.#options = options;
+    this.#fetcher = new ItemFetcher(this.context, changed, options.approvalWords);
+    manifest.note({ items: this.#fetcher });
+    if (before?.visibility && !before.visibility_unconfirmed) this.#changedWhenVisible = changed.size;
+  }
+
+  static async begin(options: AttemptOptions, reconcileNow: boolean): Promise<Attempt> {
+    const { store, forge, signal } = options;
+    const before = findClaim(store.dir);
+    if (!before || isWrittenByRustTool(before)) await adopt(store, forge, before, signal);
+    const attempt = new Attempt(options, before, await everAuthenticated(store, forge, before));
+    if (reconcileNow) await beginReconciliation(attempt.context, attempt.#fetcher);
+    return attempt;
+  }
+
+  update(): Promise<void> {
+    return this.#step(async () => {
+      await this.context.store.put(WARNING_FILE, Buffer.from(WARNING));
+      const executor = new Executor(this.context, this.#fetcher, "update");
+      const quotaStop = await update(this.context, executor, () => this.#options.clock.now());
+      if (quotaStop) throw quotaStop;
+    });
+  }
+
+  /** The weekly pass and the closed items, if the update got to its end and left some quota. */
+  async backfill(full: boolean): Promise<void> {
+    const { context } = this;
+    const { reconciliation_in_progress: reconciling, backfill_in_progress: backfilling } =
+      context.manifest.current;
+    if (
+      !context.manifest.outcome.caughtUp ||
+      this.stopped?.reason === "quota" ||
+      !(reconciling || backfilling)
+    )
+      return;
+    await this.#step(async () => {
+      if (reconciling) await reconcile(context, new Executor(context, this.#fetcher, "reconciliation"), full);
+      if (context.manifest.current.backfill_in_progress)
+        await backfill(context, new Executor(context, this.#fetcher, "backfill"));
+    });
+  }
+
+  /** Runs a step, and records how it ended. A failure is thrown once the manifest has it. */
+  async #step(work: () => Promise<void>): Promise<void> {
+    const { manifest, store, connection, open, forge } = this.context;
+    const { failures, watches } = this.#fetcher;
+    let failure: unknown;
+    this.stopped = null;
+    try {
+      await manifest.save(
+        forge.authenticated ? { visibility: { ...manifest.outcome.visibility, unconfirmed: true } } : {},
+      );
+      await work();
+    } catch (error) {
+      this.stopped = this.#asStop(error);
+      if (!this.stopped) failure = error;
+    }
+    if (forge.authenticated) await this.#noteVisibility(!failure && !this.stopped);
+    // A run that has lost its lock writes no more.
+    store.lock.assertHeld();
+    connection.finish?.();
+    watches.save();
+    // A full disk may have room for the manifest though not for the lists. The first error is the one to tell.
+    await open.save().catch((error: unknown) => (failure ??= error));
+    const onlyItemsFailed = !failure && failures.size > 0;
+    if (onlyItemsFailed) failure = itemsFailed(failures);
+    const reason = failure ?? this.stopped?.message;
+    const end = {
+      at: this.#options.clock.now(),
+      failed: !!failure,
+      onlyItemsFailed,
+      reason: reason ? reasonOf(reason) : null,
+    };
+    await manifest.save({ end }).catch((error: unknown) => {
+      failure ??= error;
+      manifest.note({ end: { ...end, failed: true } });
+    });
+    if (failure) throw failure instanceof Error ? failure : new Error(messageOf(failure));
+  }
+
+  /** A project can turn private at any time, so what a login stored counts as public only after a later look. */
+  async #noteVisibility(canAsk: boolean): Promise<void> {
+    const { manifest, identity } = this.context;
+    const { changed, failures } = this.#fetcher;
+    let { isPublic } = manifest.outcome.visibility ?? {};
+    const storedLists = manifest.outcome.weeklyFilesAt !== undefined && isPublic === undefined;
+    if (this.#changedWhenVisible !== changed.size || failures.size > 0 || storedLists) {
+      const project = canAsk ? await identity.reprove().catch(() => undefined) : undefined;
+      if (!project) return;
+      isPublic = project.isPublic;
+      this.#changedWhenVisible = changed.size;
+    }
+    manifest.note({ visibility: { isPublic, unconfirmed: false } });
+  }
+
+  #asStop(error: unknown): SyncReport["stopped"] {
+    if (this.#options.interrupt?.aborted) return INTERRUPTED;
+    if (codeOf(error) !== "ERR_RATE_LIMITED") return null;
+    const { retryInMs = 0 } = error as { retryInMs?: number };
+    return { reason: "quota", message: messageOf(error), retryAt: this.#options.clock.now() + retryInMs };
+  }
+}
+
+export const INTERRUPTED = { reason: "aborted", message: "Interrupted." } as const;

@@ -1,0 +1,115 @@
+import { codeOf, messageOf } from "../errors.js";
+import { bundlePath, type ItemKey } from "../format/layout.js";
+import { endsRun } from "../parts.js";
+import { vanishedTogether, type Job, type Plan } from "../plan/job.js";
+import type { Recheck } from "../plan/watches.js";
+import { forEachWithPauses } from "./bundle-states.js";
+import { openBundle } from "./bundles.js";
+import type { Context } from "./context.js";
+import type { ItemFetcher } from "./item-fetcher.js";
+import type { Phase } from "./report.js";
+
+/** After this many failures in a row, the fault may be the forge's rather than the items'. */
+const SUSPICIOUS_STREAK = 5;
+/** Some items wait for the disk at any moment, so a few more keep every request slot busy. */
+const SPARE_WORKERS = 4;
+/** A pulse should be fresh when its item is fetched, and its answers are held in memory until then. */
+const PULSE_BATCH = 480;
+
+/** Carries out the plans of one phase. An item that fails is recorded, and the others go on. */
+export class Executor {
+  readonly fetcher: ItemFetcher;
+  readonly #context: Context;
+  readonly #progress: { phase: Phase; done: number; total: number };
+
+  constructor(context: Context, fetcher: ItemFetcher, phase: Phase) {
+    this.fetcher = fetcher;
+    this.#context = context;
+    this.#progress = { phase, done: 0, total: 0 };
+  }
+
+  /** Makes a plan's changes to the index, in memory. */
+  async updateIndex({ index, vanished }: Plan): Promise<void> {
+    const { open, manifest, connection, signal, emit } = this.#context;
+    if (vanishedTogether(vanished, open.all())) {
+      await manifest.save({ vanishedAt: connection.usage().now });
+      emit({
+        type: "warning",
+        message: `${vanished.length} of ${open.all().length} open items vanished at once. Check what the login may see. Their files are kept, and the next runs will look for them again.`,
+      });
+    }
+    await forEachWithPauses(index, signal, (change) => open.apply(change));
+  }
+
+  async fetch(planned: readonly Job[]): Promise<void> {
+    const { connection, store } = this.#context;
+    const jobs = this.#accept(planned);
+    const size = connection.pulse ? PULSE_BATCH : jobs.length;
+    for (let from = 0; from < jobs.length; from += size) {
+      const batch = jobs.slice(from, from + size);
+      const verdicts = await connection.pulse?.(
+        batch.flatMap(({ listed }) =>
+          listed ? { item: listed, stored: openBundle(store.dir, listed) } : [],
+        ),
+      );
+      await this.workOn(batch, async (job) => {
+        const verdict = verdicts?.get(bundlePath(job)) ?? "unknown";
+        if (verdict === "changed" || !job.skipIfPulse?.includes(verdict)) await this.fetcher.fetch(job);
+        else if (verdict === "same") await this.fetcher.passLog.add(bundlePath(job));
+        this.#report(job);
+      });
+    }
+  }
+
+  recheck(rechecks: readonly Recheck[]): Promise<void> {
+    return this.workOn(this.#accept(rechecks), async (recheck) => {
+      await this.fetcher.recheck(recheck);
+      this.#report(recheck);
+    });
+  }
+
+  /** Works on items side by side, in order. */
+  async workOn<T extends ItemKey>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
+    const { forge, identity, signal, emit } = this.#context;
+    const queue = items.values();
+    const endings: unknown[] = [];
+    let streak = 0;
+
+    const attempt = async (item: T): Promise<void> => {
+      try {
+        signal.throwIfAborted();
+        await action(item);
+        streak = 0;
+      } catch (error) {
+        if (signal.aborted || endsRun(error)) throw error;
+        this.fetcher.failures.set(bundlePath(item), messageOf(error));
+        emit({ type: "item-failed", path: bundlePath(item), message: messageOf(error) });
+        if (++streak % SUSPICIOUS_STREAK === 0) await identity.reprove();
+        this.#report(item);
+      }
+    };
+    async function work(): Promise<void> {
+      for (const item of queue) {
+        await attempt(item).catch((error: unknown) => endings.push(error));
+        if (endings.length > 0) return;
+      }
+    }
+
+    await Promise.all(Array.from({ length: forge.concurrency + SPARE_WORKERS }, work));
+    // A real failure matters more than a spent quota.
+    if (endings.length > 0) throw endings.find((error) => codeOf(error) !== "ERR_RATE_LIMITED") ?? endings[0];
+  }
+
+  /** Leaves out what has already failed in this attempt, and counts the rest as work to do. */
+  #accept<T extends ItemKey>(items: readonly T[]): T[] {
+    const untried = items.filter((item) => !this.fetcher.failures.has(bundlePath(item)));
+    this.#progress.total += untried.length;
+    return untried;
+  }
+
+  #report(key: ItemKey): void {
+    this.#progress.done++;
+    const quotaLeft = this.#context.connection.usage().quota?.remaining ?? null;
+    this.#context.emit({ type: "item", ...this.#progress, path: bundlePath(key), quotaLeft });
+  }
+}
