@@ -1,13 +1,13 @@
 import { statSync } from "node:fs";
 import { crc32 } from "node:zlib";
 import { bundlePath, INDEX_FILE, listBundles, MANIFEST_FILE, parseBundlePath } from "@x/mirror/read";
-import { loadState, type MirroredItem } from "../source/item.js";
+import { loadItem, type MirroredItem } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
 import type { CacheOptions } from "./places.js";
 
 /** Raise it when the same mirror gives another digest or other search words. */
-const CACHE_VERSION = 1;
+const CACHE_VERSION = 2;
 
 /** A file system may give two changes this close together the same time. FAT is the coarsest. */
 const TIME_GRAIN_MS = 2000;
@@ -130,7 +130,7 @@ export function survey(mirror: Mirror, earlier: Stamps | undefined, options: Cac
     for (const [at, path] of paths.entries()) {
       if (kept[at] !== -1) continue;
       const key = parseBundlePath(layout, path);
-      yield [at, key && loadState(mirror, rows, key, rows.index?.get(path))];
+      yield [at, key && loadItem(mirror, key, rows)];
       options.onProgress?.({ source: manifest.identity, done: ++done, total });
     }
   }

@@ -1,4 +1,3 @@
-import { bundlePath } from "@x/mirror/read";
 import type { CacheOptions } from "../cache/places.js";
 import { DEFAULT_LIMIT, matcher, type Filter } from "../filter.js";
 import type { Found } from "../list.js";
@@ -21,8 +20,7 @@ export interface Hit extends Listing, Snippet {
 function snippetFor(mirror: Mirror, rows: Rows, facts: Facts, terms: readonly Term[]): Snippet {
   const kind = mirror.normaliser.layout.kinds.find(({ name }) => name === facts.kind);
   const key = kind && { kind, number: facts.number };
-  const row = key && facts.details !== "current" ? rows.index?.get(bundlePath(key)) : undefined;
-  const item = key && loadItem(mirror, rows, key, row);
+  const item = key && loadItem(mirror, key, rows);
   return item ? snippetOf(item, terms) : { snippet: "", highlights: [], file: facts.file };
 }
 

@@ -8,6 +8,7 @@ import {
   META_FILE,
   readIntactJson,
   readMeta,
+  type ChangedFile,
   type Details,
   type Fields,
   type GoneReason,
@@ -17,7 +18,7 @@ import {
   type SyncMeta,
 } from "@x/mirror/read";
 import type { Mirror } from "./mirror.js";
-import type { Rows } from "./rows.js";
+import { Rows } from "./rows.js";
 
 export type State = Item["state"] | GoneReason;
 
@@ -63,7 +64,7 @@ function isBehind(own: Fields, meta: SyncMeta | undefined, row: IndexRow | undef
 }
 
 /** Puts together what the bundle and the top-level files say, whichever is newer. */
-export function loadItem(
+function combine(
   { dir, normaliser }: Mirror,
   rows: Rows,
   key: ItemKey,
@@ -110,14 +111,11 @@ export function loadItem(
   return loaded;
 }
 
-/** Like `loadItem`, but heeds that an item which a published index leaves out is not open any more. */
-export function loadState(
-  mirror: Mirror,
-  rows: Rows,
-  key: ItemKey,
-  row: IndexRow | undefined,
-): MirroredItem | undefined {
-  const item = loadItem(mirror, rows, key, row);
+/** Reads one item, or gives undefined if the mirror has none. Pass one `rows` to read many. */
+export function loadItem(mirror: Mirror, key: ItemKey, rows = new Rows(mirror)): MirroredItem | undefined {
+  const row = rows.indexRow(key);
+  const item = combine(mirror, rows, key, row);
+  // An item that the index leaves out is not open any more.
   if (item?.state !== "open" || row || rows.index === undefined) return item;
   // A sync that has not ended may have written a new item's bundle, but not yet the index.
   const { state, cursor } = mirror.manifest;
@@ -128,4 +126,14 @@ export function loadState(
 /** An entry's file, relative to the root. */
 export function fileOf(item: MirroredItem, file: string): string {
   return `${bundlePath(item.key)}/${file}`;
+}
+
+/** A review's changed files, or null if they are not mirrored. */
+export function loadDiff(
+  { dir, normaliser }: Mirror,
+  { key, incomplete }: MirroredItem,
+): ChangedFile[] | null {
+  const read = (file: string): unknown =>
+    incomplete[file] === "unavailable" ? undefined : readIntactJson(bundleFile(dir, key, file));
+  return normaliser.diff?.(read) ?? null;
 }

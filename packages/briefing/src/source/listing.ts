@@ -12,6 +12,9 @@ export interface Facts {
   draft: boolean;
   labels: string[];
   assignees: string[];
+  milestone: string | null;
+  /** Null if unknown. */
+  comments: number | null;
   created_at: string | null;
   updated_at: string | null;
   closed_at: string | null;
@@ -29,6 +32,10 @@ export interface Listing extends Facts {
   reference: string;
 }
 
+function commentCount({ entries }: MirroredItem): number {
+  return entries.filter(({ type }) => type === "comment").length;
+}
+
 export function factsOf(item: MirroredItem): Facts {
   const { title, state, draft, labels, assignees, created_at, updated_at, closed_at, url, details } = item;
   return {
@@ -40,6 +47,8 @@ export function factsOf(item: MirroredItem): Facts {
     draft,
     labels,
     assignees,
+    milestone: item.milestone ?? null,
+    comments: item.conversation_known ? commentCount(item) : (item.comment_count ?? null),
     created_at,
     updated_at,
     closed_at,

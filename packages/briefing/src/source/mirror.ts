@@ -2,6 +2,7 @@ import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { forProvider, readManifest, type Manifest, type Normaliser } from "@x/mirror/read";
 import type { Conventions } from "../conventions.js";
+import { BriefingError } from "../errors.js";
 
 /** Who is reading a mirror, and who looks after its project. */
 export interface People {
@@ -45,4 +46,15 @@ export function openMirror(
 export function referenceOf({ normaliser }: Mirror, item: { kind: string; number: number }): string {
   const isReview = normaliser.layout.kinds.some((kind) => kind.name === item.kind && kind.isReview);
   return `${isReview ? normaliser.reviewSigil : "#"}${item.number}`;
+}
+
+/** The logins, in lower case, that a login or "@me" stands for. */
+export function loginsOf(mirror: Mirror, login: string): readonly string[] {
+  const logins = login === "@me" ? mirror.me : [loginKey(login)];
+  if (logins.length > 0) return logins;
+  throw new BriefingError(
+    "ERR_BAD_ARGUMENT",
+    `It is not known who you are in ${mirror.manifest.identity}.`,
+    'Give your login with --me, or set "me" in the configuration file.',
+  );
 }

@@ -1,7 +1,9 @@
 import {
   bundlePath,
   INDEX_FILE,
+  listBundles,
   loose,
+  parseBundlePath,
   readIndex,
   readIntactJson,
   unlessDamaged,
@@ -29,6 +31,18 @@ export class Rows {
     return this.#index.rows;
   }
 
+  /** Every item that has a bundle or a row, by bundle path. */
+  keys(): Map<string, ItemKey> {
+    const { dir, normaliser } = this.#mirror;
+    // Bundles come first, because a sync lists an item before it writes the bundle.
+    const keys = new Map(listBundles(dir, normaliser.layout).map((key) => [bundlePath(key), key]));
+    for (const path of this.index?.keys() ?? []) {
+      const key = keys.get(path) ?? parseBundlePath(normaliser.layout, path);
+      if (key) keys.set(path, key);
+    }
+    return keys;
+  }
+
   #readIndex(): Map<string, IndexRow> | undefined {
     const { dir, normaliser } = this.#mirror;
     const rows = unlessDamaged(() => readIndex(dir));
@@ -42,8 +56,8 @@ export class Rows {
   }
 
   /** One item's row, without reading the whole of a large index. */
-  peek(key: ItemKey): IndexRow | undefined {
-    const row = bisectIndex(`${this.#mirror.dir}/${INDEX_FILE}`, key);
+  indexRow(key: ItemKey): IndexRow | undefined {
+    const row = this.#index ? undefined : bisectIndex(`${this.#mirror.dir}/${INDEX_FILE}`, key);
     return row === undefined ? this.index?.get(bundlePath(key)) : (row ?? undefined);
   }
 

@@ -1,0 +1,67 @@
+import type { Action, EarlierText, Entry, Person, Thread, Verdict } from "@x/mirror/read";
+import { fileOf, type MirroredItem } from "../source/item.js";
+
+/** A comment, review, commit or event, as the JSON of `show` gives it. */
+export interface Step {
+  type: Entry["type"];
+  /** Every comment and review has one. It is unique within the item, and safe as an anchor. */
+  id: string | null;
+  url: string | null;
+  author: string | null;
+  role: Person["role"];
+  at: string | null;
+  body: string;
+  verdict: Verdict | null;
+  sha: string | null;
+  action: Action | null;
+  targets: string[];
+  thread: Thread | null;
+  file: string;
+  /** Its earlier wordings, oldest first. Given only on request. */
+  earlier?: EarlierText[];
+  /** The forge no longer has it, and `body` is its last wording. Given only on request. */
+  deleted?: true;
+}
+
+/** A thread with its replies, or any other step alone. */
+export type StepGroup = [Step, ...Step[]];
+
+export function stepOf(item: MirroredItem, entry: Entry): Step {
+  return {
+    type: entry.type,
+    id: entry.id ?? null,
+    url: entry.url ?? null,
+    author: entry.author?.login ?? null,
+    role: entry.author?.role ?? "other",
+    at: entry.at,
+    body: entry.body,
+    verdict: entry.verdict ?? null,
+    sha: entry.sha ?? null,
+    action: entry.action ?? null,
+    targets: entry.targets ?? [],
+    thread: entry.thread ?? null,
+    file: fileOf(item, entry.file),
+  };
+}
+
+/** A forge may wrap each comment on code in a review of its own, which says nothing. */
+function isEmptyReview({ verdict, body, earlier }: Step): boolean {
+  return verdict === "commented" && body === "" && earlier === undefined;
+}
+
+/** Puts each thread where it began, with all its replies. */
+export function groupSteps(steps: readonly Step[]): StepGroup[] {
+  const groups = new Map<string | Step, StepGroup>();
+  for (const step of steps) {
+    if (isEmptyReview(step)) continue;
+    const group = groups.get(step.thread?.id ?? step);
+    if (group) group.push(step);
+    else groups.set(step.thread?.id ?? step, [step]);
+  }
+  return [...groups.values()];
+}
+
+/** How many of these steps a reader gets to see. */
+export function countShown(steps: readonly Step[]): number {
+  return steps.filter((step) => !isEmptyReview(step)).length;
+}
