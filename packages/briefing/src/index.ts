@@ -15,7 +15,7 @@ export { hitsText, listTable, tabSeparated } from "./render/list-text.js";
 export { describeSource } from "./render/sources.js";
 export type { TerminalOptions } from "./render/terminal.js";
 export type { Listing } from "./source/listing.js";
-export { openMirror, type Mirror, type People } from "./source/mirror.js";
+export { openMirror, referenceOf, type Mirror, type People } from "./source/mirror.js";
 export type { SourceStatus } from "./source/status.js";
 export { findItem, keysFor, locate } from "./reference.js";
 export { describeStep, MERGE_WORDS } from "./render/blocks.js";

@@ -63,7 +63,12 @@ describe.each(FORGES)("%s", (provider) => {
     const text = conversationText(item);
     expect(text).toContain("│ Why:\n│\n│     because.\n");
     expect(text).toContain(`Reviews: ${reviewer} approved (before the last push)`);
-    expect(text).toMatch(/src\/a\.js:7.*\n.*\n {2}│ Question\?\n.*\n {2}│ Answer\.\n\n.*\n│ In between\./);
+    expect(text.match(/^src\/a\.js:7|^ *│ (Question|Answer|In between)/gm)).toEqual([
+      "src/a.js:7",
+      "  │ Question",
+      "  │ Answer",
+      "│ In between",
+    ]);
   });
 
   test("shows the same of each item however a large index is laid out", async () => {

@@ -37,6 +37,8 @@ function outline(item: PlacedItem["item"], known: Partial<Facts>): Pick<PlacedIt
     draft: false,
     labels: [],
     assignees: [],
+    milestone: null,
+    comments: null,
     created_at: null,
     updated_at: null,
     closed_at: null,
