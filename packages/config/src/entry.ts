@@ -12,8 +12,12 @@ function checkLogin(mirror: MirrorConfig, forge: ForgeProvider, mistake: Mistake
   if (login && second)
     throw mistake(second.key, `It does not go with "${login.key}".`, "Keep one of the two.");
   const dependent = chosen.find(({ needsToken }) => needsToken);
-  if (dependent && mirror.tokenEnv === undefined)
-    throw mistake(dependent.key, 'It needs "token_env".', `Add that, or remove "${dependent.key}".`);
+  if (dependent && (mirror.tokenEnv ?? mirror.tokenCommand) === undefined)
+    throw mistake(
+      dependent.key,
+      'It needs "token_env" or "token_command".',
+      `Add one, or remove "${dependent.key}".`,
+    );
 }
 
 function checkWildcard({ project, publish }: MirrorConfig, mistake: MistakeAt): void {

@@ -4,7 +4,18 @@ import { isRecord, type ForgeProvider } from "@x/mirror/read";
 import * as v from "valibot";
 import { namesOf, projectLines, settingsOf } from "./settings.js";
 import type { Config, MirrorConfig } from "./types.js";
-import { absolutePath, boolean, count, duration, expandHome, logins, say, table, text } from "./values.js";
+import {
+  absolutePath,
+  boolean,
+  command,
+  count,
+  duration,
+  expandHome,
+  logins,
+  say,
+  table,
+  text,
+} from "./values.js";
 
 const EXAMPLE_REMOTE = "git@example.com:acme/widgets-issues.git";
 
@@ -41,7 +52,7 @@ function keysOf(forges: readonly ForgeProvider[]): v.ObjectEntries {
     for (const name of namesOf(forge)) keys[name] = text("acme/widgets");
     if (forge.check.host) keys.host = text(`${forge.name}.example.com`);
     for (const { key, type, example = "…" } of settingsOf(forge))
-      keys[key] = { boolean, count, path: absolutePath, text: text(example) }[type];
+      keys[key] = { boolean, command, count, path: absolutePath, text: text(example) }[type];
   }
   return keys;
 }

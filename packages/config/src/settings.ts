@@ -8,6 +8,11 @@ const COMMON_SETTINGS: Record<string, Setting> = {
     isLogin: true,
     help: "use the token in this environment variable",
   },
+  token_command: {
+    type: "command",
+    isLogin: true,
+    help: "use the token that this prints; it runs without a shell, and again after a 401",
+  },
   api_url: { type: "text", example: "https://HOST/api", help: "the API's root, if it is not the usual one" },
   concurrency: { type: "count", help: "requests at once" },
   reconcile: { type: "boolean", help: "fetch every open item again now, and repair damaged files" },

@@ -38,6 +38,17 @@ export function texts(example: string): v.GenericSchema<unknown, string[]> {
   );
 }
 
+const NOT_A_COMMAND = say(
+  "It must be a command, or a list of its words.",
+  'For example: "pass show forge-token"',
+);
+
+export const command = v.lazy((value) =>
+  Array.isArray(value)
+    ? v.pipe(v.array(v.string(NOT_A_COMMAND)), v.nonEmpty(NOT_A_COMMAND))
+    : v.pipe(v.string(NOT_A_COMMAND), v.trim(), v.nonEmpty(NOT_A_COMMAND)),
+);
+
 export const boolean = v.boolean(say("It must be true or false.", "Write it without quotes."));
 
 export const count = v.message(

@@ -6,8 +6,8 @@ import type { Normaliser } from "./model.js";
 
 /** One choice, which is both a key of the configuration (`api_url`) and a flag (`--api-url`). */
 export interface Setting {
-  /** A `path` is absolute, and may start with `~/`. */
-  type: "boolean" | "count" | "text" | "path";
+  /** A `path` is absolute, and may start with `~/`. In the file, a `command` may also be a list of its words. */
+  type: "boolean" | "count" | "text" | "path" | "command";
   help: string;
   /** For the message about a text that is missing. */
   example?: string;
@@ -25,6 +25,8 @@ export interface Settings {
   apiUrl?: string;
   /** The name of the environment variable that holds a token. */
   tokenEnv?: string;
+  /** A command that prints a token, as a line or as its words. `tokenFromCommand` of `@x/forge-http` runs it. */
+  tokenCommand?: string | readonly string[];
   concurrency?: number;
 }
 
@@ -40,6 +42,7 @@ export interface OwnedProject {
   id: number;
   /** With its owner, as in `acme/widgets`. */
   name: string;
+  /** A wildcard's `forks = false` and `archived = false` go by these. */
   fork?: boolean;
   archived?: boolean;
 }
