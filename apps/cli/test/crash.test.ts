@@ -52,7 +52,10 @@ it("keeps the good file when the new one does not fit", async () => {
   project.comment(issue, "x".repeat(600_000));
   // The limit on a file's size gives the same short write as a full disk.
   const full = await sync([], { prefix: ["sh", "-c", 'trap "" XFSZ; ulimit -f 500; exec "$@"', "sh"] });
-  expect(full).toMatchObject({ code: 1, stderr: expect.stringContaining("free space") });
+  expect(full).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`The disk that holds ${dir} is full. Nothing mirrored was lost.`),
+  });
   expect(readFileSync(path, "utf8")).toBe(good);
   expect(JSON.parse((await status("--deep", "--json")).stdout)).toMatchObject({
     state: "failed",

@@ -1,4 +1,4 @@
-// A forge package reports how each file of a bundle went. What a failure costs is decided in `sync/gaps.ts`.
+// A forge package reports how each file of a bundle went. What a failure costs is decided in `plan/gaps.ts`.
 import { codeOf, MirrorError } from "./errors.js";
 
 /** In place of a file's content: this item has no such file, and a stored one is removed. */

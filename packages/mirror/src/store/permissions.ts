@@ -1,5 +1,7 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync } from "node:fs";
-import { codeOf, MirrorError, unlessMissing } from "../errors.js";
+import { join } from "node:path";
+import { MirrorError, unlessMissing } from "../errors.js";
+import { STATE_DIRECTORY } from "../format/layout.js";
 import { shellWord } from "../text.js";
 
 /** The modes of everything that is created in a mirror. */
@@ -40,26 +42,35 @@ export function makeDirectory(path: string, mode: number): boolean {
   }
   mkdirSync(path, { mode, recursive: true });
   const made = lstatSync(path).mode;
-  try {
-    if ((made & 0o777) !== mode) chmodSync(path, mode | (made & SETGID));
-  } catch (error) {
-    // A mount with fixed modes refuses or ignores the change. What counts there is the root's mode.
-    if (!["EPERM", "ENOTSUP", "ENOSYS"].includes(codeOf(error) ?? "")) throw error;
-  }
+  if ((made & 0o777) !== mode) chmodSync(path, mode | (made & SETGID));
   return true;
 }
 
-/** Makes a mirror's root if it is new, and gives the modes. It leaves nothing on a mount that cannot keep it private. */
+function fixedModes(root: string, fault: string): MirrorError {
+  return new MirrorError(
+    "ERR_UNSAFE_DESTINATION",
+    `The file system at ${root} ${fault}. Nothing was written.`,
+    {
+      hint: "A mirror can hold private data. Choose another disk, or mount this one as your own, with options such as uid= and dir_mode=0700 or umask=077.",
+    },
+  );
+}
+
+/** Makes a mirror's root and its state directory if they are new. It leaves nothing on a mount that cannot keep them private. */
 export function makeRoot(root: string): { modes: Modes; isNew: boolean } {
   const existing = modesOf(root);
-  if (existing) return { modes: existing, isNew: false };
-  makeDirectory(root, 0o700);
-  const mode = lstatSync(root).mode & 0o777;
-  if (ROOT_MODES.includes(mode)) return { modes: { directory: mode, file: mode & 0o660 }, isNew: true };
-  rmdirSync(root);
-  throw new MirrorError(
-    "ERR_UNSAFE_DESTINATION",
-    `The file system at ${root} gives every directory mode 0${mode.toString(8)}. A mirror can hold private data, so it must be 0700, 0750 or 0770.`,
-    { hint: "Choose another disk, or mount this one with an option such as dir_mode=0700 or umask=077." },
-  );
+  const state = join(root, STATE_DIRECTORY);
+  const created = [state, root].filter((path) => !lstatSync(path, { throwIfNoEntry: false }));
+  try {
+    makeDirectory(root, 0o700);
+    const mode = lstatSync(root).mode & 0o777;
+    if (!ROOT_MODES.includes(mode)) throw fixedModes(root, `gives every directory mode 0${mode.toString(8)}`);
+    // Every later write sets a mode, so a mount that refuses to is found out now.
+    if (makeDirectory(state, mode)) chmodSync(state, lstatSync(state).mode & 0o7777);
+    return { modes: { directory: mode, file: mode & 0o660 }, isNew: !existing };
+  } catch (error) {
+    for (const path of created) unlessMissing(() => rmdirSync(path));
+    const isRefused = (error as NodeJS.ErrnoException).syscall === "chmod";
+    throw isRefused ? fixedModes(root, "does not let this user set permissions") : error;
+  }
 }

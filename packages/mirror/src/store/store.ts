@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import type { Lock } from "@x/dirlock";
 import { unlessMissing } from "../errors.js";
 import { fileTooLarge, MAX_FILE_BYTES, readBytes, readIntactJson } from "../format/json.js";
-import { STATE_DIRECTORY } from "../format/layout.js";
+import { CHANGED_FILE, MANIFEST_FILE, STATE_DIRECTORY } from "../format/layout.js";
 import { readManifest } from "../format/manifest.js";
 import { checkPath } from "../format/path.js";
 import { serialise } from "../format/serialise.js";
@@ -32,6 +32,8 @@ export class Store {
   readonly lock: Lock;
   readonly #staging: Staging;
   #journal: PathLog | undefined;
+  /** How often something new was stored. The manifest and the list of changed items bring nothing new. */
+  contentWrites = 0;
 
   private constructor(dir: string, modes: Modes, lock: Lock) {
     this.dir = dir;
@@ -46,7 +48,6 @@ export class Store {
     try {
       const { modes, isNew } = makeRoot(dir);
       if (isNew) await flush(dirname(dir));
-      makeDirectory(join(dir, STATE_DIRECTORY), modes.directory);
       lock = await takeLock(join(dir, STATE_DIRECTORY, "lock"), modes.directory, signal);
       return new Store(dir, modes, lock);
     } catch (error) {
@@ -157,7 +158,9 @@ export class Store {
   }
 
   async #note(path: string): Promise<void> {
-    if (!path.startsWith(STATE_DIRECTORY)) await this.#loadJournal().add(path);
+    if (path.startsWith(STATE_DIRECTORY)) return;
+    if (path !== MANIFEST_FILE && path !== CHANGED_FILE) this.contentWrites++;
+    await this.#loadJournal().add(path);
   }
 
   /** Makes each level, refusing links, and gives the directories that gained an entry. */

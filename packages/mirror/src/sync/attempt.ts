@@ -61,8 +61,8 @@ export class Attempt {
   stopped: SyncReport["stopped"] = null;
   readonly #options: AttemptOptions;
   readonly #fetcher: ItemFetcher;
-  /** How many bundles had changed when the project's visibility was last known, or undefined if it is not. */
-  #changedWhenVisible: number | undefined;
+  /** The store's `contentWrites` when the project's visibility was last known, or undefined if it is not. */
+  #writesWhenVisible: number | undefined;
 
   private constructor(options: AttemptOptions, before: Manifest | undefined, authenticated: boolean) {
     const { store, forge, signal, emit, clock, programVersion, changed } = options;
@@ -78,7 +78,7 @@ export class Attempt {
     this.#options = options;
     this.#fetcher = new ItemFetcher(this.context, changed, options.approvalWords);
     manifest.note({ items: this.#fetcher });
-    if (before?.visibility && !before.visibility_unconfirmed) this.#changedWhenVisible = changed.size;
+    if (before?.visibility && !before.visibility_unconfirmed) this.#writesWhenVisible = store.contentWrites;
   }
 
   static async begin(options: AttemptOptions, reconcileNow: boolean): Promise<Attempt> {
@@ -132,13 +132,13 @@ export class Attempt {
       this.stopped = this.#asStop(error);
       if (!this.stopped) failure = error;
     }
-    if (forge.authenticated) await this.#noteVisibility(!failure && !this.stopped);
     // A run that has lost its lock writes no more.
     store.lock.assertHeld();
     connection.finish?.();
     watches.save();
     // A full disk may have room for the manifest though not for the lists. The first error is the one to tell.
     await open.save().catch((error: unknown) => (failure ??= error));
+    await this.#noteVisibility(!failure && !this.stopped);
     const onlyItemsFailed = !failure && failures.size > 0;
     if (onlyItemsFailed) failure = itemsFailed(failures);
     const reason = failure ?? this.stopped?.message;
@@ -157,15 +157,17 @@ export class Attempt {
 
   /** A project can turn private at any time, so what a login stored counts as public only after a later look. */
   async #noteVisibility(canAsk: boolean): Promise<void> {
-    const { manifest, identity } = this.context;
-    const { changed, failures } = this.#fetcher;
+    const { manifest, identity, store, forge } = this.context;
     let { isPublic } = manifest.outcome.visibility ?? {};
-    const storedLists = manifest.outcome.weeklyFilesAt !== undefined && isPublic === undefined;
-    if (this.#changedWhenVisible !== changed.size || failures.size > 0 || storedLists) {
+    if (!forge.authenticated) {
+      // Getting through without a login shows that the project is public now.
+      if (!canAsk || !manifest.before.authenticated) return;
+      isPublic = true;
+    } else if (this.#writesWhenVisible !== store.contentWrites) {
       const project = canAsk ? await identity.reprove().catch(() => undefined) : undefined;
       if (!project) return;
       isPublic = project.isPublic;
-      this.#changedWhenVisible = changed.size;
+      this.#writesWhenVisible = store.contentWrites;
     }
     manifest.note({ visibility: { isPublic, unconfirmed: false } });
   }
