@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import type { Clock } from "@x/backoff";
 import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
 import { codeOf, MirrorError, parseJson } from "@x/mirror";
+import { webOrigin } from "./attachments.js";
 import { GITHUB_API_URL } from "./provider.js";
 
 /** GitHub's documented secondary limits. */
@@ -53,6 +54,17 @@ export class GitHubAccount {
 
   get authenticated(): boolean {
     return this.#token !== undefined;
+  }
+
+  /** For the files that people attach, which are on the server's web host and cost no quota. */
+  webClient(signal?: AbortSignal): Client {
+    const limiter = new Limiter({ clock: this.limiter.clock });
+    return new Client(webOrigin(this.apiUrl), {
+      token: this.#token,
+      limiter,
+      transport: this.#transport,
+      signal,
+    });
   }
 
   client(signal?: AbortSignal): Client {

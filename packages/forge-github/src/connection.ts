@@ -8,6 +8,7 @@ import {
   type Stored,
 } from "@x/mirror";
 import type { GitHubAccount } from "./account.js";
+import { githubUploads } from "./attachments.js";
 import { BundleReader } from "./bundle-reader.js";
 import { fetchIssue, fetchPull } from "./bundles.js";
 import { PULL } from "./layout.js";
@@ -73,6 +74,13 @@ export function connect(
       return reader.session(() => recheckPull(reader, stored, wanted));
     },
     locate: (key) => locate(repository, key),
+    uploads: () =>
+      githubUploads({
+        client: account.webClient(signal),
+        name,
+        hasToken: authenticated,
+        isPublic: async () => (await repository.describe()).isPublic,
+      }),
     usage: () => ({ now: client.now(), requests: client.requests, quota: client.limiter.quota }),
     finish: () => client.remember(cache),
   };

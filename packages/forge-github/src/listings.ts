@@ -13,10 +13,11 @@ import {
   type Hint,
   type Listed,
   type Listing,
+  type OffsetPage,
   type OffsetPosition,
   type Page,
   type PageRange,
-  type Place,
+  sortKeysOf,
 } from "@x/mirror";
 import { inPagesThatFit } from "./pages.js";
 import type { Repository } from "./repository.js";
@@ -70,24 +71,17 @@ async function readPage(
   text: string | undefined,
 ): Promise<{ rows: unknown[]; next: string | undefined }> {
   const cursor = text === undefined ? undefined : (JSON.parse(text) as Cursor);
-  const placesOf = (rows: unknown[]): Place[] =>
-    rows.map((row) => ({
-      id: Number(field(row, "id")),
-      time: Date.parse(textField(row, `${query.sort}_at`) ?? ""),
-    }));
+  const timeField = `${query.sort}_at`;
 
   if (cursor?.position) {
     const url = new URL(cursor.url);
-    const read = async ({
-      page,
-      perPage,
-    }: PageRange): Promise<{ rows: unknown[]; places: Place[]; more: boolean }> => {
+    const read = async ({ page, perPage }: PageRange): Promise<{ rows: unknown[] } & OffsetPage> => {
       url.searchParams.set("per_page", String(perPage));
       url.searchParams.set("page", String(page));
       const { rows, link } = await readRows(repository, url.href);
-      return { rows, places: placesOf(rows), more: link !== undefined };
+      return { rows, sortKeys: sortKeysOf(rows, timeField), more: link !== undefined };
     };
-    const { result, next } = await inPagesThatFit((size) => readOffsetPage(cursor.position, read, size));
+    const { result, next } = await readOffsetPage(cursor.position, read);
     return { rows: result.rows, next: next && JSON.stringify({ url: cursor.url, position: next }) };
   }
 
@@ -104,7 +98,7 @@ async function readPage(
   });
   if (link === undefined) return { rows, next: undefined };
   const numbered = !cursor && URL.canParse(link) && /[?&]page=2(&|$)/.test(link) && !CURSOR.test(link);
-  const position = numbered ? positionAfter({ page: 1, perPage }, placesOf(rows)) : undefined;
+  const position = numbered ? positionAfter({ page: 1, perPage }, sortKeysOf(rows, timeField)) : undefined;
   return { rows, next: JSON.stringify({ url: link, position }) };
 }
 

@@ -44,8 +44,10 @@ export class GitLabAccount {
     this.apiUrlAssumed = token !== undefined && apiUrl === undefined;
     this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
     this.#token = token === undefined ? undefined : TokenSource.from(token);
-    this.#transport =
-      transport ?? (this.#token ? httpsTransport({ timeoutMs }) : glabTransport(this.host, options));
+    const direct = transport ?? httpsTransport({ timeoutMs });
+    const api = transport ?? (this.#token ? direct : glabTransport(this.host, options));
+    // glab would follow a download's redirect to any host with its login, so downloads never go through it.
+    this.#transport = (url, headers, signal, more) => (more?.sink ? direct : api)(url, headers, signal, more);
   }
 
   client(signal?: AbortSignal): Client {
@@ -56,6 +58,10 @@ export class GitLabAccount {
       parse: parseJson,
       signal,
     });
+  }
+
+  get hasToken(): boolean {
+    return this.#token !== undefined;
   }
 
   /** A glab that is logged out asks anonymously, so a 404 may mean that too. */

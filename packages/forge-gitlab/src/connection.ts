@@ -1,6 +1,7 @@
 import { field, type Connection, type ConnectOptions, type Listing } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 import { Api } from "./api.js";
+import { gitlabUploads } from "./attachments.js";
 import { fetchIssue, fetchMergeRequest, recheckMergeRequest } from "./bundles.js";
 import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
 import { changedPipelines, itemListing } from "./listings.js";
@@ -65,6 +66,7 @@ export function connect(account: GitLabAccount, name: string, { signal, cache }:
       // Issues that were turned off meanwhile also leave an empty list.
       return (await askProject()).disabled.includes(kind) ? "disabled" : "deleted";
     },
+    uploads: () => gitlabUploads(account, api.client, project),
     usage: () => ({ now: api.client.now(), requests: api.client.requests, quota: api.client.limiter.quota }),
     finish: () => api.client.remember(cache),
   };

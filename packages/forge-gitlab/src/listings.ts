@@ -1,6 +1,7 @@
 import {
   field,
   readOffsetPage,
+  sortKeysOf,
   textField,
   type Hint,
   type Kind,
@@ -30,11 +31,7 @@ async function readItems(
   const query = `${path}&order_by=created_at&sort=desc${before ? `&created_before=${before}` : ""}`;
   const { result, next } = await readOffsetPage(position, async ({ page, perPage }) => {
     const { rows, more } = await api.page(query, page, perPage);
-    const places = rows.map((row) => ({
-      id: Number(field(row, "id")),
-      time: Date.parse(textField(row, "created_at") ?? ""),
-    }));
-    return { rows, more, places };
+    return { rows, more, sortKeys: sortKeysOf(rows, "created_at") };
   });
   if (!next) return { rows: result.rows };
   // The database has microseconds, which the JSON cuts off.

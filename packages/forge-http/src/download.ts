@@ -14,10 +14,19 @@ export interface Download {
   contentType: string | undefined;
 }
 
+/** Whether a download was refused, or sent to a page that was not followed, as a login page would be. */
+export function mayNeedLogin(error: unknown): boolean {
+  return (
+    error instanceof HttpError &&
+    (error.code === "ERR_FOREIGN_ORIGIN" || [401, 403, 404].includes(error.status ?? 0))
+  );
+}
+
 function checkedTarget(location: string, from: URL, mayFollow: (url: URL) => boolean): URL {
-  const url = URL.canParse(location, from.href) ? new URL(location, from) : undefined;
+  const url = URL.parse(location, from.href);
   if (url?.protocol === "https:" && !url.username && !url.password && mayFollow(url)) return url;
-  const elsewhere = url ? `${url.protocol}//${url.host}` : "a malformed address";
+  const elsewhere =
+    url?.origin === from.origin ? url.pathname : url ? `${url.protocol}//${url.host}` : "a malformed address";
   throw new HttpError(
     "ERR_FOREIGN_ORIGIN",
     `${from.origin} pointed to ${elsewhere}, which was not followed.`,

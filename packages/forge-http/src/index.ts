@@ -1,5 +1,5 @@
 export { Client, type ClientOptions, type GetOptions, type Memory, type RequestOptions } from "./client.js";
-export type { Download, DownloadOptions } from "./download.js";
+export { mayNeedLogin, type Download, type DownloadOptions } from "./download.js";
 export { HttpError, statusOf, type HttpErrorCode } from "./errors.js";
 export type { GraphQLRequest } from "./graphql.js";
 export { linkTarget, nextLink } from "./headers.js";

@@ -62,6 +62,14 @@ export function linkedPage(
   return target === undefined ? undefined : url.origin + url.pathname + (/\?[^#]*/.exec(target)?.[0] ?? "");
 }
 
-export function nextPage(response: Pick<Response, "url" | "headers">): string | undefined {
-  return linkedPage(response, "next");
+/**
+ * The address of the next page. Gateways drop `Link`, so give `rowCount`: a page that has no `Link` and
+ * is as long as its `per_page` is then followed by the next number.
+ */
+export function nextPage(response: Pick<Response, "url" | "headers">, rowCount = 0): string | undefined {
+  if (response.headers.link) return linkedPage(response, "next");
+  const next = new URL(response.url);
+  if (!(rowCount >= Number(next.searchParams.get("per_page") ?? NaN))) return undefined;
+  next.searchParams.set("page", String(Number(next.searchParams.get("page") ?? 1) + 1));
+  return next.href;
 }

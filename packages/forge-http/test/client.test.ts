@@ -148,6 +148,17 @@ it("takes only the query from a link that names a back end", async () => {
   expect(nextPage(await client.get(`${PATH}?page=1`))).toBe(`${server.apiUrl}/${PATH}?page=2&after=a%3D`);
 });
 
+it.each([
+  ["?per_page=2", undefined, 2, "?per_page=2&page=2"],
+  ["?page=7&per_page=2", undefined, 2, "?page=8&per_page=2"],
+  ["?per_page=2", undefined, 1, undefined],
+  ["", undefined, 30, undefined],
+  ["?page=2&per_page=2", '<https://forge.example/x?page=1>; rel="prev"', 2, undefined],
+])("takes a full page without Link for one that has a next: %s, %s, %i", (query, link, count, next) => {
+  const base = "https://forge.example/x";
+  expect(nextPage({ url: new URL(base + query), headers: { link } }, count)).toBe(next && base + next);
+});
+
 it("says so when a port speaks plain HTTP", async () => {
   const server = createServer().listen(0, "127.0.0.1");
   onTestFinished(() => server.close());

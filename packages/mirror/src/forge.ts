@@ -5,6 +5,7 @@
 // - ERR_NO_ACCESS fails the run at once;
 // - ERR_ITEM_MISSING makes the loop ask `locate` what became of the item;
 // - any other costs only the part or the item at hand. `parts.ts` says more.
+import type { Uploads } from "./attachments/uploads.js";
 import type { GoneReason, SyncMeta, Watch } from "./format/bundle.js";
 import type { Summary } from "./format/index-file.js";
 import type { ItemKey, Kind } from "./format/layout.js";
@@ -133,6 +134,8 @@ export interface Connection {
   pulse?(
     items: readonly { item: Listed; stored: Stored }[],
   ): Promise<ReadonlyMap<string, "same" | "changed">>;
+  /** How to recognise and download the files that people attach. It is called after `start`. */
+  uploads?(): Uploads;
   usage(): Usage;
   /** The last call of an attempt, also after a failure. */
   finish?(): void;

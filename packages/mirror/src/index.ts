@@ -1,13 +1,15 @@
+export type * from "./attachments/uploads.js";
 export type * from "./forge.js";
 export { collectPages, expectRows, pagesAhead, type CollectionPage } from "./paging/collect.js";
 export {
-  PAGE_SIZE,
   positionAfter,
   readOffsetPage,
+  sortKeysOf,
+  type OffsetPage,
   type OffsetPosition,
   type PageRange,
-  type Place,
 } from "./paging/offset.js";
+export { inPagesThatFit, PAGE_SIZE } from "./paging/page-size.js";
 export * from "./read.js";
 export { ABSENT, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
 export { forgetEarlier } from "./store/earlier.js";

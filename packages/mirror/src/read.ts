@@ -1,5 +1,14 @@
 // The reading side: it needs neither the lock nor write access, and loads none of the sync loop.
 export {
+  ATTACHMENTS_DIRECTORY,
+  ATTACHMENTS_INDEX,
+  findAttachment,
+  publishableAttachments,
+  readAttachments,
+  type Attachment,
+  type SavedAttachment,
+} from "./attachments/index-file.js";
+export {
   codeOf,
   messageOf,
   MirrorError,

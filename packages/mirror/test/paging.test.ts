@@ -1,18 +1,22 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { collectPages, pagesAhead, readOffsetPage } from "../src/index.js";
+import { collectPages, inPagesThatFit, pagesAhead, readOffsetPage } from "../src/index.js";
 
 /** Walks a list that is sorted newest first, calling `meanwhile` between requests. */
-async function walk(list, meanwhile = () => undefined) {
+async function walk(list, meanwhile = () => undefined, heaviest = 100) {
   const seen = new Set();
   let position;
   let requests = 0;
   do {
     const { result, next } = await readOffsetPage(position, async ({ page, perPage }) => {
       if (requests++ > 0) meanwhile();
-      return { places: list.slice((page - 1) * perPage, page * perPage), more: list.length > page * perPage };
+      if (perPage > heaviest) throw Object.assign(new Error("Too heavy"), { status: 504 });
+      return {
+        sortKeys: list.slice((page - 1) * perPage, page * perPage),
+        more: list.length > page * perPage,
+      };
     });
-    result.places.forEach(({ id }) => seen.add(id));
+    result.sortKeys.forEach(({ id }) => seen.add(id));
     position = next;
   } while (position);
   return { seen, requests };
@@ -43,6 +47,32 @@ it("skips no row that stays, however others leave or move to the top", async () 
 
 it("pays little for the overlap", async () => {
   expect((await walk(rows(5000, 1))).requests).toBeLessThanOrEqual(60);
+});
+
+it.each([
+  [20, 700, 50],
+  [9, 700, 300],
+])("goes on in pages of at most %i rows, without failing at each", async (heaviest, length, most) => {
+  const { seen, requests } = await walk(rows(length, 1), undefined, heaviest);
+  expect(seen.size).toBe(length);
+  expect(requests).toBeLessThanOrEqual(most);
+});
+
+it("gives up when the smallest page fails too, and asks for none after a refusal", async () => {
+  for (const [error, expected] of [
+    [{ code: "ERR_TIMEOUT" }, [100, 20, 5]],
+    [{ status: 403 }, [100]],
+  ]) {
+    const sizes = [];
+    const read = (size) => (sizes.push(size), Promise.reject(Object.assign(new Error("No"), error)));
+    await expect(inPagesThatFit(read)).rejects.toMatchObject(error);
+    expect(sizes).toEqual(expected);
+  }
+});
+
+it("ends a guessed chain at a server that gives the same page for every number", async () => {
+  const read = async (page = "1") => ({ rows: [{ id: 1 }], next: String(+page + 1), isGuess: true });
+  expect(await collectPages("rows", read)).toEqual([{ id: 1 }]);
 });
 
 it("collects past empty pages", async () => {

@@ -10,6 +10,8 @@ export interface CollectionPage {
   next: string | undefined;
   /** The cursors that are likely to follow, which are read side by side. Only `next` decides what counts. */
   ahead?: readonly string[] | undefined;
+  /** The server did not name `next`. If that page only repeats this one, the server does not page at all. */
+  isGuess?: boolean | undefined;
 }
 
 /** The page numbers for `ahead`, given the next and the last. */
@@ -30,9 +32,12 @@ export async function collectPages(
   const all: unknown[][] = [];
   const started = new Map<string | undefined, Promise<CollectionPage>>();
   let cursor: string | undefined;
+  let guessedAfter: string | undefined;
   try {
     do {
-      const { rows, next, ahead = [] }: CollectionPage = await (started.get(cursor) ?? read(cursor));
+      const { rows, next, ahead = [], isGuess }: CollectionPage = await (started.get(cursor) ?? read(cursor));
+      if (guessedAfter !== undefined && guessedAfter === rows.map(identify).join()) break;
+      guessedAfter = isGuess ? rows.map(identify).join() : undefined;
       if (next !== undefined) guard(rows.map(identify), next);
       all.push(rows);
       for (const later of ahead.filter((each) => !started.has(each))) {

@@ -1,7 +1,7 @@
 import { MirrorError } from "../errors.js";
 
 /** Filtering can empty a page, and a busy list can repeat one, but not this many in a row. */
-const MAX_BARREN_PAGES = 100;
+const MAX_PAGES_WITHOUT_NEWS = 100;
 const MAX_PAGES = 50_000;
 
 /** Gives a function to call with each page of one chain. It throws once the chain plainly has no end. */
@@ -11,13 +11,13 @@ export function guardChain(
 ): (ids: readonly unknown[], next: string | undefined) => void {
   const cursors = new Set<string>();
   const seen = new Set<unknown>();
-  let barren = 0;
+  let withoutNews = 0;
   return (ids, next) => {
     if (next === undefined) return;
     const known = seen.size;
     for (const id of ids) seen.add(id);
-    barren = seen.size > known ? 0 : barren + 1;
-    if (cursors.has(next) || barren > MAX_BARREN_PAGES) {
+    withoutNews = seen.size > known ? 0 : withoutNews + 1;
+    if (cursors.has(next) || withoutNews > MAX_PAGES_WITHOUT_NEWS) {
       throw new MirrorError("ERR_LIMIT", `The pages of ${name} go round in a loop.`, {
         hint: "Check --api-url, and any proxy in front of the forge.",
       });

@@ -1,6 +1,7 @@
 // Keeps the words that an update would erase. They are on disk before the file that held them is replaced.
 import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { forgetAttachments } from "../attachments/forget.js";
 import { unlessMissing } from "../errors.js";
 import { digest } from "../fields.js";
 import { earlierPath, readEarlier } from "../format/earlier.js";
@@ -94,6 +95,10 @@ export async function forgetEarlier(store: Store, key: ItemKey): Promise<Earlier
     const bytes = unlessDamaged(() => readBytes(join(store.dir, path)));
     if (texts.some(({ text }) => bytes?.includes(JSON.stringify(text)))) await store.remove(path);
   }
+  await forgetAttachments(
+    store,
+    texts.map(({ text }) => text),
+  );
   // These go last, so that after a kill the next try still knows what to look for.
   const own = earlierPath(key);
   for (const path of filesIn(store, dirname(own))) if (path.startsWith(own)) await store.remove(path);

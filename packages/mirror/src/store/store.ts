@@ -1,4 +1,4 @@
-import { lstatSync, renameSync, unlinkSync } from "node:fs";
+import { appendFileSync, lstatSync, renameSync, rmSync, unlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Lock } from "@x/dirlock";
 import { unlessMissing } from "../errors.js";
@@ -98,18 +98,33 @@ export class Store {
       const staged = groups.map((group) =>
         group.map(([path, bytes]) => [this.#staging.write(bytes), path] as const),
       );
-      await settleAll([
-        ...staged.flat().map(([source]) => flush(source)),
-        this.#note(directory === "." ? first : directory),
-      ]);
-      const grown = this.#makeDirectories(directory);
-      for (const group of staged.filter(({ length }) => length > 0)) {
-        this.lock.assertHeld();
-        for (const [source, path] of group) renameSync(source, join(this.dir, path));
-        await settleAll([directory, ...grown.splice(0)].map((path) => flush(join(this.dir, path))));
-      }
+      await this.#moveIn(staged, first);
     } catch (error) {
       throw writeError(this.dir, join(this.dir, directory === "." ? first : directory), error);
+    }
+  }
+
+  /** Writes a file durably from pieces, without holding it in memory. `fill` gives its path as `file`. */
+  async putStream<T extends { file: string }>(
+    fill: (append: (chunk: Buffer) => void) => Promise<T>,
+  ): Promise<T> {
+    const fail = (error: unknown): never => {
+      throw writeError(this.dir, this.dir, error);
+    };
+    const onDisk = <R>(write: () => R): R => {
+      try {
+        return write();
+      } catch (error) {
+        return fail(error);
+      }
+    };
+    const staged = onDisk(() => this.#staging.write(Buffer.alloc(0)));
+    try {
+      const result = await fill((chunk) => onDisk(() => appendFileSync(staged, chunk)));
+      await this.#moveIn([[[staged, result.file]]], result.file).catch(fail);
+      return result;
+    } finally {
+      rmSync(staged, { force: true });
     }
   }
 
@@ -150,6 +165,21 @@ export class Store {
       unlessMissing(() => this.#staging.clear());
     } finally {
       await this.lock.release();
+    }
+  }
+
+  /** Gives staged files their real names, durably and group by group. `first` is the first of those names. */
+  async #moveIn(staged: (readonly [source: string, path: string])[][], first: string): Promise<void> {
+    const directory = dirname(first);
+    await settleAll([
+      ...staged.flat().map(([source]) => flush(source)),
+      this.#note(directory === "." ? first : directory),
+    ]);
+    const grown = this.#makeDirectories(directory);
+    for (const group of staged.filter(({ length }) => length > 0)) {
+      this.lock.assertHeld();
+      for (const [source, path] of group) renameSync(source, join(this.dir, path));
+      await settleAll([directory, ...grown.splice(0)].map((path) => flush(join(this.dir, path))));
     }
   }
 

@@ -1,6 +1,6 @@
 import type { Hint, Listed, Listing } from "../forge.js";
 import { bundlePath, parseBundlePath } from "../format/layout.js";
-import { PAGE_SIZE } from "../paging/offset.js";
+import { PAGE_SIZE } from "../paging/page-size.js";
 import { settleAll } from "../settle.js";
 import { Checkpoint } from "./checkpoint.js";
 import { PackedRow } from "./packed-row.js";

@@ -4,7 +4,7 @@ import type { Listed, Overview } from "../forge.js";
 import { listBundles } from "../format/bundle.js";
 import { CHANGED_FILE, parseBundlePath } from "../format/layout.js";
 import { joinRows } from "../format/serialise.js";
-import { PAGE_SIZE } from "../paging/offset.js";
+import { PAGE_SIZE } from "../paging/page-size.js";
 import { byPath, type Job } from "../plan/job.js";
 import { isReconciliationDue } from "../plan/reconciliation.js";
 import { planUpdate } from "../plan/update.js";

@@ -1,0 +1,76 @@
+import { mayNeedLogin, type Client, type Download } from "@x/forge-http";
+import { MirrorError, type Upload, type Uploads, type UploadSink } from "@x/mirror";
+
+const UUID = String.raw`[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}`;
+const FILE = String.raw`files/\d+/(?![^/]*%(?:2f|5c))[^/]+`;
+/** On the web host. The second form is the older one, which names its repository. */
+const WEB_PATH = new RegExp(
+  String.raw`^/(?:user-attachments/(?:assets/${UUID}|${FILE})|([\w.-]+/[\w.-]+)/(?:assets/\d+/${UUID}|${FILE}))$`,
+  "i",
+);
+/** Images from before 2023, which are open to all. */
+const OPEN_IMAGE =
+  /^https:\/\/(user-images\.githubusercontent\.com|cloud\.githubusercontent\.com\/assets)\/\d+\/[\w./-]+$/;
+const SIGNED_IMAGE_HOST = "private-user-images.githubusercontent.com";
+/** Where github.com redirects. Anyone can have a host below amazonaws.com, so these are exact. */
+const STORAGE_HOSTS = [
+  "github-production-user-asset-6210df.s3.amazonaws.com",
+  "objects.githubusercontent.com",
+  "user-images.githubusercontent.com",
+  SIGNED_IMAGE_HOST,
+];
+
+export interface UploadContext {
+  /** For the server's web pages, not its API. */
+  client: Client;
+  /** OWNER/REPOSITORY */
+  name: string;
+  hasToken: boolean;
+  isPublic: () => Promise<boolean>;
+}
+
+/** The origin of a server's web pages. */
+export function webOrigin(apiUrl: string): string {
+  return new URL(apiUrl).origin.replace(/(?<=\/\/)api\.(?=github\.com$|.+\.ghe\.com$)/, "");
+}
+
+export function githubUploads({ client, name, hasToken, isPublic }: UploadContext): Uploads {
+  const web = new URL(client.baseUrl);
+  const isGitHubCom = web.host === "github.com";
+  let publicAnswer: Promise<boolean> | undefined;
+
+  function mayFollow(url: URL): boolean {
+    // Enterprise Server keeps its files below /storage, or on a host of its own. All else is its login.
+    if (url.origin === web.origin) return WEB_PATH.test(url.pathname) || url.pathname.startsWith("/storage/");
+    return isGitHubCom ? STORAGE_HOSTS.includes(url.host) : url.host === `media.${web.host}`;
+  }
+
+  /**
+   * A token opens the uploads of every repository that it can read, and anyone can link to one. So it is
+   * used only where this repository's own uploads need it, and never for a link that names another.
+   */
+  async function download(url: URL, repository: string, sink: UploadSink): Promise<Download> {
+    try {
+      return await client.download(url.href, { ...sink, mayFollow });
+    } catch (error) {
+      const mayBeOurs = url.origin === web.origin && repository.toLowerCase() === name.toLowerCase();
+      if (!mayNeedLogin(error) || !hasToken || !mayBeOurs || (await (publicAnswer ??= isPublic())))
+        throw error;
+      return client.download(url.href, { ...sink, mayFollow, withToken: true });
+    }
+  }
+
+  function find(link: string): Upload | undefined {
+    const url = URL.parse(link);
+    if (!url || url.username || url.password) return undefined;
+    if (isGitHubCom && url.host === SIGNED_IMAGE_HOST) {
+      const expired = "This address was signed for a few minutes only.";
+      return { id: url.href, download: () => Promise.reject(new MirrorError("ERR_NO_PERMISSION", expired)) };
+    }
+    const onWeb = url.origin === web.origin ? WEB_PATH.exec(url.pathname) : null;
+    if (!onWeb && !(isGitHubCom && OPEN_IMAGE.test(url.href))) return undefined;
+    return { id: url.href, download: (sink) => download(url, onWeb?.[1] ?? name, sink) };
+  }
+
+  return { find, hasToken };
+}

@@ -1,0 +1,62 @@
+import { createHash } from "node:crypto";
+import { extname } from "node:path";
+import { MirrorError } from "../errors.js";
+import type { Store } from "../store/store.js";
+import { ATTACHMENTS_DIRECTORY, type SavedAttachment } from "./index-file.js";
+import type { Upload } from "./uploads.js";
+
+/** The forges' own limits are no higher, unless an administrator has raised them. */
+const MAX_BYTES = 100 * 2 ** 20;
+const UNKNOWN_TYPE = "application/octet-stream";
+
+/** Other files get no extension, so that nothing runs a stranger's page or script because of its name. */
+const TYPES = new Map([
+  [".png", "image/png"],
+  [".jpg", "image/jpeg"],
+  [".jpeg", "image/jpeg"],
+  [".gif", "image/gif"],
+  [".webp", "image/webp"],
+  [".mp4", "video/mp4"],
+  [".mov", "video/quicktime"],
+  [".webm", "video/webm"],
+  [".pdf", "application/pdf"],
+  [".zip", "application/zip"],
+  [".gz", "application/gzip"],
+  [".txt", "text/plain"],
+  [".log", "text/plain"],
+]);
+
+/** The path of an upload's file, without its extension. */
+export function stemOf({ id }: Upload): string {
+  return `${ATTACHMENTS_DIRECTORY}/${createHash("sha256").update(id).digest("hex")}`;
+}
+
+function typeOf(told: string | undefined, link: string): string {
+  const extension = extname(link).toLowerCase();
+  if (told === "text/html" && !extension.startsWith(".htm"))
+    throw new MirrorError(
+      "ERR_BAD_RESPONSE",
+      "The forge sent a web page, such as its login, in place of the file.",
+    );
+  const isTold = told !== undefined && told !== UNKNOWN_TYPE && /^[\w.+-]{1,60}\/[\w.+-]{1,100}$/.test(told);
+  return isTold ? told : (TYPES.get(extension) ?? UNKNOWN_TYPE);
+}
+
+/** Streams one upload into the mirror. */
+export function fetchUpload(store: Store, upload: Upload, link: string): Promise<SavedAttachment> {
+  return store.putStream(async (append) => {
+    const hash = createHash("sha256");
+    let bytes = 0;
+    const { contentType } = await upload.download({
+      maxBytes: MAX_BYTES,
+      write(chunk) {
+        append(chunk);
+        hash.update(chunk);
+        bytes += chunk.length;
+      },
+    });
+    const type = typeOf(contentType, link);
+    const [extension = ""] = [...TYPES].find(([, each]) => each === type) ?? [];
+    return { file: stemOf(upload) + extension, sha256: hash.digest("hex"), bytes, content_type: type };
+  });
+}

@@ -1,0 +1,55 @@
+// Keeps track of which uploads each bundle links to, and reads only the bundles that have changed.
+import { lstatSync } from "node:fs";
+import { setImmediate } from "node:timers/promises";
+import { bundleFile, listBundles } from "../format/bundle.js";
+import { readIntactJson } from "../format/json.js";
+import { bundlePath, type ItemKey } from "../format/layout.js";
+import { isSpeech, loose, type Normaliser } from "../model.js";
+import type { Store } from "../store/store.js";
+import { linksIn } from "./links.js";
+import type { Uploads } from "./uploads.js";
+
+const CACHE_NAME = "attachment-links";
+const BUNDLES_PER_PAUSE = 200;
+
+/** When a bundle's directory last changed, and the links that it had then. */
+type Scanned = [changedAt: number | null, ...links: string[]];
+
+function textsIn(dir: string, normaliser: Normaliser, key: ItemKey): string[] {
+  const read = (file: string): unknown => readIntactJson(bundleFile(dir, key, file));
+  const { body, entries } = normaliser.item(key.kind, loose.record(read(key.kind.files[0])), read);
+  return [body, ...entries.filter(isSpeech).map((entry) => entry.body)];
+}
+
+/**
+ * The links to uploads in all bundles. Replacing a file changes its directory's time, so this also sees
+ * what was written by a run that was killed, or that did not save attachments.
+ */
+export async function linkedUploads(
+  store: Store,
+  normaliser: Normaliser,
+  uploads: Uploads,
+  signal: AbortSignal,
+): Promise<Set<string>> {
+  const saved = loose.record(store.cache.get(CACHE_NAME));
+  const known = saved.version === normaliser.version ? loose.record(saved.bundles) : {};
+  const bundles: Record<string, Scanned> = {};
+  let changed = false;
+  for (const [at, key] of listBundles(store.dir, normaliser.layout).entries()) {
+    if (at % BUNDLES_PER_PAUSE === 0) await setImmediate().then(() => signal.throwIfAborted());
+    const path = bundlePath(key);
+    const { mtimeMs } = lstatSync(`${store.dir}/${path}`);
+    const before = known[path];
+    if (Array.isArray(before) && before[0] === mtimeMs) {
+      bundles[path] = before as Scanned;
+      continue;
+    }
+    const links = new Set(textsIn(store.dir, normaliser, key).flatMap(linksIn));
+    // Where a file system keeps whole seconds, a directory that has just changed can change again unnoticed.
+    const isUnsure = mtimeMs % 1000 === 0 && Math.abs(Date.now() - mtimeMs) < 3000;
+    bundles[path] = [isUnsure ? null : mtimeMs, ...[...links].filter((link) => uploads.find(link))];
+    changed = true;
+  }
+  if (changed) store.cache.set(CACHE_NAME, { version: normaliser.version, bundles });
+  return new Set(Object.values(bundles).flatMap(([, ...links]) => links));
+}
