@@ -344,6 +344,9 @@ importers:
 
   tooling/demo:
     devDependencies:
+      '@x/cli':
+        specifier: workspace:*
+        version: link:../../apps/cli
       '@x/test-forge':
         specifier: workspace:*
         version: link:../test-forge
@@ -365,6 +368,9 @@ importers:
       '@arethetypeswrong/cli':
         specifier: ~0.18.5
         version: 0.18.5
+      '@x/cli':
+        specifier: workspace:*
+        version: link:../../apps/cli
       '@x/test-forge':
         specifier: workspace:*
         version: link:../test-forge
