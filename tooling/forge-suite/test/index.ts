@@ -11,6 +11,7 @@ import { races } from "./races.js";
 import { resumption } from "./resumption.js";
 
 export { convergence } from "./convergence.js";
+export { released } from "./released.js";
 export { setUp } from "./world.js";
 
 /** Declares the tests that every forge must pass. `world.ts` says what an adapter is. */

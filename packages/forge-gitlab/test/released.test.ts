@@ -1,0 +1,4 @@
+import { released } from "@x/forge-suite";
+import { adapter } from "./adapter.js";
+
+released(adapter);
