@@ -65,7 +65,7 @@ function isSameRevision(item: Listed, stored: string | undefined): boolean {
   return stored === undefined || stored === item.revision || prefix(stored) !== prefix(item.revision);
 }
 
-/** How a bundle stands to a list row. */
+/** Whether a bundle is as new as the item's list row. */
 export function detailsOf(item: Listed, bundle: BundleState | undefined): Details {
   const meta = bundle?.meta;
   if (!meta || bundle.missing.length > 0) return "missing";

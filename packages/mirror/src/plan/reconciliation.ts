@@ -41,11 +41,11 @@ function hasGaps(meta: SyncMeta | undefined): boolean {
   return Object.values(meta?.incomplete ?? {}).includes("unavailable");
 }
 
-function isInTurn({ number }: ItemKey, { reconciliations = 0 }: Manifest): boolean {
+function isInWeeklyShare({ number }: ItemKey, { reconciliations = 0 }: Manifest): boolean {
   return number % PASSES_PER_QUARTER === reconciliations % PASSES_PER_QUARTER;
 }
 
-/** A row enters the index only with its details, so that the mirror stays complete throughout. */
+/** Plans the pass over the open items. A row enters the index only once its bundle is current, so the mirror stays complete meanwhile. */
 export function planOpenItems(
   rows: ReadonlyMap<string, Listed>,
   open: readonly OpenItem[],
@@ -60,7 +60,8 @@ export function planOpenItems(
     if (isCurrent(item)) index.push({ type: "put", item, details: "current" });
     if (done.has(path)) continue;
     const bundle = bundles.get(path);
-    const isNeeded = full || isInTurn(item, manifest) || isBehind(item, bundle) || hasGaps(bundle?.meta);
+    const isNeeded =
+      full || isInWeeklyShare(item, manifest) || isBehind(item, bundle) || hasGaps(bundle?.meta);
     jobs.push({ ...jobFor(item, item, "with-gaps"), skipIfPulse: isNeeded ? [] : ["same"] });
   }
   // A run that was killed may have found an item closed or gone, and not got to the index.
@@ -74,7 +75,7 @@ export function planOpenItems(
   };
 }
 
-/** The other bundles that are damaged, lack a part, await their checks, or never saw their item close. */
+/** Plans to fetch the other bundles that are damaged, lack a part, await their checks, or never saw their item close. */
 export function planRepairs(
   { manifest, bundles, done, disabled }: PassFacts,
   saysOpen: ReadonlySet<string>,
@@ -84,7 +85,8 @@ export function planRepairs(
     const { kind, meta, missing } = bundle;
     const awaitsBackfill = !meta && manifest.unfinished_bundles !== undefined && !rowOf(bundle);
     if (meta?.gone || awaitsBackfill || disabled.includes(kind)) return [];
-    const lacksNewParts = !meta?.files && kind.parts.some(({ added }) => added) && isInTurn(bundle, manifest);
+    const lacksNewParts =
+      !meta?.files && kind.parts.some(({ added }) => added) && isInWeeklyShare(bundle, manifest);
     const isUnfinished = !!meta?.watch || hasGaps(meta) || lacksNewParts || saysOpen.has(path);
     return missing.length > 0 || (isUnfinished && !done.has(path))
       ? jobFor(bundle, rowOf(bundle), "with-gaps")

@@ -8,7 +8,7 @@ import type { Store } from "../store/store.js";
 import { adopt } from "./adopt.js";
 import { backfill } from "./backfill.js";
 import type { Context } from "./context.js";
-import { findClaim } from "./destination.js";
+import { findUsedManifest } from "./destination.js";
 import { Executor } from "./executor.js";
 import { Identity } from "./identity.js";
 import { ItemFetcher } from "./item-fetcher.js";
@@ -83,7 +83,7 @@ export class Attempt {
 
   static async begin(options: AttemptOptions, reconcileNow: boolean): Promise<Attempt> {
     const { store, forge, signal } = options;
-    const before = findClaim(store.dir);
+    const before = findUsedManifest(store.dir);
     if (!before || isWrittenByRustTool(before)) await adopt(store, forge, before, signal);
     const attempt = new Attempt(options, before, await everAuthenticated(store, forge, before));
     if (reconcileNow) await beginReconciliation(attempt.context, attempt.#fetcher);
@@ -164,7 +164,7 @@ export class Attempt {
       if (!canAsk || !manifest.before.authenticated) return;
       isPublic = true;
     } else if (this.#writesWhenVisible !== store.contentWrites) {
-      const project = canAsk ? await identity.reprove().catch(() => undefined) : undefined;
+      const project = canAsk ? await identity.verifyAgain().catch(() => undefined) : undefined;
       if (!project) return;
       isPublic = project.isPublic;
       this.#writesWhenVisible = store.contentWrites;

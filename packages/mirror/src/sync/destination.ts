@@ -9,8 +9,8 @@ import { shellWord } from "../text.js";
 import { checkpointPath, CHECKPOINTS } from "./checkpoint.js";
 import { isSameProject, otherProject } from "./identity.js";
 
-/** The manifest of a mirror that holds something. A first run that fetched nothing claims no directory. */
-export function findClaim(dir: string): Manifest | undefined {
+/** The manifest of a mirror that holds something. After a first run that fetched nothing, the directory is still free for any project. */
+export function findUsedManifest(dir: string): Manifest | undefined {
   const manifest = findManifest(dir);
   if (!manifest) return undefined;
   const untouched = !isWrittenByRustTool(manifest) && !manifest.project && manifest.last_complete_at === null;
@@ -106,7 +106,7 @@ export async function checkDestination(
 ): Promise<Manifest | undefined> {
   let manifest;
   try {
-    manifest = findClaim(dir);
+    manifest = findUsedManifest(dir);
   } catch (error) {
     if (!(error instanceof MirrorError) || error.code === "ERR_NEWER_SCHEMA") throw error;
     throw new MirrorError("ERR_UNSAFE_DESTINATION", error.message, { hint: error.hint });

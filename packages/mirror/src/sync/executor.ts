@@ -84,7 +84,7 @@ export class Executor {
         if (signal.aborted || endsRun(error)) throw error;
         this.fetcher.failures.set(bundlePath(item), messageOf(error));
         emit({ type: "item-failed", path: bundlePath(item), message: messageOf(error) });
-        if (++streak % SUSPICIOUS_STREAK === 0) await identity.reprove();
+        if (++streak % SUSPICIOUS_STREAK === 0) await identity.verifyAgain();
         this.#report(item);
       }
     };

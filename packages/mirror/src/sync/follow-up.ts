@@ -8,7 +8,7 @@ import { planRechecks, type Recheck, type Watched } from "../plan/watches.js";
 import { HOUR_MS } from "../time.js";
 import type { Context } from "./context.js";
 import type { Executor } from "./executor.js";
-import { claimTurn } from "./top-level.js";
+import { oncePerInterval } from "./top-level.js";
 
 /** Reads which items have a watch or a gap and were not just fetched, and plans their rechecks. */
 export function planFollowUp(
@@ -51,7 +51,7 @@ export async function retryGaps(
 /** Once an hour, looks for what changes on open reviews without a sign: threads, conflicts and late checks. */
 export async function pulseReviews(context: Context, executor: Executor): Promise<void> {
   const { connection, open } = context;
-  if (!connection.pulse || !claimTurn(context, "pulse", HOUR_MS)) return;
+  if (!connection.pulse || !oncePerInterval(context, "pulse", HOUR_MS)) return;
   // A weekly pass is about to look at them all.
   if (executor.fetcher.passLog.exists) return;
   const reviews = open

@@ -60,7 +60,7 @@ export class Identity {
   readonly #manifest: ManifestWriter;
   readonly #forge: Forge;
   readonly #connection: Connection;
-  #proof: Promise<unknown> | undefined;
+  #verified: Promise<unknown> | undefined;
 
   constructor(dir: string, manifest: ManifestWriter, forge: Forge, connection: Connection) {
     this.#dir = dir;
@@ -70,24 +70,24 @@ export class Identity {
   }
 
   /** Call it before rows are used. An item that has the id it had before proves the project. */
-  async admit(items: readonly Listed[]): Promise<void> {
-    if (!this.#proof && this.#manifest.before.project) {
-      const witnessed = items.some((item) => readMeta(this.#dir, item)?.id === item.id);
-      if (witnessed) this.#proof = Promise.resolve();
+  async verifyByRows(items: readonly Listed[]): Promise<void> {
+    if (!this.#verified && this.#manifest.before.project) {
+      const isKnownItem = items.some((item) => readMeta(this.#dir, item)?.id === item.id);
+      if (isKnownItem) this.#verified = Promise.resolve();
     }
-    if (items.length > 0) await this.prove();
+    if (items.length > 0) await this.verify();
   }
 
   /** Call it before anything else is fetched for the mirror. */
-  prove(project?: Project): Promise<unknown> {
-    return (this.#proof ??= this.#compare(project).catch((error: unknown) => {
-      if (codeOf(error) !== "ERR_OTHER_PROJECT") this.#proof = undefined;
+  verify(project?: Project): Promise<unknown> {
+    return (this.#verified ??= this.#compare(project).catch((error: unknown) => {
+      if (codeOf(error) !== "ERR_OTHER_PROJECT") this.#verified = undefined;
       throw error;
     }));
   }
 
   /** Asks anew, for when something suggests that the project has been replaced or locked meanwhile. */
-  reprove(): Promise<Project> {
+  verifyAgain(): Promise<Project> {
     return this.#compare();
   }
 

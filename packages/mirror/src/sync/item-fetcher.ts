@@ -46,7 +46,7 @@ export class ItemFetcher {
 
   async fetch(job: Job): Promise<void> {
     const { identity, store, open } = this.#context;
-    await identity.prove();
+    await identity.verify();
     const stored = openBundle(store.dir, job);
     const item = job.listed && !predates(job.listed, stored.meta) ? job.listed : await this.#locate(stored);
     if (
@@ -126,7 +126,7 @@ export class ItemFetcher {
   /** Sorts a forge's answers, and makes sure that a failure is the part's own and not an outage of the server. */
   async #accept(stored: Stored, patch: Patch): Promise<SortedParts> {
     const parts = sortParts(stored, patch, this.#now);
-    if ([...parts.failures.values()].some(isTransient)) await this.#context.identity.reprove();
+    if ([...parts.failures.values()].some(isTransient)) await this.#context.identity.verifyAgain();
     for (const [file, { reason, lacks_permission: isGeneral }] of Object.entries(parts.marks.gaps ?? {})) {
       if (stored.meta?.incomplete?.[file] === "unavailable") continue;
       const subject = isGeneral ? file : `${bundlePath(stored)}/${file}`;
@@ -145,7 +145,7 @@ export class ItemFetcher {
   async #checkSameItem(item: Listed, stored: Stored, main: unknown): Promise<void> {
     const storedId = stored.meta?.id ?? field(stored.read(item.kind.files[0]), "id") ?? item.id;
     if (storedId === item.id || (stored.meta?.id === undefined && storedId === field(main, "id"))) return;
-    await this.#context.identity.reprove();
+    await this.#context.identity.verifyAgain();
     throw new MirrorError(
       "ERR_OTHER_ITEM",
       `The forge now has another item under this number, so the stored one was left as it is. To mirror the new one, move ${bundlePath(item)} out of the mirror.`,
@@ -159,7 +159,7 @@ export class ItemFetcher {
     const found = isOff ? "disabled" : await connection.locate(stored);
     if (typeof found === "object" && found.kind === stored.kind) return found;
     // In a project that has taken the name, every item would seem deleted.
-    if (!isOff) await identity.reprove();
+    if (!isOff) await identity.verifyAgain();
     if (found === "disabled") {
       if (!isOff) this.disabled.push(stored.kind);
     } else if (store.has(bundlePath(stored))) {

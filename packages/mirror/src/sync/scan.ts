@@ -5,7 +5,7 @@ import { settleAll } from "../settle.js";
 import { Checkpoint } from "./checkpoint.js";
 import { PackedRow } from "./packed-row.js";
 import type { Context } from "./context.js";
-import { claimTurn, noteGap } from "./top-level.js";
+import { oncePerInterval, noteGap } from "./top-level.js";
 import { walk } from "./walk.js";
 
 /** A listing that has pages left. */
@@ -47,7 +47,7 @@ export class Scan {
   #savedSize = 0;
   #saving: Promise<void> = Promise.resolve();
 
-  /** `basis` is the manifest's value that this scan will move on. Progress from another basis is void. */
+  /** `basis` is the manifest's time that this scan will advance. A checkpoint that was saved for another one is ignored. */
   constructor(
     context: Context,
     name: "bootstrap" | "delta" | "reconciliation",
@@ -109,7 +109,9 @@ export class Scan {
     // These come second, since the server's time is known only once it has answered.
     await this.#read(
       begin(
-        listings.filter(({ name, intervalMs }) => intervalMs && claimTurn(this.#context, name, intervalMs)),
+        listings.filter(
+          ({ name, intervalMs }) => intervalMs && oncePerInterval(this.#context, name, intervalMs),
+        ),
       ),
     );
   }

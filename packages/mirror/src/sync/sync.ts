@@ -7,7 +7,7 @@ import { blankManifest } from "../format/manifest.js";
 import { checkPath } from "../format/path.js";
 import { Store } from "../store/store.js";
 import { Attempt, INTERRUPTED, type AttemptOptions } from "./attempt.js";
-import { checkDestination, findClaim, namesSameProject } from "./destination.js";
+import { checkDestination, findUsedManifest, namesSameProject } from "./destination.js";
 import { otherProject } from "./identity.js";
 import type { SyncEvent, SyncReport } from "./report.js";
 
@@ -134,9 +134,9 @@ export async function openSync(dir: string, forge: Forge, options: SyncOptions =
   const accepted = await checkDestination(path, forge, options.signal ?? new AbortController().signal);
   const store = await Store.open(path, options.signal);
   try {
-    const claim = findClaim(path);
-    if (claim && claim.identity !== accepted?.identity && !namesSameProject(claim, forge)) {
-      throw otherProject(`Another run has just made ${path} a mirror of ${claim.identity}.`);
+    const found = findUsedManifest(path);
+    if (found && found.identity !== accepted?.identity && !namesSameProject(found, forge)) {
+      throw otherProject(`Another run has just made ${path} a mirror of ${found.identity}.`);
     }
     return new Sync(store, forge, options);
   } catch (error) {

@@ -30,14 +30,14 @@ export async function fetchWeeklyFiles(context: Context, { weekly = {} }: Overvi
   const isFresh = Math.abs(now - Date.parse(last)) < WEEK_MS;
   const due = Object.entries(weekly).filter(([name]) => !isFresh || !(store.has(name) || name in gaps));
   if (due.length === 0) return;
-  await identity.prove();
+  await identity.verify();
   const files = await settleParts(Object.fromEntries(due.map(([name, fetch]) => [name, fetch()])));
   await saveTopLevel(context, files);
   if (!isFresh && !Object.values(files).some(isTransient)) manifest.note({ weeklyFilesAt: now });
 }
 
-/** True at most once in each interval. Losing the record only makes it true early. */
-export function claimTurn({ connection, store }: Context, name: string, intervalMs: number): boolean {
+/** Gives true at most once in each interval, and records that it did. If the record is lost, the work is merely done early. */
+export function oncePerInterval({ connection, store }: Context, name: string, intervalMs: number): boolean {
   const { now } = connection.usage();
   const entry = `last-${name.replaceAll(" ", "-")}`;
   const last = store.cache.get(entry);

@@ -16,7 +16,7 @@ import type { Executor } from "./executor.js";
 import { planFollowUp, pulseReviews, retryGaps } from "./follow-up.js";
 import { beginReconciliation } from "./reconcile.js";
 import { keepNewer, Scan } from "./scan.js";
-import { claimTurn, fetchWeeklyFiles, saveTopLevel } from "./top-level.js";
+import { oncePerInterval, fetchWeeklyFiles, saveTopLevel } from "./top-level.js";
 
 /** A change can become visible a little after the time it carries. */
 const OVERLAP_MS = 5 * 60_000;
@@ -31,7 +31,7 @@ interface Scans {
 async function start(context: Context): Promise<Overview> {
   const { manifest, connection, identity } = context;
   const overview = await connection.start();
-  if (overview.project ?? !manifest.before.project) await identity.prove(overview.project);
+  if (overview.project ?? !manifest.before.project) await identity.verify(overview.project);
   if (!manifest.before.project) await manifest.save();
   await saveTopLevel(context, overview.files ?? {});
   const backfillPending = pendingListings(context).some(({ optional }) => !optional);
@@ -43,7 +43,7 @@ function mustListOpen({ manifest, open }: Context, { delta }: Scans, relistOpen:
   const { cursor, listing_in_progress: unfinished, vanished_at: vanishedAt } = manifest.before;
   const isFirst = cursor.next_safe === null;
   if ((isFirst && !delta.resumed) || open.incomplete || unfinished || vanishedAt) return true;
-  // A long first sync spends its runs on details. The rows are listed afresh once it is through.
+  // A first sync that takes many runs spends them on details, and lists the rows afresh only when it is through.
   return relistOpen && !(isFirst && open.pending().length > PAGE_SIZE);
 }
 
@@ -69,7 +69,6 @@ async function plan(context: Context, executor: Executor, { listing, delta }: Sc
   const rows = new Map<string, Listed>(earlier.items);
   for (const item of later.items.values()) keepNewer(rows, item);
   const { startedAt, finished, items: paths } = listing;
-  // The open lists are large, so they are loaded only for the kinds that a first plan touches.
   if (startedAt !== undefined) open.load();
   const pending = byPath(open.pending());
   const bundles = await readBundleStates(context, listBundles(store.dir, layout), {
@@ -84,6 +83,7 @@ async function plan(context: Context, executor: Executor, { listing, delta }: Sc
     backfilling: manifest.backfill_in_progress === true || manifest.unfinished_bundles !== undefined,
   };
   let planned = planUpdate({ ...facts, open: byPath(open.all()) });
+  // The open lists are large, so only those of the kinds that the plan touches are loaded, and it is made again.
   const touched = [...planned.jobs, ...planned.index.map(({ item }) => item)];
   if (open.load(touched.map(({ kind }) => kind))) {
     for (const [path, state] of await readBundleStates(context, open.pending())) bundles.set(path, state);
@@ -155,7 +155,7 @@ async function execute(
     return undefined;
   } catch (error) {
     if (isCaughtUp && codeOf(error) === "ERR_RATE_LIMITED") return error as Error;
-    // Left in the checkpoint, they would be asked for in every run, which can take its whole quota.
+    // Deleted items leave the checkpoint, or every run would ask for them again and could spend its quota so.
     for (const path of executor.fetcher.gone) delta.items.delete(path);
     await delta.save();
     throw error;
@@ -185,7 +185,7 @@ export async function update(
     item.kind.openList && !gone.has(path) ? item : [],
   );
   await store.put(CHANGED_FILE, joinRows(changed.map(({ bytes }) => bytes)));
-  // A window that stays still is read on every run, so it must fit in less than a page.
+  // While the cursor stays, every run reads the same changes again, so they must fit in less than a page.
   const isSmall = !delta.paged && Math.max(delta.items.size, delta.hints.size) < PAGE_SIZE;
   await manifest.save({
     caughtUp: {
@@ -196,7 +196,7 @@ export async function update(
       completedAt: failures.size === 0 ? localNow() : undefined,
     },
     backfillPending: pendingListings(context).some(
-      ({ name, intervalMs }) => !intervalMs || claimTurn(context, name, intervalMs),
+      ({ name, intervalMs }) => !intervalMs || oncePerInterval(context, name, intervalMs),
     ),
   });
   await delta.discard();

@@ -24,7 +24,7 @@ export async function* walk(
       entries.map((entry) => field(entry, "id")),
       page.next,
     );
-    await (early ? context.identity.prove() : context.identity.admit(page.items ?? []));
+    await (early ? context.identity.verify() : context.identity.verifyByRows(page.items ?? []));
     records += entries.length;
     context.manifest.note({ pages: (context.manifest.outcome.pages ?? 0) + 1 });
     context.emit({ type: "page", listing: listing.name, pages, records, done: page.next === undefined });
