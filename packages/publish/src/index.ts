@@ -3,3 +3,5 @@ export { checkBranch, checkRemote, destinationOf, type Destination } from "./des
 export { PublishError, type PublishErrorCode } from "./errors.js";
 export { publishLocked, publishMirror, type PublishOptions, type PublishReport } from "./publish.js";
 export { pushFailure, type Deliver } from "./push.js";
+export { textsInHistory } from "./erased-texts.js";
+export { whyMaybePrivate } from "./privacy.js";
