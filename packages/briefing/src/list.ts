@@ -1,38 +1,74 @@
 import { readCatalog } from "./cache/catalog.js";
-import type { CacheOptions } from "./cache/places.js";
-import { DEFAULT_LIMIT, matcher, type Filter } from "./filter.js";
+import type { CacheOptions } from "./cache/directory.js";
+import { choose } from "./filter.js";
+import { findPage, type FindOptions, type Found } from "./results.js";
 import { listingOf, type Facts, type Listing } from "./source/listing.js";
-import type { Mirror } from "./source/mirror.js";
-import type { SourceStatus } from "./source/status.js";
+import { isIndexed, type Mirror } from "./source/mirror.js";
+import { newestFirst, type Summary } from "./source/summary.js";
 
-export interface Found<T> {
-  items: T[];
-  /** Whether the limit left any out. */
-  more: boolean;
-  sources: SourceStatus[];
+export const SORTS = ["created", "updated", "comments"] as const;
+
+export interface ListOptions extends FindOptions {
+  /** One of `SORTS`, with the newest or the most first. Default: "created". */
+  sort?: string;
 }
 
-function newestFirst(a: Facts, b: Facts): number {
-  if (a.created_at === b.created_at) return b.number - a.number;
-  return (a.created_at ?? "") < (b.created_at ?? "") ? 1 : -1;
+const ORDERS: Record<(typeof SORTS)[number], (a: Facts, b: Facts) => number> = {
+  created: newestFirst,
+  updated: ({ updated_at: a }, { updated_at: b }) => (a === b ? 0 : (a ?? "") < (b ?? "") ? 1 : -1),
+  comments: (a, b) => (b.comments ?? 0) - (a.comments ?? 0),
+};
+
+interface Candidate {
+  mirror: Mirror;
+  summary: Summary;
 }
 
-/** The items that pass a filter, newest first. `state` defaults to "open". */
-export function list(mirrors: readonly Mirror[], options: Filter & CacheOptions = {}): Found<Listing> {
-  const { state = "open", limit = DEFAULT_LIMIT } = options;
-  const sources: SourceStatus[] = [];
-  const found = mirrors.flatMap((mirror) => {
-    const matches = matcher(mirror, { ...options, state });
-    const catalog = readCatalog(mirror, options);
-    sources.push(catalog.status);
-    const newest = [];
-    for (let at = 0; at < catalog.size && newest.length <= limit; at++) {
-      const facts = catalog.facts(at);
-      if (matches(facts)) newest.push({ mirror, facts });
+/** The items that pass a filter. `state` defaults to "open", and discussions are listed only if `kind` asks. */
+export function list(mirrors: readonly Mirror[], options: ListOptions = {}): Found<Listing> {
+  const { state = "open", sort = "created", kind } = options;
+  const order = choose("sort", sort, ORDERS);
+  const compare = ({ summary: a }: Candidate, { summary: b }: Candidate): number =>
+    order(a.facts, b.facts) || newestFirst(a.facts, b.facts);
+  return findPage(
+    mirrors,
+    { ...options, state },
+    {
+      candidates(mirror, passes) {
+        const { status, size, summary } = readCatalog(mirror, options);
+        const isWanted = ({ summary }: Candidate): boolean =>
+          passes(summary) && (kind !== undefined || isIndexed(mirror, summary.facts.kind));
+        // The catalog is in this order already, so only the start of it has to be parsed.
+        const newest = {
+          *[Symbol.iterator]() {
+            for (let at = 0; at < size; at++) yield { mirror, summary: summary(at) };
+          },
+        };
+        return {
+          status,
+          isWanted,
+          all: order === newestFirst ? newest : [...newest].filter(isWanted).sort(compare),
+        };
+      },
+      compare,
+      result: ({ mirror, summary }) => listingOf(mirror, summary.facts),
+    },
+  );
+}
+
+/** Every login, in lower case, and every label that occurs in a mirror. */
+export function namesIn(
+  mirror: Mirror,
+  options: CacheOptions = {},
+): { logins: Set<string>; labels: Set<string> } {
+  const { size, summary } = readCatalog(mirror, options);
+  const [logins, labels] = [new Set<string>(), new Set<string>()];
+  for (let at = 0; at < size; at++) {
+    const { facts, commenters = [], mentioned = [], awaited = [] } = summary(at);
+    for (const login of [facts.author, ...facts.assignees, ...commenters, ...mentioned, ...awaited]) {
+      if (login !== null) logins.add(login.toLowerCase());
     }
-    return newest;
-  });
-  found.sort((a, b) => newestFirst(a.facts, b.facts));
-  const items = found.slice(0, limit).map(({ mirror, facts }) => listingOf(mirror, facts));
-  return { items, more: found.length > limit, sources };
+    for (const label of facts.labels) labels.add(label);
+  }
+  return { logins, labels };
 }

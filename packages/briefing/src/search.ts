@@ -1,2 +1,1 @@
-// An entry point of its own, because it loads SQLite.
-export { search, type Hit } from "./search/search.js";
+export { search, type Hit, type SearchOptions } from "./search/search.js";

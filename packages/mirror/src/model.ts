@@ -99,6 +99,8 @@ export interface Proposal {
   merge: "mergeable" | "conflicts" | "changes_requested" | "held" | "unknown";
   merged_by: Person | null;
   merged_at?: string | null;
+  /** The commit that merging it made. */
+  merge_sha?: string | null;
   base_branch?: string | null;
   head_branch?: string | null;
 }

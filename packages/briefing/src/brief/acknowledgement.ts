@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { isRecord, MirrorError, readJson } from "@x/mirror/read";
-import { hash, xdgDirectory } from "../cache/places.js";
+import { hash, xdgDirectory } from "../cache/directory.js";
 import { replaceFile } from "../cache/replace.js";
 import type { Activity } from "../activity/activity.js";
 import { BriefingError } from "../errors.js";

@@ -1,6 +1,6 @@
 import { readIntactJson } from "@x/mirror/read";
 import { readCatalog } from "../cache/catalog.js";
-import type { CacheOptions } from "../cache/places.js";
+import type { CacheOptions } from "../cache/directory.js";
 import { DAY_MS } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextAcknowledgement } from "./acknowledge.js";

@@ -61,3 +61,13 @@ export function wordsOf(text: string): string[] {
   const folded = fold(text);
   return folded.match(NOT_ASCII.test(folded) ? WORD : ASCII_WORD) ?? [];
 }
+
+/** Cuts a text into pieces of about this length: after a space if there is one nearby, and never within a character. */
+export function* piecesOf(text: string, length: number): Generator<string> {
+  for (let [from, to] = [0, 0]; from < text.length; from = to) {
+    const gap = text.slice(from + length, from + length + 200).search(/[\s,.;"]/);
+    to = from + length + gap + 1;
+    if (/[\udc00-\udfff]/.test(text.charAt(to))) to++;
+    yield text.slice(from, to);
+  }
+}

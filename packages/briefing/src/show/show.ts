@@ -3,10 +3,12 @@ import { pushesSince, standingVerdicts } from "../activity/reviews.js";
 import { nameOf } from "../entries.js";
 import { findItem } from "../reference.js";
 import { loadDiff, loadItem, type MirroredItem } from "../source/item.js";
-import { reviewersOf } from "../source/people.js";
+import { earlierTextsOf } from "../source/earlier.js";
 import { factsOf, listingOf, type Listing } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
+import { reviewersOf } from "../source/summary.js";
+import { countEarlier, isOfItem, withEarlier } from "./earlier.js";
 import { gapsOf } from "./gaps.js";
 import { selectSteps, type Selection } from "./select.js";
 import { countShown, stepOf, type Step } from "./steps.js";
@@ -77,7 +79,9 @@ function reviewOf(item: MirroredItem, proposal: Proposal): ReviewState {
 }
 
 function conversationOf(mirror: Mirror, item: MirroredItem, options: ShowOptions): Conversation {
-  const steps = item.entries.map((entry) => stepOf(item, entry));
+  const earlier = earlierTextsOf(mirror, item.key);
+  const current = item.entries.map((entry) => stepOf(item, entry));
+  const steps = options.earlier && earlier?.length ? withEarlier(item.key, current, earlier) : current;
   const conversation = selectSteps(mirror, steps, options);
   return {
     ...listingOf(mirror, factsOf(item)),
@@ -87,8 +91,9 @@ function conversationOf(mirror: Mirror, item: MirroredItem, options: ShowOptions
     omitted: countShown(steps) - countShown(conversation),
     review: item.proposal && reviewOf(item, item.proposal),
     incomplete: item.incomplete,
-    gaps: gapsOf(item),
-    earlier_texts: { edited: 0, deleted: 0 },
+    gaps: [...gapsOf(item), ...(earlier ? [] : ["Its earlier texts are unknown: their file is damaged."])],
+    earlier_texts: countEarlier(earlier ?? []),
+    ...(options.earlier && { earlier: earlier?.filter(isOfItem) ?? [] }),
     ...(options.diff && item.proposal && { diff: loadDiff(mirror, item) }),
   };
 }

@@ -32,6 +32,10 @@ export interface MirroredItem extends Omit<Item, "state"> {
   /** The file that its state comes from. */
   stateFile: string;
   incomplete: NonNullable<SyncMeta["incomplete"]>;
+  /** Why each of the unavailable files is so, where that is known. */
+  gap_reasons: Record<string, string | undefined>;
+  /** Some of its files are there, but no sync has fetched it whole yet. */
+  unfinished: boolean;
 }
 
 function isLater(a: unknown, b: unknown): boolean {
@@ -73,9 +77,10 @@ function combine(
   const { kind } = key;
   const meta = readMeta(dir, key);
   const absent: string[] = [];
+  const refused: string[] = [];
   const read = (file: string): unknown => {
     // What is left of a file that the forge now refuses tells nothing about the present.
-    if (meta?.incomplete?.[file] === "unavailable") return undefined;
+    if (meta?.incomplete?.[file] === "unavailable") return void refused.push(file);
     const value = readIntactJson(bundleFile(dir, key, file));
     if (value === undefined && kind.files.includes(file)) absent.push(file);
     return value;
@@ -87,6 +92,11 @@ function combine(
   const rowIsNewer = row !== undefined && (!own || isLater(row.updated_at, own.updated_at));
   const listRow = rowIsNewer ? rows.listRow(key) : undefined;
   const normalised = normaliser.item(kind, { ...own, ...listRow }, read);
+  if (refused.length > 0) {
+    // What was said stays true, and the mirror may have the only copy of it.
+    const readKept = (file: string): unknown => readIntactJson(bundleFile(dir, key, file));
+    normalised.entries = normaliser.item(kind, { ...own, ...listRow }, readKept).entries;
+  }
   const item = rowIsNewer ? withRow(normalised, row) : normalised;
   const path = bundlePath(key);
   const file =
@@ -99,6 +109,13 @@ function combine(
     file,
     stateFile: file,
     incomplete: meta?.incomplete ?? {},
+    gap_reasons: Object.fromEntries(
+      Object.entries(loose.record(meta?.gaps)).map(([name, gap]) => [
+        name,
+        loose.text(loose.record(gap).reason),
+      ]),
+    ),
+    unfinished: own !== undefined && !meta && absent.length > 0,
   };
 
   // An item can come back, as when it stops being confidential. Then its row is newer than the mark.
@@ -116,7 +133,7 @@ export function loadItem(mirror: Mirror, key: ItemKey, rows = new Rows(mirror)):
   const row = rows.indexRow(key);
   const item = combine(mirror, rows, key, row);
   // An item that the index leaves out is not open any more.
-  if (item?.state !== "open" || row || rows.index === undefined) return item;
+  if (item?.state !== "open" || row || !key.kind.openList || rows.index === undefined) return item;
   // A sync that has not ended may have written a new item's bundle, but not yet the index.
   const { state, cursor } = mirror.manifest;
   if (state !== "complete" && !isLater(cursor.next_safe, item.updated_at)) return item;
@@ -133,7 +150,7 @@ export function loadDiff(
   { dir, normaliser }: Mirror,
   { key, incomplete }: MirroredItem,
 ): ChangedFile[] | null {
-  const read = (file: string): unknown =>
-    incomplete[file] === "unavailable" ? undefined : readIntactJson(bundleFile(dir, key, file));
-  return normaliser.diff?.(read) ?? null;
+  const files = normaliser.diff?.((file) => readIntactJson(bundleFile(dir, key, file))) ?? null;
+  // A file that was unavailable from the start is stored empty, which does not mean that nothing changed.
+  return files?.length === 0 && Object.values(incomplete).includes("unavailable") ? null : files;
 }

@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { forProvider, readManifest, type Manifest, type Normaliser } from "@x/mirror/read";
+import { forProvider, readManifest, type Kind, type Manifest, type Normaliser } from "@x/mirror/read";
 import type { Conventions } from "../conventions.js";
 import { BriefingError } from "../errors.js";
 
@@ -17,6 +17,8 @@ export interface Mirror extends Required<People> {
   normaliser: Normaliser;
   /** Only those that were configured. */
   conventions: Conventions;
+  /** Where a followed mirror keeps its caches between calls. */
+  memory?: Map<string, unknown>;
 }
 
 /** Logins are the same in any letter case, with or without their "@". */
@@ -42,10 +44,30 @@ export function openMirror(
   };
 }
 
+/**
+ * For a program that keeps running. Each call of the result gives the mirror as it is now, and its caches stay
+ * in memory until a sync changes it.
+ */
+export function followMirror(mirror: Mirror): () => Mirror {
+  const memory = new Map<string, unknown>();
+  return () => {
+    const manifest = readManifest(mirror.dir);
+    return { ...mirror, manifest, normaliser: forProvider([mirror.normaliser], manifest), memory };
+  };
+}
+
+export function kindOf({ normaliser }: Mirror, name: string): Kind | undefined {
+  return normaliser.layout.kinds.find((kind) => kind.name === name);
+}
+
+/** Whether the mirror's index lists the open items of this kind. It leaves discussions out. */
+export function isIndexed(mirror: Mirror, kind: string): boolean {
+  return kindOf(mirror, kind)?.openList !== undefined;
+}
+
 /** An item's number as its forge writes it: "#12" or "!12". */
-export function referenceOf({ normaliser }: Mirror, item: { kind: string; number: number }): string {
-  const isReview = normaliser.layout.kinds.some((kind) => kind.name === item.kind && kind.isReview);
-  return `${isReview ? normaliser.reviewSigil : "#"}${item.number}`;
+export function referenceOf(mirror: Mirror, item: { kind: string; number: number }): string {
+  return `${kindOf(mirror, item.kind)?.isReview ? mirror.normaliser.reviewSigil : "#"}${item.number}`;
 }
 
 /** The logins, in lower case, that a login or "@me" stands for. */

@@ -1,7 +1,7 @@
 import type { Details, Manifest } from "@x/mirror/read";
 import { plural } from "../render/words.js";
 import type { Facts } from "./listing.js";
-import type { Mirror } from "./mirror.js";
+import { isIndexed, type Mirror } from "./mirror.js";
 
 /** How old and how complete a mirror is. */
 export interface SourceStatus {
@@ -26,9 +26,10 @@ export interface Coverage {
   details: Record<Details, number>;
 }
 
-export function countDetails(items: Iterable<Pick<Facts, "state" | "details">>): Coverage["details"] {
+export function countDetails(mirror: Mirror, items: readonly Facts[]): Coverage["details"] {
   const counts = { current: 0, stale: 0, missing: 0 };
-  for (const { state, details } of items) if (state === "open") counts[details]++;
+  for (const { kind, state, details } of items)
+    if (state === "open" && isIndexed(mirror, kind)) counts[details]++;
   return counts;
 }
 
