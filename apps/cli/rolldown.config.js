@@ -2,18 +2,6 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig } from "rolldown";
 
-/** SQLite's loader reads its WebAssembly from beside itself. */
-const sqliteWasm = {
-  name: "sqlite-wasm",
-  transform: {
-    filter: { id: /node-sqlite3-wasm\.js$/ },
-    handler(_code, id) {
-      const source = readFileSync(id.replace(/js$/, "wasm"));
-      this.emitFile({ type: "asset", fileName: "node-sqlite3-wasm.wasm", source });
-    },
-  },
-};
-
 function notice(dir) {
   const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
   const files = readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
@@ -37,7 +25,7 @@ export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [sqliteWasm, licenceNotices],
+  plugins: [licenceNotices],
   // As CommonJS, every command starts 10 to 20 ms sooner than as ES modules.
   output: {
     dir: "dist",

@@ -123,7 +123,7 @@ test("is private, whatever the umask", async () => {
     process.umask(umask);
   }
   const modes = [places.cacheDir, ...paths()].map((path) => statSync(path).mode & 0o777);
-  expect(modes).toEqual([0o700, 0o700, 0o600, 0o600]);
+  expect(modes).toEqual([0o700, 0o700, 0o600, 0o600, 0o600]);
 });
 
 test.each([
@@ -151,6 +151,7 @@ test("answers without a cache if none can be kept, and says so", async () => {
 test("clears away what a killed process left", async () => {
   const { answers, files } = await withItems("github");
   const right = answers();
+  rmSync(files().find((path) => path.endsWith("items")));
   const left = join(dirname(files()[0]), ".work-killed");
   mkdirSync(join(left, "current.lock"), { recursive: true });
   utimesSync(left, 0, 0);

@@ -50,12 +50,7 @@ it.each(libraries)(
 
 it("@x/cli holds its bundle and the licences of what is in it, and depends on nothing", async () => {
   const dir = await unpack("@x/cli");
-  const assets = [
-    "bin/forge-sync.js",
-    "bin/package.json",
-    "dist/THIRD-PARTY-NOTICES.txt",
-    "dist/node-sqlite3-wasm.wasm",
-  ];
+  const assets = ["bin/forge-sync.js", "bin/package.json", "dist/THIRD-PARTY-NOTICES.txt"];
   const besideChunks = filesIn(dir).filter((file) => !/^dist\/[^/]+\.cjs$/.test(file));
   expect(besideChunks).toEqual([...ESSENTIALS, ...assets].sort());
   expect(Object.keys(readJson(dir, "package.json")).filter((key) => /dependencies/i.test(key))).toEqual([]);

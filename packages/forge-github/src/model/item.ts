@@ -43,6 +43,8 @@ function proposal(raw: Fields, read: ReadFile): Proposal {
     merge: merge(raw),
     merged_by: person(raw.merged_by),
     merged_at: mergedAt(raw),
+    // Until then, this is a trial merge that is in no branch.
+    merge_sha: mergedAt(raw) && (loose.text(raw.merge_commit_sha) || null),
     base_branch: loose.text(loose.record(raw.base).ref) || null,
     head_branch: loose.text(loose.record(raw.head).ref) || null,
   };

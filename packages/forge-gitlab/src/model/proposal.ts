@@ -56,6 +56,7 @@ export function proposal(raw: Fields, entries: Entry[], read: ReadFile): Proposa
     // On an open request, `merge_user` is whoever set it to merge automatically.
     merged_by: raw.state === "merged" ? person(raw.merge_user ?? raw.merged_by) : null,
     merged_at: loose.time(raw.merged_at),
+    merge_sha: loose.text(raw.merge_commit_sha ?? raw.squash_commit_sha) || null,
     base_branch: loose.text(raw.target_branch) || null,
     head_branch: loose.text(raw.source_branch) || null,
   };
