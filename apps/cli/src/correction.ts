@@ -1,33 +1,49 @@
-import { namesOf } from "@x/config/settings";
-import { ArgumentError, shellWord } from "@x/mirror/read";
+import { ArgumentError, findManifest, shellWord, unlessDamaged, type ForgeProvider } from "@x/mirror/read";
 import { FORGES } from "./forges.js";
 
-/** The command that was typed, with the wrong argument put right. */
-export function correctedCommand(error: unknown, typed: readonly string[]): string | undefined {
+function correctedWords(error: unknown, typed: readonly string[]): string[] | undefined {
+  // An `OtherServerError`. Importing that class would load the sync loop for every command.
+  if (error instanceof Error && "apiUrl" in error) return [...typed, "--api-url", String(error.apiUrl)];
   if (!(error instanceof ArgumentError)) return undefined;
   const at = typed.indexOf(error.given, 1);
-  if (at < 0) return undefined;
-  return ["forge-sync", ...typed.toSpliced(at, 1, ...error.corrected)].map(shellWord).join(" ");
+  return at < 0 ? undefined : typed.toSpliced(at, 1, ...error.corrected);
 }
 
-/** The error for a project's address, pasted where the command wants a host and a project. */
-export function pastedUrlError(typed: readonly string[]): ArgumentError | undefined {
-  const forge = FORGES.find((each) => namesOf(each).includes(typed[0] ?? ""));
-  const given = typed.find((word, at) => /^https?:\/\//.test(word) && typed[at - 1] !== "--api-url");
-  if (!forge?.check.host || given === undefined || !URL.canParse(given)) return undefined;
+/** The command that was typed, with the wrong argument put right or the forgotten one added. */
+export function correctedCommand(error: unknown, typed: readonly string[]): string | undefined {
+  const words = correctedWords(error, typed);
+  return words && ["forge-sync", ...words].map(shellWord).join(" ");
+}
+
+/** Only the forge knows which part of a pasted address is the project, and its error says so. */
+function projectIn(url: string, forge: ForgeProvider): readonly string[] | undefined {
   try {
-    forge.check.project(given);
+    forge.check.project(url);
   } catch (error) {
-    // Only the forge knows which part of its addresses is the project, and its error says so.
-    if (error instanceof ArgumentError) {
-      const meant = [new URL(given).host, ...error.corrected];
-      return new ArgumentError(
-        "ERR_BAD_ARGUMENT",
-        "The host and the project are two arguments.",
-        given,
-        meant,
-      );
-    }
+    if (error instanceof ArgumentError) return error.corrected;
   }
   return undefined;
+}
+
+/** The host and the project that were most likely meant by one argument. */
+function hostAndProject(given: string, dir: string, forge: ForgeProvider): string[] | undefined {
+  if (/^https?:\/\//.test(given)) {
+    const project = URL.canParse(given) ? projectIn(given, forge) : undefined;
+    return project && [new URL(given).host, ...project];
+  }
+  const [first = "", ...rest] = given.split("/");
+  if (rest.length === 0) return undefined;
+  const manifest = unlessDamaged(() => findManifest(dir));
+  const stored = manifest?.provider === forge.name ? manifest.identity.split("/")[0] : undefined;
+  const beginsWithHost = rest.length > 1 && (stored ? first === stored : first.includes("."));
+  return beginsWithHost ? [first, rest.join("/")] : [stored ?? "HOST", given];
+}
+
+/** The error for a forge command that wants a host, a project and a directory, and got only these. */
+export function missingHostError(name: string, [given, dir]: readonly string[]): ArgumentError | undefined {
+  const forge = FORGES.find((each) => each.name === name);
+  if (!forge?.check.host || given === undefined) return undefined;
+  const meant = hostAndProject(given, dir ?? "", forge);
+  const message = "The host comes before the project, as an argument of its own.";
+  return meant && new ArgumentError("ERR_BAD_ARGUMENT", message, given, meant);
 }

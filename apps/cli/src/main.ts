@@ -1,6 +1,6 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { pastedUrlError } from "./correction.js";
+import { missingHostError } from "./correction.js";
 import { declareBriefCommands } from "./declare/brief.js";
 import { declareForgeCommand } from "./declare/forge.js";
 import { declareReadingCommands } from "./declare/reading.js";
@@ -30,8 +30,10 @@ declareRunnerCommands(program);
 
 program.parseAsync().catch((error: unknown) => {
   if (error instanceof CommanderError) {
-    const pasted = error.code === "commander.missingArgument" && pastedUrlError(process.argv.slice(2));
-    if (pasted) reportError(pasted);
+    const command = program.commands.find(({ args }) => args.length > 0);
+    const noHost =
+      error.code === "commander.missingArgument" && command && missingHostError(command.name(), command.args);
+    if (noHost) reportError(noHost);
     process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
   } else process.exitCode = reportError(error);
 });

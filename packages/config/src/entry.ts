@@ -2,7 +2,7 @@
 import type { ForgeProvider } from "@x/mirror/read";
 import { isWildcard, NAME_PLACEHOLDER } from "./directories.js";
 import type { MistakeAt } from "./errors.js";
-import { forgeNamedIn } from "./schema.js";
+import { forgeNamedIn, WILDCARD_KEYS } from "./schema.js";
 import { namesOf, projectLines, settingsOf } from "./settings.js";
 import type { MirrorConfig, ReadingConfig } from "./types.js";
 
@@ -20,7 +20,11 @@ function checkLogin(mirror: MirrorConfig, forge: ForgeProvider, mistake: Mistake
     );
 }
 
-function checkWildcard({ project, publish }: MirrorConfig, mistake: MistakeAt): void {
+function checkWildcard(mirror: MirrorConfig, mistake: MistakeAt): void {
+  const { project, publish } = mirror;
+  const filter = Object.keys(WILDCARD_KEYS).find((key) => key in mirror);
+  if (filter && !isWildcard(project))
+    throw mistake(filter, "It is only for a wildcard.", 'Remove it, or name the project as "OWNER/*".');
   const named = `${publish?.remote ?? ""} ${publish?.branch ?? ""}`.includes(NAME_PLACEHOLDER);
   if (isWildcard(project) && publish?.remote !== undefined && !named) {
     throw mistake(

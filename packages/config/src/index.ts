@@ -1,4 +1,12 @@
-export { isWildcard, mirrorDirectories, mirrorsIn, NAME_PLACEHOLDER } from "./directories.js";
+export {
+  isWildcard,
+  manifestIn,
+  manifestsOf,
+  mirrorDirectories,
+  NAME_PLACEHOLDER,
+  ownerOf,
+  reservedNames,
+} from "./directories.js";
 export { ConfigError, mistakesIn, type MistakeAt } from "./errors.js";
 export { defaultConfigPath, loadConfig, type LoadOptions } from "./load.js";
 export { entryLines, namesOf, settingsOf, type NamedSetting } from "./settings.js";

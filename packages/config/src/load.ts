@@ -26,15 +26,13 @@ function mistakeFor(file: string, issue: v.GenericIssue): ConfigError {
   return mistakesIn(file, index)(names.join("."), problem, hint);
 }
 
-/** Two entries must not write to one directory. A project may have an entry of its own right below a wildcard. */
+/** Two entries must not write to one directory. Only a wildcard's may hold others, which it then leaves alone. */
 function checkOverlaps(mirrors: MirrorConfig[], file: string): void {
   const dirs = new Map(mirrors.map(({ dir }, index) => [dir, index]));
-  for (const [index, { dir, project }] of mirrors.entries()) {
+  for (const [index, { dir }] of mirrors.entries()) {
     for (let path = dir; path !== dirname(path); path = dirname(path)) {
       const other = dirs.get(path) ?? index;
-      const overrides =
-        path === dirname(dir) && isWildcard(mirrors[other]?.project ?? "") && !isWildcard(project);
-      if (other === index || overrides) continue;
+      if (other === index || (path !== dir && isWildcard(mirrors[other]?.project ?? ""))) continue;
       const problem = `It ${path === dir ? "is also" : "lies inside"} the directory of mirror ${other + 1}.`;
       throw mistakesIn(file, index)("dir", problem, "Give each mirror a directory of its own.");
     }

@@ -11,6 +11,7 @@ import {
   count,
   duration,
   expandHome,
+  listOf,
   logins,
   say,
   table,
@@ -28,7 +29,7 @@ const remote = v.pipe(
   ),
 );
 
-const PUBLISH_KEYS = { remote, branch: text("main"), allow_private: boolean };
+const PUBLISH_KEYS = { remote, branch: text("main"), allow_private: boolean, attachments: boolean };
 
 const publish = v.pipe(
   v.custom(
@@ -36,18 +37,37 @@ const publish = v.pipe(
     say("It must be true or a table.", 'Write: publish = { remote = "URL" }'),
   ),
   v.transform((value) => (typeof value === "boolean" ? (value ? {} : undefined) : value)),
-  v.optional(table(PUBLISH_KEYS, { url: 'Did you mean "remote"?' })),
+  v.optional(
+    table(PUBLISH_KEYS, {
+      url: 'Did you mean "remote"?',
+      now_private:
+        "It is needed only once. Run: forge-sync publish DIR --remote URL --allow-private --now-private",
+    }),
+  ),
 );
 
 /** These may stand at the top of the file too, for every mirror. */
 const READING_KEYS = { me: logins, maintainers: logins };
+
+const glob = v.pipe(
+  text("legacy-*"),
+  v.maxLength(200, say("A glob has at most 200 characters.", "Write a list of shorter ones.")),
+  v.regex(/^[^!]/, say('A glob cannot begin with "!".', "Give the project to keep an entry of its own.")),
+  // No project has such a name, so the glob would silently leave nothing out.
+  v.check(
+    (each) => !/[\s,:]/.test(each.replace(/\{[^{}\s]*\}/g, "")),
+    say("A glob holds no space, comma or colon.", 'Write each name apart: exclude = ["legacy-*", "website"]'),
+  ),
+);
+
+export const WILDCARD_KEYS = { exclude: listOf(glob), forks: boolean, archived: boolean };
 
 function hintForAll(keys: string[], hint: (key: string) => string): Record<string, string> {
   return Object.fromEntries(keys.map((key) => [key, hint(key)]));
 }
 
 function keysOf(forges: readonly ForgeProvider[]): v.ObjectEntries {
-  const keys: v.ObjectEntries = { dir: absolutePath, publish, ...READING_KEYS };
+  const keys: v.ObjectEntries = { dir: absolutePath, publish, ...READING_KEYS, ...WILDCARD_KEYS };
   for (const forge of forges) {
     for (const name of namesOf(forge)) keys[name] = text("acme/widgets");
     if (forge.check.host) keys.host = text(`${forge.name}.example.com`);
@@ -66,6 +86,7 @@ function entrySchema(forges: readonly ForgeProvider[], forge?: ForgeProvider): v
     ...hintForAll(Object.keys(PUBLISH_KEYS), (key) => `Put it inside publish: publish = { ${key} = … }`),
     token: 'Keep the token in an environment variable, and name that: token_env = "FORGE_TOKEN"',
     interval: "Move it to the top of the file, above the first [[mirror]].",
+    include: "A wildcard takes every project. Leave some out with exclude, or give each an entry.",
     path: 'Did you mean "dir"?',
     ...forge?.hints,
   });

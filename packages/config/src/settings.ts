@@ -1,4 +1,5 @@
 // The settings that are both keys and flags. This entry point loads no parser, since `--help` needs it.
+import type { SyncOptions } from "@x/mirror";
 import type { ForgeProvider, Setting } from "@x/mirror/read";
 
 const COMMON_SETTINGS: Record<string, Setting> = {
@@ -15,9 +16,24 @@ const COMMON_SETTINGS: Record<string, Setting> = {
   },
   api_url: { type: "text", example: "https://HOST/api", help: "the API's root, if it is not the usual one" },
   concurrency: { type: "count", help: "requests at once" },
-  reconcile: { type: "boolean", help: "fetch every open item again now, and repair damaged files" },
+  attachments: { type: "boolean", help: "also save the uploaded files that bodies and comments link to" },
+  reconcile: { type: "boolean", help: "check every open item now, and repair damaged files" },
+  full_reconcile: { type: "boolean", help: "like --reconcile, but fetch even the items that look unchanged" },
   wait: { type: "boolean", help: "when the quota runs out, sleep until it is back and go on" },
 };
+
+/** The common settings that are for the sync loop, not for the forge. */
+export interface SyncSettings {
+  attachments?: boolean;
+  reconcile?: boolean;
+  fullReconcile?: boolean;
+  wait?: boolean;
+}
+
+/** Those settings as options of `syncMirror`. */
+export function syncOptionsOf({ attachments, reconcile, fullReconcile, wait }: SyncSettings): SyncOptions {
+  return { attachments, reconcile: fullReconcile ? "full" : reconcile, wait };
+}
 
 export interface NamedSetting extends Setting {
   /** In the file, such as `api_url`. */
@@ -43,7 +59,7 @@ export function namesOf({ name, aliases = [] }: ForgeProvider): string[] {
   return [name, ...aliases];
 }
 
-/** Such as `github = "OWNER/REPOSITORY" or gitlab = "GROUP/PROJECT"`. */
+/** For a hint: the line that names a project, for each forge. */
 export function projectLines(forges: readonly ForgeProvider[]): string {
   return forges.map(({ name, projectForm }) => `${name} = "${projectForm}"`).join(" or ");
 }

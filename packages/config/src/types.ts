@@ -1,4 +1,5 @@
 import type { Settings } from "@x/mirror/read";
+import type { SyncSettings } from "./settings.js";
 
 export interface PublishConfig {
   /** Without one, the history stays on this machine. In a wildcard's, `{name}` stands for the subdirectory. */
@@ -7,6 +8,8 @@ export interface PublishConfig {
   branch?: string;
   /** Push even if the mirror is not known to be public. */
   allowPrivate?: boolean;
+  /** Commit the saved attachments too. */
+  attachments?: boolean;
 }
 
 /** What the reading commands need to know. A mirror's own values replace those at the top of the file. */
@@ -15,15 +18,17 @@ export interface ReadingConfig {
   maintainers: string[];
 }
 
-export interface MirrorConfig extends Settings, ReadingConfig {
+export interface MirrorConfig extends Settings, SyncSettings, ReadingConfig {
   /** The name of its forge. */
   provider: string;
   /** Such as `acme/widgets`, or `acme/*` for a wildcard. */
   project: string;
   /** Absolute. For a wildcard, the parent of the mirrors. */
   dir: string;
-  reconcile?: boolean;
-  wait?: boolean;
+  /** For a wildcard: globs of the projects to leave out, and whether to take forks and archived ones. */
+  exclude?: string[];
+  forks?: boolean;
+  archived?: boolean;
   publish?: PublishConfig;
   /** Its forge's own settings. */
   [setting: string]: unknown;

@@ -29,12 +29,12 @@ export function text(example: string): v.GenericSchema<string> {
   );
 }
 
-/** A list of texts. One text alone counts as a list of one. */
-export function texts(example: string): v.GenericSchema<unknown, string[]> {
+/** One text alone counts as a list of one. */
+export function listOf(each: v.GenericSchema<string>): v.GenericSchema<unknown, string[]> {
   return v.pipe(
     v.unknown(),
     v.transform((value) => [value].flat()),
-    v.array(text(example)),
+    v.array(each),
   );
 }
 
@@ -57,7 +57,7 @@ export const count = v.message(
 );
 
 export const logins = v.pipe(
-  texts("your-login"),
+  listOf(text("your-login")),
   v.transform((each) => each.join(" ").match(/[^\s,@][^\s,]*/g) ?? []),
 );
 

@@ -13,7 +13,7 @@ export { inPagesThatFit, PAGE_SIZE } from "./paging/page-size.js";
 export * from "./read.js";
 export { ABSENT, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
 export { forgetEarlier } from "./store/earlier.js";
-export { OtherServerError } from "./sync/destination.js";
+export { OtherServerError, refuseAssumedServer } from "./sync/destination.js";
 export { settleAll } from "./settle.js";
 export type { Modes } from "./store/permissions.js";
 export { lockMirror, type Cache, type Store } from "./store/store.js";

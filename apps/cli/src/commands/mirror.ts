@@ -1,3 +1,4 @@
+import { syncOptionsOf, type SyncSettings } from "@x/config/settings";
 import { checkPath, printable, type ForgeProvider, type Settings, type SyncReport } from "@x/mirror";
 import { checkRequestId, recordedSync } from "@x/runner/runs";
 import manifest from "../../package.json" with { type: "json" };
@@ -6,11 +7,9 @@ import { interruptSignal } from "../interrupt.js";
 import { showProgress } from "../progress.js";
 
 /** A forge command's arguments and flags. */
-interface MirrorArguments extends Settings {
+interface MirrorArguments extends Settings, SyncSettings {
   project: string;
   dir: string;
-  reconcile?: boolean;
-  wait?: boolean;
   requestId?: string;
 }
 
@@ -35,7 +34,7 @@ function describe(report: SyncReport): string[] {
 }
 
 export async function mirrorCommand(forge: ForgeProvider, given: MirrorArguments): Promise<number> {
-  const { host, project, dir, reconcile, wait, requestId } = given;
+  const { host, project, dir, requestId } = given;
   // Connecting may run another program for a token, so the arguments are checked first.
   if (requestId !== undefined) checkRequestId(requestId);
   if (host !== undefined) forge.check.host?.(host);
@@ -45,8 +44,7 @@ export async function mirrorCommand(forge: ForgeProvider, given: MirrorArguments
   const account = await forge.connect(given, { signal });
   const progress = await showProgress();
   const report = await recordedSync(dir, account.project(project, given), {
-    reconcile,
-    wait,
+    ...syncOptionsOf(given),
     requestId,
     onEvent: progress.onEvent,
     onWarning: printFailure,

@@ -55,7 +55,7 @@ function describe(event: RunnerEvent): string | undefined {
   }
 }
 
-function printTrouble(event: RunnerEvent): void {
+function printAnyFailure(event: RunnerEvent): void {
   const failure = "failure" in event ? event.failure : null;
   if (failure && "project" in event)
     printFailure({ ...failure, message: printable(`${event.project}: ${failure.message}`) });
@@ -64,7 +64,7 @@ function printTrouble(event: RunnerEvent): void {
 function printText(event: RunnerEvent): void {
   const line = describe(event);
   if (line !== undefined) console.log(printable(line));
-  printTrouble(event);
+  printAnyFailure(event);
 }
 
 function printJson(event: RunnerEvent): void {
@@ -81,7 +81,7 @@ function optionsFor(
 
 export async function syncCommand(flags: ScheduleFlags): Promise<number> {
   const asText = (event: RunnerEvent): void =>
-    event.event === "sleep" ? printText(event) : printTrouble(event);
+    event.event === "sleep" ? printText(event) : printAnyFailure(event);
   const results = await syncAll(loadConfig(flags.config, { forges: FORGES }), optionsFor(flags, asText));
   const rows = results.map((row) => [
     row.project,

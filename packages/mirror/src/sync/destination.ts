@@ -67,7 +67,11 @@ export class OtherServerError extends MirrorError {
 }
 
 /** Forgetting the address must not send a company's token, or a private name, to the default server. */
-function refuseAssumedServer(dir: string, { api_url: recorded, identity }: Manifest, forge: Forge): void {
+export function refuseAssumedServer(
+  dir: string,
+  { api_url: recorded, identity }: Manifest,
+  forge: Forge,
+): void {
   if (!forge.apiUrlAssumed || recorded === undefined || recorded === forge.apiUrl) return;
   // Where the host is part of the name, typing another host is a choice and no oversight.
   const hostIn = (name: string): string => name.split("/")[0]?.toLowerCase() ?? "";

@@ -15,6 +15,8 @@ export type SyncEvent =
 
 export interface SyncReport {
   state: Manifest["state"];
+  /** Whether the run got through all that changed, though single items may be owed. */
+  caughtUp: boolean;
   identity: string;
   counts: Manifest["counts"];
   /** Since the mirror was opened, retries and redirects included. */

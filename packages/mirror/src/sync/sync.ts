@@ -3,7 +3,7 @@ import { systemClock, type Clock } from "@x/backoff";
 import { APPROVAL_WORDS } from "../approval.js";
 import { codeOf } from "../errors.js";
 import type { Forge } from "../forge.js";
-import { blankManifest } from "../format/manifest.js";
+import { blankManifest, isCaughtUp } from "../format/manifest.js";
 import { checkPath } from "../format/path.js";
 import { Store } from "../store/store.js";
 import { Attempt, INTERRUPTED, type AttemptOptions } from "./attempt.js";
@@ -110,6 +110,7 @@ export class Sync {
     const manifest = context?.manifest.current ?? { ...blankManifest(""), identity: forge.identity };
     return {
       state: manifest.state,
+      caughtUp: isCaughtUp(manifest),
       identity: manifest.identity,
       counts: manifest.counts,
       requests: this.#earlierRequests + manifest.requests_completed,

@@ -3,7 +3,7 @@ import { Ledger, type LedgerRecord, type RepairReport, type RequestState } from 
 import { checkPath, lockMirror, readManifest } from "@x/mirror";
 import { outcomeOf, type Outcome } from "../outcome.js";
 import { kindOf, type RunKind } from "./ids.js";
-import { KILLED, ledgerPath, ledgerTrouble, readOptions, writeOptions, type RecordOptions } from "./log.js";
+import { KILLED, ledgerPath, ledgerError, readOptions, writeOptions, type RecordOptions } from "./log.js";
 
 /** One sync or publish. Its names are those of `forge-sync runs --json`. */
 export interface Run {
@@ -49,7 +49,7 @@ export async function listRuns(dir: string, { clock }: Pick<RecordOptions, "cloc
   try {
     return (await Ledger.read(ledgerPath(root), readOptions(clock))).list().map(toRun).reverse();
   } catch (error) {
-    throw ledgerTrouble(root, error, "The record of runs cannot be read; the mirror is not affected.");
+    throw ledgerError(root, error, "The record of runs cannot be read; the mirror is not affected.");
   }
 }
 
@@ -64,7 +64,7 @@ export async function repairRuns(
     const report = await Ledger.repair(ledgerPath(store.dir), writeOptions(store, options));
     return report.originalPath === undefined ? undefined : report;
   } catch (error) {
-    throw ledgerTrouble(store.dir, error, "The record of runs could not be repaired.");
+    throw ledgerError(store.dir, error, "The record of runs could not be repaired.");
   } finally {
     await store.close();
   }

@@ -8,7 +8,7 @@ import { failureOf, type Failure } from "../outcome.js";
 import { newId, type RunKind } from "./ids.js";
 
 const KEEP_MS = 30 * 24 * 3_600_000;
-/** As the mirror's lock, so that a killed run's two locks are waited out together. */
+/** The same as for the mirror's lock, so that the two locks of a killed run go stale together. */
 const STALE_MS = 10_000;
 export const KILLED = "ERR_KILLED";
 
@@ -20,20 +20,20 @@ export interface RecordOptions {
 }
 
 /** What is recorded of every run, however it ends. */
-export interface Tally {
+export interface RunCounts {
   requests: number;
   itemsChanged: number;
 }
 
-export interface Job<Report extends Tally> {
+export interface Job<Report extends RunCounts> {
   kind: RunKind;
   /** Default: a new one. */
   id?: string;
   work(): Promise<Report>;
   /** Asked if `work` throws. */
-  soFar(): Tally;
-  /** Why a run that returned is no success, if it is none. */
-  shortfall?(report: Report): Failure | null;
+  countsSoFar(): RunCounts;
+  /** Why a run that returned without an error must be run again, or null. */
+  whyUnfinished?(report: Report): Failure | null;
 }
 
 export function ledgerPath(dir: string): string {
@@ -49,7 +49,7 @@ export function writeOptions(store: Store, { clock, signal }: RecordOptions): Le
   return { ...readOptions(clock), mode: store.modes.directory, staleMs: STALE_MS, signal };
 }
 
-export function ledgerTrouble(dir: string, cause: unknown, consequence: string): RunnerError {
+export function ledgerError(dir: string, cause: unknown, consequence: string): RunnerError {
   const hint =
     codeOf(cause) === "ERR_LEDGER_CORRUPT"
       ? `Run: forge-sync runs ${shellWord(dir)} --repair`
@@ -86,18 +86,18 @@ export class RunLog {
   }
 
   /** Does the job exactly once, and gives or throws what it does. */
-  async record<Report extends Tally>(job: Job<Report>): Promise<Report> {
+  async record<Report extends RunCounts>(job: Job<Report>): Promise<Report> {
     let attempt: Promise<Report> | undefined;
     async function execute(): Promise<Report> {
       let failure;
       try {
         const report = await (attempt = job.work());
-        failure = job.shortfall?.(report);
+        failure = job.whyUnfinished?.(report);
         if (!failure) return report;
       } catch (error) {
         failure = failureOf(error);
       }
-      const { requests, itemsChanged } = job.soFar();
+      const { requests, itemsChanged } = job.countsSoFar();
       throw Object.assign(new Error(failure.message), failure, { requests, itemsChanged });
     }
     if (this.#ledger) {
@@ -118,7 +118,7 @@ export class RunLog {
         ledgerPath(store.dir),
         writeOptions(store, this.#options),
       ));
-      // Only a settled record expires.
+      // The ledger never expires a run whose end is unknown, so old ones are marked as failed here.
       const error = {
         code: KILLED,
         message: "Interrupted: the run was killed before it could record its end.",
@@ -137,6 +137,6 @@ export class RunLog {
     if (this.#warned) return;
     this.#warned = true;
     const consequence = "This run goes on, but it may be missing from the record of runs.";
-    this.#options.onWarning?.(failureOf(ledgerTrouble(this.#store.dir, cause, consequence)));
+    this.#options.onWarning?.(failureOf(ledgerError(this.#store.dir, cause, consequence)));
   }
 }

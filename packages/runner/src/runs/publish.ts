@@ -16,15 +16,15 @@ export interface PublishOptions extends Omit<Options, "forges" | "onWarning">, R
 /** Publishes a mirror that is locked already. */
 export function recordedPublish(store: Store, log: RunLog, options: PublishOptions): Promise<PublishReport> {
   const { forges = DEFAULT_FORGES } = options;
-  const tally = { requests: 0, itemsChanged: 0 };
+  const counts = { requests: 0, itemsChanged: 0 };
   function onSnapshot(snapshot: Snapshot): void {
-    tally.itemsChanged = snapshot.itemsChanged;
+    counts.itemsChanged = snapshot.itemsChanged;
     options.onSnapshot?.(snapshot);
   }
   return log.record({
     kind: "publish",
-    work: async () => ({ ...tally, ...(await publishLocked(store, { ...options, forges, onSnapshot })) }),
-    soFar: () => tally,
+    work: async () => ({ ...counts, ...(await publishLocked(store, { ...options, forges, onSnapshot })) }),
+    countsSoFar: () => counts,
   });
 }
 

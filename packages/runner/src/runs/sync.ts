@@ -15,14 +15,14 @@ export interface RecordedReport extends SyncReport {
 }
 
 /** Why a sync that did not fail has to be run again, if it has. */
-export function shortfallOf({ state, stopped }: SyncReport): Failure | null {
+export function whyUnfinished({ state, stopped }: SyncReport): Failure | null {
   if (state === "complete" && stopped?.reason !== "aborted") return null;
   const code = stopped?.reason === "quota" ? "ERR_RATE_LIMITED" : "ERR_INTERRUPTED";
   return { code, message: stopped?.message ?? "Interrupted.", hint: "Run again to go on." };
 }
 
 export function syncJob(sync: Sync, work: () => Promise<SyncReport>): Job<SyncReport> {
-  return { kind: "sync", work, soFar: () => sync.report(), shortfall: shortfallOf };
+  return { kind: "sync", work, countsSoFar: () => sync.report(), whyUnfinished };
 }
 
 /** Earlier attempts may have expired, so the search cannot stop at the first number that is free. */

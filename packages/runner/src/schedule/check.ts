@@ -3,12 +3,15 @@ import { join } from "node:path";
 import {
   entryLines,
   isWildcard,
+  manifestsOf,
   mistakesIn,
+  ownerOf,
+  reservedNames,
   type Config,
   type MirrorConfig,
   type MistakeAt,
 } from "@x/config";
-import { checkApiUrl, tokenFromEnvironment } from "@x/forge-http";
+import { checkApiUrl, tokenFromCommand, tokenFromEnvironment } from "@x/forge-http";
 import { ArgumentError, checkPath, MANIFEST_FILE, type ForgeProvider } from "@x/mirror";
 import { checkBranch, checkRemote } from "@x/publish";
 import { RunnerError } from "../errors.js";
@@ -31,24 +34,28 @@ function hintFor(key: string, error: unknown): string | undefined {
 
 function checkEntry(mirror: MirrorConfig, forge: ForgeProvider, mistake: MistakeAt): void {
   const { provider, project, dir, publish } = mirror;
-  function check(key: string, value: string | undefined, test: (value: string) => unknown): void {
+  function check<T>(key: string, value: T | undefined, test: (value: T) => unknown): void {
     try {
       if (value !== undefined) test(value);
     } catch (error) {
       throw mistake(key, failureOf(error).message, hintFor(key, error));
     }
   }
-  if (isWildcard(project)) check(provider, project.slice(0, -2), forge.check.owner);
+  if (isWildcard(project)) check(provider, ownerOf(project), forge.check.owner);
   else check(provider, project, forge.check.project);
   if (forge.check.host) {
     // A default would send a company's token to a public server when the key is forgotten.
-    if (mirror.host === undefined)
-      throw mistake("host", "It is missing.", `Add the server, such as: host = "${provider}.example.com"`);
+    if (mirror.host === undefined) {
+      const [stored] = manifestsOf(mirror, []).values();
+      const host = stored?.identity.split("/")[0] ?? `${provider}.example.com`;
+      throw mistake("host", "It is missing.", `Add the server${stored ? "" : ", such as"}: host = "${host}"`);
+    }
     check("host", mirror.host, forge.check.host);
   }
   check("dir", dir, checkPath);
   check("api_url", mirror.apiUrl, checkApiUrl);
   check("token_env", mirror.tokenEnv, tokenFromEnvironment);
+  check("token_command", mirror.tokenCommand, tokenFromCommand);
   check("publish.remote", publish?.remote, checkRemote);
   check("publish.branch", publish?.branch, checkBranch);
   if (isWildcard(project) && existsSync(join(dir, MANIFEST_FILE)))
@@ -59,6 +66,19 @@ function checkEntry(mirror: MirrorConfig, forge: ForgeProvider, mistake: Mistake
     );
 }
 
+/** An entry deep below a wildcard's directory must not land inside one of the wildcard's mirrors. */
+function checkNestedEntries(wildcard: MirrorConfig, entries: MirrorConfig[], mistake: MistakeAt): void {
+  const outer = reservedNames(wildcard, entries)
+    .map((name) => join(wildcard.dir, name))
+    .find((dir) => existsSync(join(dir, MANIFEST_FILE)) && !entries.some((entry) => entry.dir === dir));
+  if (outer === undefined) return;
+  throw mistake(
+    "dir",
+    `Another entry's directory lies inside the mirror ${outer}.`,
+    "Give that entry another.",
+  );
+}
+
 /** Finds the mistakes that take the forges' rules, git's or the environment to see. It makes no request. */
 export function checkConfig({ path, mirrors }: Config, forges: readonly ForgeProvider[]): void {
   if (mirrors.length === 0) throw mistakesIn(path)("", "It lists no mirror.", `Add ${entryLines(forges)}.`);
@@ -66,6 +86,7 @@ export function checkConfig({ path, mirrors }: Config, forges: readonly ForgePro
   for (const [index, mirror] of mirrors.entries()) {
     const mistake = mistakesIn(path, index);
     checkEntry(mirror, forgeOf(mirror, forges), mistake);
+    if (isWildcard(mirror.project)) checkNestedEntries(mirror, mirrors, mistake);
     if (mirror.publish?.remote === undefined) continue;
     const target = `${mirror.publish.remote} ${checkBranch(mirror.publish.branch)}`;
     const other = branches.get(target);

@@ -11,7 +11,7 @@ export interface MirrorResult {
   /** The worse of `sync` and `publish`. */
   outcome: Outcome;
   sync: Outcome;
-  /** Null if the mirror is not published, or its sync did not complete. */
+  /** Null if the mirror is not published, or if its sync did not get through and no push failed. */
   publish: Outcome | null;
   requests: number;
   items_changed: number;
@@ -53,6 +53,11 @@ export interface ScheduleOptions {
   onProgress?: (project: string, event: SyncEvent) => void;
   /** For the manifests' `program_version`. */
   programVersion?: string;
+  /**
+   * How long a backfill, or under `watch` a first sync, runs before it is paused for the next round.
+   * Default: the interval, and at least a minute.
+   */
+  sliceMs?: number;
   /** Default: each forge's own. */
   transport?: Transport;
   clock?: Clock;

@@ -1,47 +1,54 @@
 import { setMaxListeners } from "node:events";
-import { findManifest, type Account } from "@x/mirror/read";
-import { isWildcard, type Config, type MirrorConfig } from "@x/config";
+import { systemClock } from "@x/backoff";
+import { isWildcard, manifestIn, manifestsOf, ownerOf, type Config, type MirrorConfig } from "@x/config";
+import type { Account, ForgeProvider } from "@x/mirror/read";
 import { DEFAULT_FORGES } from "../default-forges.js";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf } from "../outcome.js";
 import { Accounts } from "./accounts.js";
-import { checkConfig } from "./check.js";
-import { blankResult, type MirrorResult } from "./events.js";
-import { Turns } from "./turns.js";
-import { Visit, type VisitOptions } from "./visit.js";
-import { expandWildcard } from "./wildcard.js";
+import { checkConfig, forgeOf } from "./check.js";
+import { blankResult, type MirrorResult, type ScheduleOptions } from "./events.js";
+import { MirrorRun, type MirrorRunOptions } from "./mirror-run.js";
+import { withoutOwnEntries } from "./own-entries.js";
+import { RoundQueue } from "./round-queue.js";
+import { refuseForgottenServer, withEntryHint } from "./server-guard.js";
+import { withoutRepeatedWarnings } from "./warnings.js";
+import { expandWildcard, wantedProjects } from "./wildcard.js";
 
-/** A mirror with its account, or an entry with the reason why it cannot be visited. */
+const SHORTEST_SLICE_MS = 60_000;
+
+interface RoundsOptions extends ScheduleOptions, MirrorRunOptions {
+  /** The work that is paused after `sliceMs`. */
+  pauses: { firstSyncs: boolean; backfills: boolean };
+}
+
+/** A mirror with its account, or an entry with the reason why it cannot be synced. */
 interface Candidate {
   mirror: MirrorConfig;
   account: Account | Error;
 }
 
-export interface Visited {
+interface RoundResult {
   mirror: MirrorConfig;
   result: MirrorResult;
+  /** Whether it was paused for lack of time, and so has work for another round at once. */
   outOfTime: boolean;
-}
-
-function hasBeenComplete(dir: string): boolean {
-  try {
-    return Boolean(findManifest(dir)?.last_complete_at);
-  } catch {
-    // Its visit reports that.
-    return false;
-  }
 }
 
 /** The rounds over one configuration. They share accounts, and so what is known of each quota. */
 export class Rounds {
   readonly #config: Config;
-  readonly #options: VisitOptions;
+  readonly #options: RoundsOptions;
+  readonly #forges: readonly ForgeProvider[];
   readonly #accounts: Accounts;
   readonly #closed = new AbortController();
+  /** The directories whose `reconcile = true` has been carried out. */
   readonly #reconciled = new Set<string>();
+  /** By directory, the time slices that had to be made longer. */
+  readonly #longerSlices = new Map<string, number>();
 
-  constructor(config: Config, options: VisitOptions) {
-    const { forges = DEFAULT_FORGES } = options;
+  constructor(config: Config, options: RoundsOptions) {
+    const { forges = DEFAULT_FORGES, clock = systemClock } = options;
     checkConfig(config, forges);
     // Every mirror listens to this signal, and whatever the caller's reason, stopping is no failure.
     const own = new AbortController();
@@ -50,60 +57,90 @@ export class Rounds {
     if (options.signal?.aborted) forward();
     options.signal?.addEventListener("abort", forward, { signal: this.#closed.signal });
     this.#config = config;
-    this.#options = { ...options, signal: own.signal };
+    this.#forges = forges;
+    const onEvent = withoutRepeatedWarnings(options.onEvent, clock);
+    this.#options = { ...options, signal: own.signal, onEvent };
     this.#accounts = new Accounts(config.mirrors, forges, this.#options);
   }
 
-  /** Visits the mirrors that are due. A wildcard is asked about first, and then each of its mirrors. */
-  async run(isDue: (mirror: MirrorConfig) => boolean): Promise<Visited[]> {
+  /** Syncs and publishes the mirrors that are due. `isDue` is asked about a wildcard, then about each of its mirrors. */
+  async run(isDue: (mirror: MirrorConfig) => boolean): Promise<RoundResult[]> {
     const entries = this.#config.mirrors.filter(isDue);
-    const found = await Promise.all(entries.map((mirror) => this.#expand(mirror)));
-    const turns = new Turns();
-    const visits = found
+    const found = await Promise.all(entries.map((entry) => this.#candidatesOf(entry)));
+    const queue = new RoundQueue();
+    const starts = found
       .flat()
       .filter(({ mirror }) => isDue(mirror))
-      .map((candidate) => this.#enter(candidate, turns));
-    return Promise.all(visits.map((visit) => visit()));
+      .map((candidate) => this.#enqueue(candidate, queue));
+    return Promise.all(starts.map((start) => start()));
   }
 
   close(): void {
     this.#closed.abort();
   }
 
-  async #expand(entry: MirrorConfig): Promise<Candidate[]> {
+  async #candidatesOf(entry: MirrorConfig): Promise<Candidate[]> {
+    const entries = this.#config.mirrors;
     try {
       const account = await this.#accounts.of(entry);
-      if (!isWildcard(entry.project)) return [{ mirror: entry, account }];
-      const projects = await account.listProjects(entry.project.slice(0, -2), this.#options.signal);
-      if (projects.length === 0) {
-        const failure = { code: null, message: "It matches no project.", hint: "Private ones need a login." };
-        this.#options.onEvent?.({ event: "warning", project: entry.project, dir: entry.dir, failure });
-      }
-      return expandWildcard(entry, projects, this.#config.mirrors).map((mirror) => ({ mirror, account }));
+      refuseForgottenServer(entry, account, manifestsOf(entry, entries), entries);
+      const mirrors = isWildcard(entry.project) ? await this.#list(entry, account) : [entry];
+      return mirrors.map((mirror) => ({ mirror, account }));
     } catch (error) {
-      return [{ mirror: entry, account: error as Error }];
+      return [{ mirror: entry, account: withEntryHint(error) as Error }];
     }
   }
 
-  #enter({ mirror, account }: Candidate, turns: Turns): () => Promise<Visited> {
-    if (account instanceof Error) return () => Promise.resolve(this.#passOver(mirror, account));
-    const isCheap = hasBeenComplete(mirror.dir);
-    const reconcile = mirror.reconcile && !this.#reconciled.has(mirror.dir);
-    const target = {
-      mirror: { ...mirror, reconcile },
+  async #list(wildcard: MirrorConfig, account: Account): Promise<MirrorConfig[]> {
+    const { signal, onEvent } = this.#options;
+    const { project, dir, publish } = wildcard;
+    const warn = (message: string, hint: string): void =>
+      onEvent?.({ event: "warning", project, dir, failure: { code: null, message, hint } });
+    const projects = await account.listProjects(ownerOf(project), signal);
+    if (projects.length === 0) warn("It matches no project.", "Private ones need a login.");
+    const entries = this.#config.mirrors;
+    const forge = forgeOf(wildcard, this.#forges);
+    const rest = await withoutOwnEntries({ wildcard, forge, account, projects, entries, signal });
+    const [doubtful] = rest.unresolved;
+    let entry = wildcard;
+    if (doubtful && publish?.remote !== undefined) {
+      const why = `the forge did not say whether ${doubtful.project}, which has its own entry, is now one of these`;
+      warn(`Nothing is pushed, because ${why}.`, "If this lasts, correct that entry's name or remove it.");
+      entry = { ...wildcard, publish: { ...publish, remote: undefined } };
+    }
+    return expandWildcard(entry, wantedProjects(wildcard, rest.projects), entries);
+  }
+
+  /** Gives the function that starts the mirror's run. */
+  #enqueue({ mirror, account }: Candidate, queue: RoundQueue): () => Promise<RoundResult> {
+    if (account instanceof Error) return () => Promise.resolve(this.#skip(mirror, account));
+    const { dir } = mirror;
+    const { pauses, sliceMs: usualMs = Math.max(this.#config.interval, SHORTEST_SLICE_MS) } = this.#options;
+    const sliceMs = this.#longerSlices.get(dir) ?? usualMs;
+    const isFirstSync = !manifestIn(dir)?.cursor.next_safe;
+    const task = {
+      mirror: this.#reconciled.has(dir) ? { ...mirror, reconcile: false, fullReconcile: false } : mirror,
       account,
-      isCheap,
-      turn: turns.enter(account, isCheap),
+      isFirstSync,
+      queue: queue.add(account, isFirstSync),
+      timeLimits: {
+        update: pauses.firstSyncs && isFirstSync ? sliceMs : undefined,
+        backfill: pauses.backfills ? sliceMs : undefined,
+      },
     };
-    const visit = new Visit(target, this.#options);
+    const run = new MirrorRun(task, this.#options);
     return async () => {
-      const result = await visit.run();
-      if (result.sync === "complete" || result.backfill_pending) this.#reconciled.add(mirror.dir);
-      return { mirror, result, outOfTime: visit.outOfTime };
+      const result = await run.run();
+      const { outOfTime, madeProgress } = run.pause;
+      if (run.isReconciled) this.#reconciled.add(dir);
+      // An item that takes longer than a slice would start again in every round, and never be finished.
+      if (outOfTime && !madeProgress) this.#longerSlices.set(dir, 2 * sliceMs);
+      else if (!outOfTime) this.#longerSlices.delete(dir);
+      return { mirror, result, outOfTime };
     };
   }
 
-  #passOver(mirror: MirrorConfig, error: Error & { retryInMs?: number }): Visited {
+  #skip(mirror: MirrorConfig, error: Error & { retryInMs?: number }): RoundResult {
     const failure = failureOf(error);
     const outcome = outcomeOf(failure);
     const result = { ...blankResult(mirror), outcome, sync: outcome, failure };

@@ -1,30 +1,49 @@
-import { basename, dirname, join } from "node:path";
-import { findManifest, unlessDamaged } from "@x/mirror/read";
-import { mirrorsIn, NAME_PLACEHOLDER, type MirrorConfig } from "@x/config";
+import { basename, join } from "node:path";
+import { manifestsOf, NAME_PLACEHOLDER, ownerOf, reservedNames, type MirrorConfig } from "@x/config";
+import type { OwnedProject } from "@x/mirror";
+import picomatch from "picomatch";
+
+function pathBelowOwner(wildcard: MirrorConfig, project: string): string[] {
+  return project.split("/").slice(ownerOf(wildcard.project).split("/").length);
+}
+
+/** Applies `exclude`, `forks` and `archived`. */
+export function wantedProjects(wildcard: MirrorConfig, projects: readonly OwnedProject[]): OwnedProject[] {
+  const { exclude = [], forks = true, archived = true } = wildcard;
+  const globs = exclude.map((glob) => glob.replace(/^\/|\/$/g, ""));
+  const matcher = (some: string[]): picomatch.Matcher => picomatch(some, { nocase: true, dot: true });
+  const [matchesAny, matchesPath] = [matcher(globs), matcher(globs.filter((glob) => glob.includes("/")))];
+  // A glob may name the project or a subgroup above it: alone, from the owner down, or with the owner.
+  function isExcluded(name: string): boolean {
+    return pathBelowOwner(wildcard, name).some((part, at, parts) => {
+      const path = parts.slice(0, at + 1).join("/");
+      return matchesAny(part) || matchesPath(path) || matchesPath(`${ownerOf(wildcard.project)}/${path}`);
+    });
+  }
+  return projects.filter(
+    (project) => (forks || !project.fork) && (archived || !project.archived) && !isExcluded(project.name),
+  );
+}
 
 /**
  * One entry for each of a wildcard's projects. A subdirectory stays with its project through a rename,
- * so a new project that takes the old name gets another. An entry of its own below the wildcard wins.
+ * so a new project that takes the old name gets another.
  */
 export function expandWildcard(
   wildcard: MirrorConfig,
-  projects: readonly { id: number; name: string }[],
+  projects: readonly OwnedProject[],
   entries: readonly MirrorConfig[],
 ): MirrorConfig[] {
-  const own = entries.filter(({ dir }) => dirname(dir) === wildcard.dir);
-  const ownDirs = new Set(own.map(({ dir }) => basename(dir)));
-  const ownProjects = new Set(own.map(({ project }) => project.toLowerCase()));
-  const homes = new Map<number, string>();
-  for (const name of mirrorsIn(wildcard.dir)) {
-    const id = unlessDamaged(() => findManifest(join(wildcard.dir, name)))?.project?.id;
-    if (id !== undefined) homes.set(id, name);
-  }
+  const existing = new Map<number, string>();
+  for (const [dir, { project }] of manifestsOf(wildcard, entries))
+    if (project) existing.set(project.id, basename(dir));
   // Some file systems ignore case.
-  const taken = new Set([...homes.values(), ...ownDirs].map((name) => name.toLowerCase()));
-  const depth = wildcard.project.split("/").length - 1;
+  const taken = new Set(
+    [...existing.values(), ...reservedNames(wildcard, entries)].map((name) => name.toLowerCase()),
+  );
 
-  function newHome(id: number, project: string): string {
-    let name = project.split("/").slice(depth).join("--");
+  function newSubdirectory(id: number, project: string): string {
+    let name = pathBelowOwner(wildcard, project).join("--");
     while (taken.has(name.toLowerCase())) name += `-${id}`;
     taken.add(name.toLowerCase());
     return name;
@@ -32,16 +51,15 @@ export function expandWildcard(
 
   return projects
     .toSorted((a, b) => a.id - b.id)
-    .filter(({ id, name }) => !ownProjects.has(name.toLowerCase()) && !ownDirs.has(homes.get(id) ?? ""))
     .map(({ id, name: project }) => {
-      const home = homes.get(id) ?? newHome(id, project);
+      const subdirectory = existing.get(id) ?? newSubdirectory(id, project);
       const fill = (text: string | undefined): string | undefined =>
-        text?.replaceAll(NAME_PLACEHOLDER, () => home);
+        text?.replaceAll(NAME_PLACEHOLDER, () => subdirectory);
       const { publish } = wildcard;
       return {
         ...wildcard,
         project,
-        dir: join(wildcard.dir, home),
+        dir: join(wildcard.dir, subdirectory),
         publish: publish && { ...publish, remote: fill(publish.remote), branch: fill(publish.branch) },
       };
     });

@@ -5,54 +5,55 @@ import pLimit, { type LimitFunction } from "p-limit";
 const MIRRORS_PER_CONNECTION = 3;
 const PUBLISHES_AT_ONCE = 4;
 
-/** One mirror's places in a round's queues. */
-export interface Turn {
+/** How one mirror waits for each of its steps in a round. */
+export interface QueueEntry {
   /** Resolves when its update may begin. */
-  update(): Promise<void>;
-  /** Gives up the update's place. It may be called again. */
-  updated: () => void;
-  /** Waits until every mirror has had its update. */
+  waitForUpdate(): Promise<void>;
+  /** Lets the next mirror begin. Calling it again does nothing. */
+  endUpdate: () => void;
+  /** Runs `work` once every mirror has had its update. */
   backfill<T>(work: () => Promise<T>): Promise<T>;
   publish<T>(work: () => Promise<T>): Promise<T>;
 }
 
-interface Queue {
+interface AccountQueue {
   limit: LimitFunction;
+  /** The updates that are not first syncs. */
   cheapUpdates: Promise<void>[];
 }
 
 /**
- * The order of a round: the updates of mirrors that have been complete before, which are cheap; then
- * first syncs on the same account; then, after all of those, reconciliations and backfills.
- * Every mirror must `enter` before any takes its turn.
+ * The order of a round, cheapest first, so that a quota which runs out has gone to the most mirrors:
+ * ordinary updates, then first syncs on the same account, then all reconciliations and backfills.
+ * Every mirror must be added before any begins.
  */
-export class Turns {
-  readonly #queues = new Map<Account, Queue>();
+export class RoundQueue {
+  readonly #queues = new Map<Account, AccountQueue>();
   readonly #updates: Promise<void>[] = [];
   readonly #publishes = pLimit(PUBLISHES_AT_ONCE);
   #allUpdated: Promise<unknown> | undefined;
 
-  enter(account: Account, isCheap: boolean): Turn {
+  add(account: Account, isFirstSync: boolean): QueueEntry {
     const queue = this.#queues.get(account) ?? {
       limit: pLimit(account.limiter.concurrency * MIRRORS_PER_CONNECTION),
       cheapUpdates: [],
     };
     this.#queues.set(account, queue);
-    let updated!: () => void;
-    const done = new Promise<void>((resolve) => (updated = resolve));
-    this.#updates.push(done);
-    if (isCheap) queue.cheapUpdates.push(done);
+    let endUpdate!: () => void;
+    const ended = new Promise<void>((resolve) => (endUpdate = resolve));
+    this.#updates.push(ended);
+    if (!isFirstSync) queue.cheapUpdates.push(ended);
     return {
-      async update() {
-        if (!isCheap) await Promise.all(queue.cheapUpdates);
+      async waitForUpdate() {
+        if (isFirstSync) await Promise.all(queue.cheapUpdates);
         await new Promise<void>((begin) => {
           void queue.limit(() => {
             begin();
-            return done;
+            return ended;
           });
         });
       },
-      updated,
+      endUpdate,
       backfill: async (work) => {
         await (this.#allUpdated ??= Promise.all(this.#updates));
         return queue.limit(work);

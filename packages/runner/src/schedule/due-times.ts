@@ -9,40 +9,42 @@ export function quotaBackAt({ quota_back_at: time }: MirrorResult): number | und
   return time === null ? undefined : Date.parse(time) + QUOTA_MARGIN_MS;
 }
 
-interface Hold {
+interface Delay {
   failures: number;
   until: number;
   forQuota: boolean;
 }
 
-/** Which mirrors sit rounds out, and until when. */
-export class Timetable {
+/** Which mirrors are left out of rounds, after a failure or for their quota, and until when. */
+export class DueTimes {
   readonly #intervalMs: number;
-  readonly #holds = new Map<string, Hold>();
+  readonly #delays = new Map<string, Delay>();
 
   constructor(intervalMs: number) {
     this.#intervalMs = intervalMs;
   }
 
   isDue(dir: string, now: number): boolean {
-    const hold = this.#holds.get(dir);
-    return !hold || hold.until - (hold.forQuota ? QUOTA_MARGIN_MS / 2 : 0) <= now;
+    const delay = this.#delays.get(dir);
+    return !delay || delay.until - (delay.forQuota ? QUOTA_MARGIN_MS / 2 : 0) <= now;
   }
 
   /** Takes in a round's results, and gives the mirrors that are now backed off from. */
-  enter(results: readonly MirrorResult[], startedAt: number): (Hold & { result: MirrorResult })[] {
-    const earlier = new Map(this.#holds);
-    for (const dir of earlier.keys()) if (this.isDue(dir, startedAt)) this.#holds.delete(dir);
+  record(results: readonly MirrorResult[], startedAt: number): (Delay & { result: MirrorResult })[] {
+    const earlier = new Map(this.#delays);
+    for (const dir of earlier.keys()) if (this.isDue(dir, startedAt)) this.#delays.delete(dir);
     return results.flatMap((result) => {
       const backAt = quotaBackAt(result);
       if (result.sync === "partial" && backAt !== undefined)
-        this.#holds.set(result.dir, { failures: 0, until: backAt, forQuota: true });
+        this.#delays.set(result.dir, { failures: 0, until: backAt, forQuota: true });
       if (result.sync !== "failed" && result.sync !== "refused") return [];
+      // Only some items failed, and the rest of that mirror must stay as fresh as any other.
+      if (result.failure?.code === "ERR_ITEMS_FAILED") return [];
       const failures = (earlier.get(result.dir)?.failures ?? 0) + 1;
       const schedule = { base: this.#intervalMs, cap: Math.max(this.#intervalMs, LONGEST_BACKOFF_MS) };
-      const hold = { failures, until: startedAt + delayFor(failures, schedule), forQuota: false };
-      this.#holds.set(result.dir, hold);
-      return { ...hold, result };
+      const delay = { failures, until: startedAt + delayFor(failures, schedule), forQuota: false };
+      this.#delays.set(result.dir, delay);
+      return { ...delay, result };
     });
   }
 
@@ -50,9 +52,9 @@ export class Timetable {
   next(startedAt: number, entries: readonly string[]): { at: number; reason: "interval" | "quota" } {
     const tick = startedAt + this.#intervalMs;
     const quotaAt = Math.min(
-      ...[...this.#holds.values()].flatMap(({ until, forQuota }) => (forQuota ? until : [])),
+      ...[...this.#delays.values()].flatMap(({ until, forQuota }) => (forQuota ? until : [])),
     );
-    const allWait = entries.every((dir) => this.#holds.get(dir)?.forQuota);
+    const allWait = entries.every((dir) => this.#delays.get(dir)?.forQuota);
     return quotaAt < tick || allWait ? { at: quotaAt, reason: "quota" } : { at: tick, reason: "interval" };
   }
 }

@@ -6,9 +6,10 @@ import type { RunnerEvent } from "./events.js";
 
 const FIRST_RETRY_MS = 1000;
 
-/** A push daemon for each published mirror, from its first cleared commit on. */
-export class Daemons {
-  readonly #running = new Map<string, PushDaemon>();
+/** A push daemon for each published mirror, from its first commit that may be pushed. */
+export class PushDaemons {
+  /** By the mirror's directory. One that was stopped stays, since it knows how many commits are left. */
+  readonly #daemons = new Map<string, PushDaemon>();
   readonly #longestRetryMs: number;
   readonly #onEvent: ((event: RunnerEvent) => void) | undefined;
 
@@ -19,9 +20,8 @@ export class Daemons {
 
   deliver({ project, dir }: MirrorConfig): Deliver {
     return async (gitDir, destination) => {
-      const running = this.#running.get(gitDir);
-      // It watches its branch.
-      if (running) return false;
+      // A running daemon sees new commits by itself.
+      if (this.#daemons.get(dir)?.status().running) return false;
       const { url, shown: remote, branch } = destination;
       const backoff = { base: FIRST_RETRY_MS, cap: this.#longestRetryMs, jitter: "equal" } as const;
       const daemon = (await openRepo({ gitDir })).startPushDaemon({ remote: url, branch, backoff });
@@ -35,14 +35,19 @@ export class Daemons {
           failure: failureOf(pushFailure(err, destination)),
         });
       });
-      this.#running.set(gitDir, daemon);
+      this.#daemons.set(dir, daemon);
       return false;
     };
   }
 
+  /** Once a push is refused, as for a project that turned private, earlier commits are not retried either. */
+  stop(dir: string): void {
+    void this.#daemons.get(dir)?.stop({ timeoutMs: 0 });
+  }
+
   /** Gives each a last try, and resolves to the number of commits that are not known to have arrived. */
   async drain(timeoutMs: number): Promise<number> {
-    const daemons = [...this.#running.values()];
+    const daemons = [...this.#daemons.values()];
     await Promise.all(daemons.map((daemon) => daemon.stop({ timeoutMs })));
     return daemons.reduce((sum, daemon) => sum + daemon.status().pendingCommits, 0);
   }
