@@ -31,7 +31,12 @@ export interface SyncSettings {
 }
 
 /** Those settings as options of `syncMirror`. */
-export function syncOptionsOf({ attachments, reconcile, fullReconcile, wait }: SyncSettings): SyncOptions {
+export function syncOptionsOf({
+  attachments,
+  reconcile,
+  fullReconcile,
+  wait,
+}: SyncSettings): SyncOptions & Pick<SyncSettings, "attachments"> {
   return { attachments, reconcile: fullReconcile ? "full" : reconcile, wait };
 }
 
