@@ -73,6 +73,9 @@ importers:
       '@x/mirror':
         specifier: workspace:*
         version: link:../../packages/mirror
+      '@x/publish':
+        specifier: workspace:*
+        version: link:../../packages/publish
       '@x/runner':
         specifier: workspace:*
         version: link:../../packages/runner

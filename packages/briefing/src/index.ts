@@ -5,6 +5,7 @@ export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js
 export { removeOrphanCaches, type CacheOptions, type Progress } from "./cache/directory.js";
 export type { Conventions } from "./conventions.js";
 export { BriefingError, type BriefingErrorCode } from "./errors.js";
+export { forget, keyToForget, type Forgotten } from "./forget.js";
 export type { Filter } from "./filter.js";
 export { list, namesIn, SORTS, type ListOptions } from "./list.js";
 export type { Found } from "./results.js";

@@ -1,8 +1,11 @@
 // What `list` and `search` share: which items of each mirror are wanted, and one page of those.
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import { removeOrphanCaches, type CacheOptions } from "./cache/directory.js";
 import { BriefingError } from "./errors.js";
 import { isSince, testsOf, type Filter, type Test } from "./filter.js";
 import { findRelease, parseWhen } from "./releases.js";
+import { describeSource } from "./render/sources.js";
 import type { Mirror } from "./source/mirror.js";
 import type { SourceStatus } from "./source/status.js";
 
@@ -22,6 +25,8 @@ export interface Found<T> {
   sources: SourceStatus[];
   /** How the request was understood, where that is not plain. Each is a whole sentence. */
   notes: string[];
+  /** Why items may be missing from the answer. Each names its mirror. */
+  gaps: string[];
 }
 
 /** One mirror's candidates, in the order of the results. */
@@ -55,6 +60,26 @@ function sinceTests(
   });
 }
 
+function gapsOf(
+  { dir, normaliser }: Mirror,
+  status: SourceStatus,
+  options: FindOptions,
+  isEmpty: boolean,
+): string[] {
+  const { state, kind, nowMs = Date.now() } = options;
+  const wantsClosed = state === undefined ? isEmpty : state.toLowerCase() !== "open";
+  const cure = normaliser.mirrorsClosed ? "a whole sync gets them" : "sync with --closed to get them";
+  const asked = normaliser.layout.kinds.find(({ name }) => name === kind?.toLowerCase());
+  const lacksKind = asked && !asked.openList && !existsSync(join(dir, asked.directory));
+  return [
+    status.state === "complete" ? "" : describeSource(status, new Date(nowMs).toISOString()),
+    wantsClosed && !status.closed_history
+      ? `items closed before the first sync are not mirrored; ${cure}.`
+      : "",
+    lacksKind ? `no ${asked.noun} is mirrored. If the project has any, a sync with a token gets them.` : "",
+  ].flatMap((gap) => (gap ? `${status.source}: ${gap}` : []));
+}
+
 function wanted<Candidate>({ all, isWanted }: Candidates<Candidate>, most: number): Candidate[] {
   const found: Candidate[] = [];
   for (const candidate of all) if (isWanted(candidate) && found.push(candidate) >= most) break;
@@ -79,7 +104,7 @@ export function findPage<Candidate, Result>(
   const since = sinceTests(mirrors, options, notes);
   const each = mirrors.map((mirror, at) => {
     const tests = [...testsOf(mirror, options), ...(since[at] ?? [])];
-    return finder.candidates(mirror, (item) => tests.every((test) => test(item)));
+    return { mirror, ...finder.candidates(mirror, (item) => tests.every((test) => test(item))) };
   });
   const end = offset + limit;
   const first = each.flatMap((candidates) => wanted(candidates, end + 1)).sort(finder.compare);
@@ -92,5 +117,6 @@ export function findPage<Candidate, Result>(
     },
     sources: each.map(({ status }) => status),
     notes,
+    gaps: each.flatMap(({ mirror, status }) => gapsOf(mirror, status, options, first.length === 0)),
   };
 }

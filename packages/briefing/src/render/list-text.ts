@@ -42,7 +42,10 @@ export function tabSeparated(items: readonly (Listing | Hit)[]): string {
         source,
         url,
       ];
-      return [...fields, ...("snippet" in item ? [item.snippet] : [])]
+      return [
+        ...fields,
+        ...("snippet" in item ? [`${item.earlier ? "[earlier text] " : ""}${item.snippet}`] : []),
+      ]
         .map((field) => printable(field ?? ""))
         .join("\t");
     }),
@@ -116,7 +119,12 @@ export function hitsText(hits: readonly Hit[], options: TerminalOptions = {}): s
   const nameOf = namer(hits);
   return lines(
     hits.flatMap((hit) => {
-      const [name, state] = [truncate(nameOf(hit), width / 2), stateOf(hit)];
+      const notes = [
+        stateOf(hit),
+        hit.details === "current" ? "" : "incomplete",
+        hit.earlier ? "earlier text" : "",
+      ];
+      const [name, state] = [truncate(nameOf(hit), width / 2), notes.filter(Boolean).join(", ")];
       const title = truncate(printable(hit.title, 300), width - widthOf(name) - state.length - 3);
       const first = `${colors.bold(name)} ${title}  ${paintState(state, colors)}`;
       return hit.snippet === "" ? [first] : [first, `    ${snippetLine(hit, width - 4, colors)}`];

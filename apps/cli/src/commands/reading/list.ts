@@ -1,12 +1,10 @@
 import {
-  describeSource,
   list,
   listTable,
   tabSeparated,
-  type CacheOptions,
-  type Filter,
   type Found,
   type Listing,
+  type ListOptions,
   type Mirror,
   type TerminalOptions,
 } from "@x/briefing";
@@ -14,41 +12,49 @@ import { printableJson } from "@x/mirror/read";
 import { cacheReports, isTerminal, print, terminal, warn } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
-export interface ListFlags extends SourceFlags, Omit<Filter, "labels"> {
+export interface ListFlags extends SourceFlags, Omit<ListOptions, "labels" | "withoutLabels"> {
   label?: string[];
+  noLabel?: string[];
+}
+
+/** Who the user is, and which words approve, are in the configuration. It is read only for filters that ask. */
+function needsConfiguration(
+  { author, assignee, reviewer, involves, review, me }: ListFlags,
+  query: string,
+): boolean {
+  if ((review ?? reviewer) !== undefined || /\breview[a-z-]*:/i.test(query)) return true;
+  return me === undefined && [author, assignee, involves, query].some((text) => text?.includes("@me"));
+}
+
+export interface View<T> {
+  query?: string;
+  find: (mirrors: Mirror[], options: ListOptions) => Found<T>;
+  forTerminal: (items: T[], options: TerminalOptions) => string;
 }
 
 /** Prints what `find` gives, and on stderr what the mirrors could not tell. */
 export async function printFound<T extends Listing>(
   dirs: string[],
   flags: ListFlags,
-  find: (mirrors: Mirror[], options: Filter & CacheOptions) => Found<T>,
-  forTerminal: (items: T[], options: TerminalOptions) => string,
+  { query = "", find, forTerminal }: View<T>,
 ): Promise<void> {
-  const { mirrors, unreadable } = await openSources(
-    dirs,
-    flags,
-    [flags.author, flags.assignee].flat().includes("@me"),
-  );
-  const { items, more, sources } = find(mirrors, { ...flags, labels: flags.label, ...cacheReports() });
+  const { mirrors, unreadable } = await openSources(dirs, flags, needsConfiguration(flags, query));
+  const found = find(mirrors, {
+    ...flags,
+    labels: flags.label,
+    withoutLabels: flags.noLabel,
+    ...cacheReports(),
+  });
+  const { items, more, notes, gaps } = found;
   const isForPeople = isTerminal() && !flags.json;
   if (flags.json) await print(`${printableJson(items)}\n`);
   else if (items.length > 0) await print(isForPeople ? forTerminal(items, terminal()) : tabSeparated(items));
   else if (isForPeople) warn("No mirrored item matches.");
   if (more && (isForPeople || flags.limit === undefined))
     warn(`These are the first ${items.length}; --limit shows more.`);
-  for (const { problem } of unreadable) warn(problem);
-  for (const source of sources) {
-    if (source.state !== "complete")
-      warn(`${source.source}: ${describeSource(source, new Date().toISOString())}`);
-    else if (isForPeople && flags.state !== undefined && flags.state !== "open" && !source.closed_history) {
-      warn(
-        `${source.source}: items closed before the first sync are unknown; sync with --closed to get them.`,
-      );
-    }
-  }
+  for (const line of [...notes, ...unreadable.map(({ problem }) => problem), ...gaps]) warn(line);
 }
 
 export function listCommand(dirs: string[], flags: ListFlags): Promise<void> {
-  return printFound(dirs, flags, list, listTable);
+  return printFound(dirs, flags, { find: list, forTerminal: listTable });
 }

@@ -2,12 +2,19 @@ import { existsSync } from "node:fs";
 import { BriefingError, hitsText, search } from "@x/briefing";
 import { printFound, type ListFlags } from "./list.js";
 
-export async function searchCommand(query: string, dirs: string[], flags: ListFlags): Promise<void> {
+export interface SearchFlags extends ListFlags {
+  earlier?: boolean;
+}
+
+export async function searchCommand(query: string, dirs: string[], flags: SearchFlags): Promise<void> {
   const stray = dirs.find((dir) => !dir.includes("/") && !existsSync(dir));
   if (stray !== undefined) {
     const hint = "If it is part of the query, put the whole query in quotes.";
     throw new BriefingError("ERR_BAD_ARGUMENT", `There is no directory "${stray}".`, hint);
   }
-  const all = { ...flags, state: flags.state ?? "all" };
-  await printFound(dirs, all, (mirrors, options) => search(mirrors, query, options), hitsText);
+  await printFound(dirs, flags, {
+    query,
+    find: (mirrors, options) => search(mirrors, query, options),
+    forTerminal: hitsText,
+  });
 }

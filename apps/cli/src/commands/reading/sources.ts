@@ -1,9 +1,17 @@
 import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import { BriefingError, openMirror, type Briefing, type Mirror, type People } from "@x/briefing";
+import {
+  BriefingError,
+  openMirror,
+  removeOrphanCaches,
+  type Briefing,
+  type Mirror,
+  type People,
+} from "@x/briefing";
 import { codeOf, MANIFEST_FILE, messageOf } from "@x/mirror/read";
 import type { Config } from "@x/config";
 import { FORGES, NORMALISERS } from "../../forges.js";
+import { warn } from "./output.js";
 
 export interface SourceFlags {
   config?: string;
@@ -20,7 +28,7 @@ export function isMirror(dir: string): boolean {
   return existsSync(join(dir, MANIFEST_FILE));
 }
 
-export function openDirectory(dir: string, people?: People): Mirror {
+function openDirectory(dir: string, people?: People): Mirror {
   return openMirror(dir, NORMALISERS, people);
 }
 
@@ -53,6 +61,10 @@ function once(mirrors: Mirror[]): Mirror[] {
 
 /** The given directories, or else the configured ones. Of those, one that cannot be read stops no other. */
 export async function openSources(dirs: string[], flags: SourceFlags, needsPeople = false): Promise<Sources> {
+  // This comes first, because the command may be about to fail for the very mirror that was removed.
+  removeOrphanCaches({
+    onCacheError: (error) => warn(`An old cache could not be deleted: ${messageOf(error)}`),
+  });
   const wanted = dirs.length === 0 || flags.config !== undefined || needsPeople;
   const config = wanted ? await readConfig(flags.config, dirs.length === 0) : undefined;
   const open = (dir: string, people: People | undefined): Mirror =>
