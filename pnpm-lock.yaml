@@ -274,6 +274,10 @@ importers:
       simple-git:
         specifier: ^4.3.0
         version: 4.3.0
+    devDependencies:
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
 
   packages/runner:
     dependencies:

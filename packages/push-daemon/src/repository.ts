@@ -1,10 +1,10 @@
 import { Committer, type TransactOptions } from "./commit/committer.js";
 import type { Transaction } from "./commit/transaction.js";
-import { TransactionError } from "./errors.js";
+import { refuseUnknownOptions, TransactionError } from "./errors.js";
 import { absolutePath, inspectRepository, type RepositoryInfo } from "./git/repository-info.js";
 import { runGit } from "./git/run.js";
 import { PushDaemon, type DaemonHost } from "./push/daemon.js";
-import type { PushDaemonOptions } from "./push/options.js";
+import { timeoutOf, type PushDaemonOptions } from "./push/options.js";
 import { Queue } from "./queue.js";
 
 export interface TransactResult<T> {
@@ -52,10 +52,7 @@ export class Repository {
   /** Starts pushing one branch to one remote. The first event comes on a later turn of the event loop. */
   startPushDaemon(options: PushDaemonOptions): PushDaemon {
     if (this.#running?.daemon.status().running) {
-      throw new TransactionError(
-        "push_daemon_running",
-        "This handle already has a push daemon. Stop it first, or open the repository again for a second remote.",
-      );
+      throw new TransactionError("push_daemon_running", "This handle already has a push daemon.");
     }
     const host: DaemonHost = {
       repo: this.#repo,
@@ -66,12 +63,14 @@ export class Repository {
   }
 
   /** Runs a git command in the repository, such as `["log", "--oneline"]`, and resolves to its output. */
-  git(args: string[], options: { signal?: AbortSignal } = {}): Promise<string> {
+  async git(args: string[], options: { signal?: AbortSignal } = {}): Promise<string> {
+    refuseUnknownOptions(options, ["signal"]);
     return runGit(this.#repo, args, options);
   }
 
   /** Waits for the queued transactions, stops the daemon and ends every git process. The handle stays usable. */
   async close(options: { timeoutMs?: number } = {}): Promise<void> {
+    timeoutOf(options);
     await this.#closeProcesses();
     await this.#running?.daemon.stop(options);
   }
@@ -83,5 +82,6 @@ export class Repository {
 
 /** Opens a bare repository, a `.git` directory, or the work tree that holds one. */
 export async function openRepo(options: { gitDir: string }): Promise<Repository> {
+  refuseUnknownOptions(options, ["gitDir"]);
   return new Repository(await inspectRepository(absolutePath("gitDir", options.gitDir)));
 }

@@ -1,4 +1,3 @@
-import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
@@ -17,7 +16,7 @@ import {
   put,
   tip,
 } from "./support/git.js";
-import { descendants, host, survivors } from "./support/processes.js";
+import { canTrace, descendants, host, survivors } from "./support/processes.js";
 
 isolate();
 const temporaries = (gitDir) =>
@@ -150,8 +149,6 @@ it("leaves no process once closed or idle", async () => {
   expect(descendants()).not.toEqual([]);
   await eventually(() => expect(descendants()).toEqual([]));
 });
-
-const canTrace = spawnSync("strace", ["-o", "/dev/null", "true"]).status === 0;
 
 it.runIf(canTrace)(
   "flushes the objects before the branch moves, and the branch before it resolves",

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it, vi } from "vitest";
+import { openRepo } from "../src/index.js";
 import {
   at,
   bare,
@@ -18,6 +19,7 @@ import {
   tip,
   workTree,
 } from "./support/git.js";
+import { canTrace, host } from "./support/processes.js";
 
 isolate();
 
@@ -60,6 +62,66 @@ it("creates a bare repository in a new or empty directory, and in no other", asy
   }
   await expect(init({ gitDir: put(at("file"), "mine") })).rejects.toMatchObject({ code: "not_empty" });
   await expect(init({ mode: 0o400 })).rejects.toMatchObject({ code: "invalid_option" });
+});
+
+it("opens what is there with openExisting, also in a race, but only a repository", async () => {
+  const [repo] = await Promise.all([init({ openExisting: true }), init({ openExisting: true })]);
+  const hash = await commit(repo);
+  expect(tip((await init({ openExisting: true })).gitDir)).toBe(hash);
+  put(at("mine/notes"), "");
+  await expect(init({ gitDir: at("mine"), openExisting: true })).rejects.toMatchObject({
+    code: "not_a_repository",
+  });
+});
+
+it.each([
+  [undefined, 64],
+  ["sha1", 40],
+])("with GIT_DEFAULT_HASH=sha256, objectFormat %s gives ids of %i digits", async (objectFormat, length) => {
+  vi.stubEnv("GIT_DEFAULT_HASH", "sha256");
+  const repo = await init({ objectFormat });
+  expect(await commit(repo)).toHaveLength(length);
+  expect(await commit(await init({ gitDir: at("copy.git"), from: repo.gitDir }))).toHaveLength(length);
+  expectSound(repo.gitDir);
+});
+
+it.runIf(canTrace).each(["error=EPERM", "retval=0"])(
+  "works on a mount that answers chmod with %s",
+  async (answer) => {
+    const remote = bare();
+    const { ended } = host(
+      `const first = await lib.initRepo({ gitDir: args[0], mode: 0o640 });
+    await first.transact({ message: "One" }, (tx) => tx.writeFile("a", "1"));
+    const copy = await lib.initRepo({ gitDir: args[0] + "-copy", from: args[0] });
+    await copy.transact({ message: "Two" }, (tx) => tx.writeFile("a", "2"));
+    await copy.startPushDaemon({ remote: args[1], maxRetries: 0 }).flush();`,
+      [at("local.git"), remote],
+      `set -- strace -f --seccomp-bpf -o /dev/null -e trace=/chmod -e inject=/chmod:${answer} "$@"`,
+    );
+    expect(await ended).toEqual({ code: 0, stdout: "", stderr: "" });
+    expect(git(remote, "log", "--format=%s")).toBe("Two\nOne");
+  },
+);
+
+it("refuses an unknown option by name, and says which there are", async () => {
+  const repo = await init({});
+  const daemon = repo.startPushDaemon({ remote: bare() });
+  for (const call of [
+    () => init({ gitDir: at("other.git"), typo: 1 }),
+    () => openRepo({ gitDir: repo.gitDir, typo: 1 }),
+    () => commit(repo, undefined, { typo: 1 }),
+    () => repo.git(["version"], { typo: 1 }),
+    () => repo.close({ typo: 1 }),
+    () => daemon.flush({ typo: 1 }),
+    () => daemon.stop({ typo: 1 }),
+  ]) {
+    await expect(call()).rejects.toMatchObject({
+      code: "invalid_option",
+      message: 'There is no option "typo".',
+      hint: expect.stringContaining("The options here are"),
+    });
+  }
+  expect([tip(repo.gitDir), daemon.status().running]).toEqual(["", true]);
 });
 
 it("lets one of two racing creators win", async () => {

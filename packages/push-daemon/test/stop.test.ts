@@ -8,31 +8,44 @@ import { descendants, host, survivors } from "./support/processes.js";
 
 isolate();
 
-it.each([true, false])(
-  "tries once more instead of sleeping out a backoff (remote mended: %s)",
-  async (mended) => {
-    const { repo, remote } = await pair();
-    const refusal = hook(remote, "pre-receive", "exit 1");
-    const hash = await commit(repo);
-    const { daemon, events, seen } = start(repo, { remote });
-    await seen("retry");
-    if (mended) rmSync(refusal);
-    const flushed = daemon.flush().then(
-      () => "delivered",
-      (error) => error.code,
-    );
-    await daemon.stop({ timeoutMs: Infinity });
-    expect(events.map((event) => event.name)).toEqual([
-      "error",
-      "retry",
-      mended ? "push" : "error",
-      "stopped",
-    ]);
-    expect([await flushed, tip(remote), daemon.status().pendingCommits]).toEqual(
-      mended ? ["delivered", hash, 0] : ["daemon_stopped", "", 1],
-    );
-  },
-);
+it("tries at once instead of sleeping out a backoff, and goes on retrying", async () => {
+  const { repo, remote } = await pair();
+  const refusal = hook(remote, "pre-receive", "exit 1");
+  const hash = await commit(repo);
+  const { daemon, clock, named, seen } = start(repo, { remote, backoff: { base: 3_600_000 } });
+  await seen("retry");
+  const stopped = daemon.stop({ timeoutMs: 20_000 });
+  await seen("retry", 2);
+  await clock.wake();
+  await seen("retry", 3);
+  rmSync(refusal);
+  await clock.wake();
+  await stopped;
+  expect(named("retry").map((event) => event.nextDelayMs)).toEqual([3_600_000, 2000, 2000]);
+  expect([tip(remote), daemon.status().pendingCommits]).toEqual([hash, 0]);
+});
+
+it("gives up at its timeout, and tells a waiting flush", async () => {
+  const { repo, remote } = await pair();
+  hook(remote, "pre-receive", "exit 1");
+  await commit(repo);
+  const { daemon, seen } = start(repo, { remote });
+  await seen("retry");
+  const flushed = expect(daemon.flush()).rejects.toMatchObject({ code: "daemon_stopped" });
+  await daemon.stop({ timeoutMs: 200 });
+  await flushed;
+  expect(daemon.status()).toMatchObject({ running: false, pendingCommits: 1, currentBackoffMs: null });
+});
+
+it("does not wait for an absent remote that had everything", async () => {
+  const { repo, remote } = await pair();
+  await commit(repo);
+  await repo.startPushDaemon({ remote }).stop();
+  rmSync(remote, { recursive: true });
+  const { daemon } = start(repo, { remote });
+  await daemon.stop({ timeoutMs: Infinity });
+  expect(daemon.status()).toMatchObject({ running: false, pendingCommits: 0 });
+});
 
 it("delivers the commits queued behind a running push", async () => {
   const { repo, remote } = await pair();
@@ -110,11 +123,11 @@ it("needs no error listener, resolves stop with nothing else alive, and lets the
   await commit(repo);
   const { ended } = host(
     `const repo = await lib.openRepo({ gitDir: args[0] });
-    const daemon = repo.startPushDaemon({ remote: args[1], backoff: { base: 3_600_000 } });
+    const daemon = repo.startPushDaemon({ remote: args[1], maxRetries: 2, backoff: { base: 3_600_000 } });
     await new Promise((resolve) => daemon.on("retry", resolve));
-    await daemon.stop({ timeoutMs: 3_600_000 });
+    await daemon.stop({ timeoutMs: 10_000 });
     console.log(daemon.status().lastError.attempt);`,
     [repo.gitDir, at("absent.git")],
   );
-  expect(await ended).toEqual({ code: 0, stdout: "2\n", stderr: "" });
+  expect(await ended).toEqual({ code: 0, stdout: "3\n", stderr: "" });
 });

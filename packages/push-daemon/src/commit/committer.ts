@@ -1,16 +1,18 @@
-import { TransactionError } from "../errors.js";
+import { refuseUnknownOptions, TransactionError } from "../errors.js";
 import { chooseRef } from "../git/branch.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
 import { fsckPack } from "../store/fsck.js";
 import { PackMaintenance } from "../store/pack-maintenance.js";
 import { ObjectReader, toHex } from "../store/objects.js";
 import { PackWriter } from "../store/pack-writer.js";
-import { RefWriter, type RefMove } from "../store/ref-writer.js";
+import { RefWriter, type RefChange, type RefMove } from "../store/ref-writer.js";
 import { Blobs } from "./blobs.js";
-import { findCheckout, updateCheckout } from "./checkout.js";
+import { updateCheckout } from "./checkout.js";
 import { checkMessage, commitEncoder, type CommitOptions } from "./commit-text.js";
+import { forgetUpdate, undoUnfinishedUpdates, unfinishedUpdates } from "./recovery.js";
 import { runTransaction, type Transaction } from "./transaction.js";
 import { Tree } from "./tree.js";
+import { findCheckout } from "./work-tree.js";
 
 export interface TransactOptions<T = unknown> extends CommitOptions {
   /** A function is given the transaction's value, and is called only if there is something to commit. */
@@ -20,6 +22,8 @@ export interface TransactOptions<T = unknown> extends CommitOptions {
   /** Once it aborts, nothing is committed. */
   signal?: AbortSignal;
 }
+
+const OPTIONS = ["message", "branch", "author", "committer", "trailers", "signal"];
 
 /** Takes one transaction at a time from its first read to the branch's move. */
 export class Committer {
@@ -39,6 +43,7 @@ export class Committer {
     options: TransactOptions<T>,
     work: (tx: Transaction) => T | Promise<T>,
   ): Promise<{ value: T; move?: RefMove }> {
+    refuseUnknownOptions(options, OPTIONS);
     const { message, signal } = options;
     const { hash, config } = this.#repo;
     if (typeof message !== "function") checkMessage(message);
@@ -61,16 +66,20 @@ export class Committer {
       const checkout = await findCheckout(this.#repo, ref);
       const changes = checkout ? await tree.changes() : [];
       const treeOid = await writeTree();
+      const from = parent?.commit;
+      const before = from ?? toHex(pack.idOf("tree", Buffer.alloc(0)));
+      if (checkout && unfinishedUpdates(checkout).length > 0)
+        await this.#move({ ref, from }, signal, () => undoUnfinishedUpdates(checkout, before, reader));
       if (treeOid === undefined) return { value };
 
       const text = typeof message === "function" ? message(value) : message;
-      const to = toHex(pack.add("commit", encodeCommit(toHex(treeOid), parent?.commit, text)));
-      const move = { ref, from: parent?.commit, to };
+      const to = toHex(pack.add("commit", encodeCommit(toHex(treeOid), from, text)));
+      const move = { ref, from, to };
       signal?.throwIfAborted();
       await pack.publish(needsFsck ? (path) => fsckPack(this.#repo, path, pack.temporaryPath()) : undefined);
 
-      const before = move.from ?? toHex(pack.idOf("tree", Buffer.alloc(0)));
       await this.#move(move, signal, checkout && (() => updateCheckout(checkout, before, to, changes)));
+      if (checkout) forgetUpdate(checkout, before, to);
       return { value, move };
     } finally {
       pack.dispose();
@@ -83,7 +92,7 @@ export class Committer {
   }
 
   async #move(
-    move: RefMove,
+    move: RefChange,
     signal: AbortSignal | undefined,
     whileLocked?: () => Promise<void>,
   ): Promise<void> {
@@ -94,7 +103,7 @@ export class Committer {
       if (now === move.from || (now === move.to && !(error instanceof TransactionError))) throw error;
       throw new TransactionError(
         "parent_moved",
-        `Someone else moved ${move.ref} during the transaction, so nothing was committed. Run it again.`,
+        `Someone else moved ${move.ref} during the transaction, so nothing was committed.`,
       );
     }
   }

@@ -3,7 +3,7 @@ import { setImmediate } from "node:timers/promises";
 import type { ObjectReader, Oid } from "../store/objects.js";
 import type { PackWriter } from "../store/pack-writer.js";
 import type { Blobs, Content } from "./blobs.js";
-import { Calls } from "./calls.js";
+import { Operations } from "./operations.js";
 import { isReadByGit, splitPath } from "./paths.js";
 import { MODE } from "./tree-format.js";
 import type { Change, DirectoryEntry, Tree } from "./tree.js";
@@ -53,7 +53,7 @@ export async function runTransaction<T>(
   { parent, tree, blobs, pack, reader, signal }: Parts,
   work: (tx: Transaction) => T | Promise<T>,
 ): Promise<Outcome<T>> {
-  const calls = new Calls();
+  const operations = new Operations();
   const streams = new Set<Readable>();
   let needsFsck = false;
   let turnStart = performance.now();
@@ -65,7 +65,7 @@ export async function runTransaction<T>(
   }
 
   function step<Result>(action: () => Promise<Result>): Promise<Result> {
-    return calls.add(async () => {
+    return operations.add(async () => {
       await yieldIfBusy();
       signal?.throwIfAborted();
       return action();
@@ -115,10 +115,10 @@ export async function runTransaction<T>(
   try {
     value = await work(tx);
   } finally {
-    await calls.close();
+    await operations.close();
     // A write that failed before it read its stream would leave that open.
     for (const stream of streams) stream.destroy();
   }
-  calls.throwUnawaitedFailure();
+  operations.throwUnawaitedFailure();
   return { value, needsFsck, writeTree: () => tree.write(pack, yieldIfBusy) };
 }

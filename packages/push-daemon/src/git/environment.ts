@@ -13,6 +13,8 @@ export interface GitOptions {
   /** Configuration for this command alone. It goes through the environment, to stay off the command line. */
   settings?: readonly Setting[];
   env?: Record<string, string>;
+  /** What git reads on its standard input. */
+  input?: string;
   /** Ends git and everything that it started. */
   signal?: AbortSignal;
   /** Lets git finish even if the host dies. */

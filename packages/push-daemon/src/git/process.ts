@@ -81,7 +81,7 @@ export async function runInOwnGroup(
   const stopWatching = options.outlivesHost ? undefined : killWhenHostDies(git);
   let stdout = "";
   git.child.stdout.setEncoding("utf8").on("data", (text: string) => (stdout += text));
-  git.child.stdin.end();
+  git.child.stdin.end(options.input);
 
   let escalation: NodeJS.Timeout | undefined;
   const abort = (): void => {

@@ -23,7 +23,8 @@ export function absolutePath(name: string, path: unknown): string {
   return resolve(path);
 }
 
-function requireRecentGit(version: string): void {
+export async function requireRecentGit(): Promise<void> {
+  const version = (await runGit({ cwd: "/" }, ["version"])).trim();
   const [major = 0, minor = 0] = version.match(/\d+/g)?.map(Number) ?? [];
   if (major === 2 ? minor < 34 : major < 2) {
     throw new TransactionError("git_failed", `git 2.34 or later is needed, but this is ${version}.`);
@@ -36,12 +37,11 @@ export async function inspectRepository(path: string): Promise<RepositoryInfo> {
   const context = { cwd: "/", gitDir: given };
   const questions = ["--git-dir", "--git-common-dir", "--is-bare-repository", "--show-object-format"];
   const [version, found, listed] = await Promise.allSettled([
-    runGit({ cwd: "/" }, ["version"]),
+    requireRecentGit(),
     runGit(context, ["rev-parse", "--path-format=absolute", ...questions]),
     runGit(context, LIST_CONFIG),
   ]);
   if (version.status === "rejected") throw version.reason;
-  requireRecentGit(version.value.trim());
   if (found.status === "rejected") {
     const { message } = found.reason as Error;
     throw new TransactionError("not_a_repository", `Cannot open ${path} as a git repository: ${message}`);

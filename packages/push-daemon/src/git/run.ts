@@ -10,7 +10,7 @@ import { runWithSimpleGit } from "./simple-git.js";
  * These start helpers such as ssh, which simple-git can neither end nor keep from prompting on the
  * terminal. read-tree is here because a Ctrl-C meant for the host must not stop it half way.
  */
-const NEEDS_OWN_GROUP = new Set(["push", "ls-remote", "clone", "fetch", "repack", "read-tree"]);
+const NEEDS_OWN_GROUP = new Set(["push", "ls-remote", "fetch", "repack", "read-tree"]);
 
 /** Runs git to its end, and leaves it to the caller to judge a failure. */
 export function tryGit(context: GitContext, args: string[], options: GitOptions = {}): Promise<GitResult> {

@@ -1,21 +1,29 @@
+import { PushError } from "../errors.js";
 import { readRef } from "../git/branch.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
-import { runGit } from "../git/run.js";
+import { runGit, runGitSync } from "../git/run.js";
 import { Queue } from "../queue.js";
 import type { RefMove } from "../store/ref-writer.js";
+import type { Remote } from "./remote.js";
 
 /** The branch as it stood at one moment. `version` rises with each move. */
-export interface Snapshot {
+export interface BranchTip {
   commit: string;
   version: number;
 }
 
+/** Only what follows the option may be missing: a lost tip must not count as nothing to push. */
+function countArguments(tip: string, held: string[]): string[] {
+  return ["rev-list", "--count", tip, "--ignore-missing", "--not", ...held, "--"];
+}
+
 /** Where the branch is, and how much of it the remote lacks. */
 export class Backlog {
-  tip: Snapshot | undefined;
+  tip: BranchTip | undefined;
   pending = 0;
   readonly #repo: RepositoryInfo;
   readonly #ref: string;
+  readonly #remote: Remote;
   readonly #signal: AbortSignal;
   readonly #queue = new Queue();
   #version = 0;
@@ -25,15 +33,26 @@ export class Backlog {
   #knownTips: Set<string | undefined> | undefined;
   /** For each of the remote's URLs, revisions that it is thought to have. */
   #held: string[][];
-  /** Whether `#held` is the remote's own word, and not a guess from the tracking ref. */
+  /** Whether `#held` is the remote's own word, and not a guess. */
   #confirmed = false;
-  #countIsStale = true;
+  #countIsStale: boolean;
 
-  constructor(repo: RepositoryInfo, ref: string, trackingRef: string | undefined, signal: AbortSignal) {
+  constructor(repo: RepositoryInfo, ref: string, remote: Remote, signal: AbortSignal) {
     this.#repo = repo;
     this.#ref = ref;
     this.#signal = signal;
-    this.#held = [trackingRef === undefined ? [] : [trackingRef]];
+    this.#remote = remote;
+    const guess = [
+      ...remote.lastPushed.read(),
+      ...(remote.trackingRef === undefined ? [] : [remote.trackingRef]),
+    ];
+    this.#held = [guess];
+    // This blocks for a few milliseconds, so that the very first status has the count. `refresh` reports a failure.
+    const commit = runGitSync(repo, ["show-ref", "--verify", "--hash", ref]);
+    const count = commit === "" ? "0" : runGitSync(repo, countArguments(commit, guess));
+    if (commit !== "") this.tip = { commit, version: ++this.#version };
+    this.pending = Number(count);
+    this.#countIsStale = count === "";
   }
 
   /** Whether the remote is known to have the whole branch. */
@@ -63,6 +82,7 @@ export class Backlog {
         this.#countIsStale = true;
       }
       if (this.#countIsStale) await this.#count();
+      await this.#requireBranch();
     });
   }
 
@@ -71,6 +91,7 @@ export class Backlog {
     return this.#queue.add(async () => {
       const known = await Promise.all(tips.map((tip) => this.#isKnown(tip)));
       const guess = this.#held[0] ?? [];
+      if (known.every(Boolean)) this.#remote.lastPushed.write(tips[0]);
       await this.#settle(
         tips.map((tip, index) => (tip === undefined ? [] : known[index] ? [tip] : guess)),
         known.every(Boolean),
@@ -79,12 +100,38 @@ export class Backlog {
     });
   }
 
-  /** Stops taking the tracking ref's word for what the remote has. */
+  /** Forgets the first guess of what the remote has. */
   dropGuess(): Promise<void> {
     return this.#queue.add(() => this.#settle([[]], false));
   }
 
+  /** Stops taking the remote's last word for what it has now. */
+  doubt(): void {
+    this.#confirmed = false;
+  }
+
+  /** Fails if the branch does not exist but others do, which most likely means that its name is wrong. */
+  async #requireBranch(): Promise<void> {
+    if (this.tip) return;
+    const listed = await this.#ask([
+      "for-each-ref",
+      "--count=5",
+      "--format=%(refname:lstrip=2)",
+      "refs/heads",
+    ]);
+    const [branch, others] = [this.#ref.slice("refs/heads/".length), listed.split("\n").slice(0, -1)];
+    if (others.length === 0 || others.includes(branch)) return;
+    const message = `The branch "${branch}" does not exist, so nothing is pushed. The commits are on: ${others.join(", ")}.`;
+    throw new PushError(
+      "other",
+      message,
+      "push_failed",
+      'Give the daemon and the transactions the same "branch".',
+    );
+  }
+
   pushed(commit: string): Promise<void> {
+    this.#remote.lastPushed.write(commit);
     return this.#queue.add(() => this.#settle([[commit]], true));
   }
 
@@ -117,9 +164,7 @@ export class Backlog {
     let most = 0;
     for (const held of this.#held) {
       if (tip === undefined || held.includes(tip)) continue;
-      // Only what follows the option may be missing: a lost tip must not count as nothing to push.
-      const count = await this.#ask(["rev-list", "--count", tip, "--ignore-missing", "--not", ...held, "--"]);
-      most = Math.max(most, Number(count));
+      most = Math.max(most, Number(await this.#ask(countArguments(tip, held))));
     }
     this.pending = most + this.#appended - appended;
     this.#countIsStale = false;

@@ -5,12 +5,13 @@ import { PushError, type PushErrorCode } from "../errors.js";
 import { chooseRef } from "../git/branch.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
 import type { RefMove } from "../store/ref-writer.js";
-import { Backlog, type Snapshot } from "./backlog.js";
+import { Backlog, type BranchTip } from "./backlog.js";
 import { after } from "./deadline.js";
 import { emitSafely, type PushDaemonEvents, type PushDaemonStatus } from "./events.js";
 import { Flushes } from "./flushes.js";
-import { checkDuration, resolvePolicy, type Policy, type PushDaemonOptions } from "./options.js";
+import { resolvePolicy, timeoutOf, type Policy, type PushDaemonOptions } from "./options.js";
 import { Remote } from "./remote.js";
+import { Waiter } from "./waiter.js";
 import { watchRef } from "./watch-ref.js";
 
 /** The link between a daemon and the handle that started it. */
@@ -22,9 +23,10 @@ export interface DaemonHost {
   onCommit?: (move: RefMove) => Promise<void>;
 }
 
-const DEFAULT_WAIT_MS = 30_000;
 /** Listing one branch is quick on any working link, and the backlog waits behind it. */
 const LONGEST_CHECK_MS = 30_000;
+/** During an outage, commits start at most one push in this time. */
+const EARLY_TRY_GAP_MS = 1000;
 
 const asPushError = (error: unknown): PushError =>
   error instanceof PushError ? error : new PushError("other", (error as Error).message);
@@ -35,6 +37,7 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
   readonly #policy: Policy;
   readonly #remote: Remote;
   readonly #backlog: Backlog;
+  readonly #waiter: Waiter;
   readonly #flushes = new Flushes();
   readonly #kill = new AbortController();
   readonly #unwatch: () => void;
@@ -49,24 +52,31 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
   /** A commit that is not pushed again unless `flush` asks for it. */
   #setAside: string | undefined;
   #rejected: string | undefined;
-  #draining = false;
+  /** How many pushes and checks have succeeded. */
+  #answers = 0;
+  /** Whether a flush wants the remote asked what it has. */
+  #checkIsDue = false;
+  /** Whether a flush has come during the present backoff. */
+  #flushEndsBackoff = false;
+  /** When a commit last cut a backoff short. */
+  #triedEarlyAt = -Infinity;
+  /** Set once the daemon is stopping: the longest wait between its last tries. */
+  #drainRetryMs: number | undefined;
   #stopped: Promise<void> | undefined;
-  /** Makes the loop look again at whatever it is waiting for. */
-  #wake: () => void = () => undefined;
 
   constructor(host: DaemonHost, options: PushDaemonOptions) {
     super();
     const { repo } = host;
-    const ref = chooseRef(repo, options.branch);
     this.#host = host;
     this.#policy = resolvePolicy(options);
+    const ref = chooseRef(repo, options.branch);
+    this.#waiter = new Waiter(this.#policy.clock, () => this.#draining && this.#kill.signal.aborted);
     this.#remote = new Remote(repo, this.#policy.remote, ref, this.#kill.signal);
-    this.#backlog = new Backlog(repo, ref, this.#remote.trackingRef, this.#kill.signal);
-    this.#unwatch = watchRef(repo.commonDir, ref, async () => !(await this.#look()));
+    this.#backlog = new Backlog(repo, ref, this.#remote, this.#kill.signal);
+    this.#unwatch = watchRef(repo.commonDir, ref, async () => !(await this.#look()) || !this.#backlog.tip);
     host.onCommit = async (move) => {
-      if (move.ref !== ref) return;
-      if (this.#backlog.append(move)) this.#wake();
-      else await this.#look();
+      if (move.ref === ref && this.#backlog.append(move)) this.#waiter.wake();
+      else if (move.ref === ref || !(this.#backlog.tip ?? this.#status.lastError)) await this.#look();
     };
     this.#loop = this.#run();
   }
@@ -83,34 +93,52 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
   }
 
   /** Resolves once all commits so far are on the remote. Rejects with a `PushError` if they cannot be. */
-  async flush({ timeoutMs = DEFAULT_WAIT_MS }: { timeoutMs?: number } = {}): Promise<void> {
-    checkDuration("timeoutMs", timeoutMs);
+  async flush(options: { timeoutMs?: number } = {}): Promise<void> {
+    const timeoutMs = timeoutOf(options);
     if (!this.#status.running) throw this.#undelivered("daemon_stopped", "The daemon has stopped.");
     const timedOut = (): PushError =>
       this.#undelivered("flush_timeout", `The commits did not reach the remote within ${timeoutMs} ms.`);
+    const wasBackingOff = this.#status.currentBackoffMs !== null;
+    const answers = this.#answers;
     await this.#flushes.wait(timeoutMs, timedOut, (flush) => {
       void this.#look().then((error) => {
         // `stop` cut the look short, and gives the answer itself.
         if (error && this.#kill.signal.aborted) return;
-        if (error || this.#backlog.delivered) flush.finish(error);
-        else flush.version = this.#backlog.tip?.version ?? 0;
-        this.#wake();
+        if (error) return flush.finish(error);
+        // The remote may have been rebuilt since it last answered.
+        if (this.#backlog.tip && this.#backlog.delivered && answers === this.#answers) {
+          this.#backlog.doubt();
+          this.#checkIsDue = true;
+        }
+        flush.version = this.#backlog.tip?.version ?? 0;
+        if (this.#backlog.delivered) flush.finish();
+        this.#flushEndsBackoff ||= wasBackingOff;
+        this.#waiter.wake();
       });
     });
   }
 
-  /** Lets a running push finish, tries once more for what is left, and ends. What remains stays in the repository. */
-  async stop({ timeoutMs = DEFAULT_WAIT_MS }: { timeoutMs?: number } = {}): Promise<void> {
+  /** Goes on pushing and retrying until all has arrived or the time is up. What remains stays in the repository. */
+  async stop(options: { timeoutMs?: number } = {}): Promise<void> {
+    const timeoutMs = timeoutOf(options);
     // A second call may shorten the first one's time.
-    const cancel = after(checkDuration("timeoutMs", timeoutMs), () => this.#kill.abort());
-    await (this.#stopped ??= this.#drain()).finally(cancel);
+    const cancel = after(timeoutMs, () => {
+      this.#kill.abort();
+      this.#waiter.wake();
+    });
+    await (this.#stopped ??= this.#drain(timeoutMs)).finally(cancel);
   }
 
-  async #drain(): Promise<void> {
+  get #draining(): boolean {
+    return this.#drainRetryMs !== undefined;
+  }
+
+  async #drain(timeoutMs: number): Promise<void> {
     this.#unwatch();
     await this.#look();
-    this.#draining = true;
-    this.#wake();
+    // About ten tries fit in the time: enough to catch a remote that comes back, too few to hammer one that does not.
+    this.#drainRetryMs = Math.min(Math.max(timeoutMs / 10, 100), 3000);
+    this.#waiter.wake();
     await this.#loop;
     this.#host.onCommit = undefined;
     this.#kill.abort();
@@ -123,25 +151,30 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
 
   async #run(): Promise<void> {
     await setImmediate();
+    await this.#look();
     await this.#checkRemote();
     for (;;) {
-      await this.#until(() => this.#isDue());
+      await this.#waiter.until(() => this.#draining || this.#checkIsDue || this.#isDue());
+      if (this.#checkIsDue) await this.#checkRemote();
       const { debounceMs } = this.#policy;
-      if (debounceMs > 0) await this.#until(() => this.#flushes.active, debounceMs);
+      if (debounceMs > 0 && this.#isDue())
+        await this.#waiter.until(() => this.#draining || this.#flushes.active, debounceMs);
       const wasLast = this.#isDue() ? await this.#deliver() : this.#draining;
+      this.#status.currentAttempt = null;
       if (wasLast) return;
     }
   }
 
   async #checkRemote(): Promise<void> {
-    await this.#look();
+    this.#checkIsDue = false;
     try {
       const { urls, isTracked } = await this.#remote.destinations();
       if (!isTracked) await this.#backlog.dropGuess();
       const tips = await this.#remote.tips(urls, Math.min(this.#policy.pushTimeoutMs, LONGEST_CHECK_MS));
       const isKnown = await this.#backlog.learn(tips);
-      // The remote has moved on, but nothing here is waiting to go to it.
-      if (!isKnown && this.#backlog.pending === 0) this.#setAside = this.#backlog.tip?.commit;
+      this.#answers++;
+      // If the remote has moved on while nothing here is waiting to go to it, there is nothing to report.
+      this.#setAside = !isKnown && this.#backlog.pending === 0 ? this.#backlog.tip?.commit : undefined;
     } catch (error) {
       this.#report(asPushError(error), null, 0);
     }
@@ -157,7 +190,9 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
   async #deliver(): Promise<boolean> {
     const { backoff, maxRetries } = this.#policy;
     let isLast = false;
-    for (let attempt = 1; !isLast && this.#isDue() && this.#backlog.tip; attempt++) {
+    // Only a wait that ran its course lengthens the next, or a burst of commits would soon make it an hour.
+    let waits = 1;
+    for (let attempt = 1; this.#isDue() && this.#backlog.tip; attempt++) {
       const tip = this.#backlog.tip;
       isLast = this.#draining;
       const error = await this.#attempt(tip, attempt);
@@ -167,8 +202,10 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
         this.#flushes.finish(tip.version, error);
         break;
       }
-      if (this.#draining) continue;
-      const nextDelayMs = (this.#status.currentBackoffMs = delayFor(attempt, backoff));
+      const isAwaited = this.#backlog.pending > 0 || this.#flushes.active;
+      if (this.#draining && (this.#kill.signal.aborted || !isAwaited)) return true;
+      const nextDelayMs = Math.min(delayFor(waits, backoff), this.#drainRetryMs ?? Infinity);
+      this.#status.currentBackoffMs = nextDelayMs;
       emitSafely(this, "retry", {
         commit: tip.commit,
         attempt,
@@ -176,14 +213,30 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
         reason: error.reason,
         kind: error.kind,
       });
-      await this.#until(() => false, nextDelayMs);
+      if (await this.#backOff(nextDelayMs, tip)) waits++;
       this.#status.currentBackoffMs = null;
     }
-    this.#status.currentAttempt = null;
     return isLast;
   }
 
-  async #attempt({ commit, version }: Snapshot, attempt: number): Promise<PushError | undefined> {
+  /** Waits after a failed push of `tried`. Resolves to false if a commit, a flush or `stop` ended the wait early. */
+  async #backOff(delayMs: number, tried: BranchTip): Promise<boolean> {
+    const { clock, debounceMs } = this.#policy;
+    const [endsAt, wasDraining] = [clock.now() + delayMs, this.#draining];
+    this.#flushEndsBackoff = false;
+    const isUrgent = (): boolean => this.#flushEndsBackoff || this.#draining !== wasDraining;
+    const hasCommit = (): boolean => !wasDraining && this.#backlog.tip !== tried;
+    if (!(await this.#waiter.until(() => isUrgent() || hasCommit(), delayMs))) return true;
+
+    const now = clock.now();
+    const heldMs = Math.max(debounceMs, Math.min(this.#triedEarlyAt - now, 0) + EARLY_TRY_GAP_MS);
+    if (heldMs > 0) await this.#waiter.until(isUrgent, Math.max(0, Math.min(heldMs, endsAt - now)));
+    if (isUrgent()) return false;
+    this.#triedEarlyAt = clock.now();
+    return heldMs >= endsAt - now;
+  }
+
+  async #attempt({ commit, version }: BranchTip, attempt: number): Promise<PushError | undefined> {
     this.#status.currentAttempt = attempt;
     const start = performance.now();
     try {
@@ -200,33 +253,18 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
     this.#setAside = commit;
     this.#rejected = undefined;
     await this.#backlog.pushed(commit).catch(() => undefined);
+    this.#answers++;
     Object.assign(this.#status, { lastPushAt: this.#now(), lastError: null, currentAttempt: null });
     emitSafely(this, "push", { commit, durationMs });
     this.#flushes.finish(version);
     return undefined;
   }
 
-  /** Waits until `isReady`, the daemon drains, or `limitMs` have passed. */
-  async #until(isReady: () => boolean, limitMs?: number): Promise<void> {
-    const timer = new AbortController();
-    const woken = new Promise<void>((resolve) => {
-      this.#wake = () => {
-        if (this.#draining || isReady()) resolve();
-      };
-      this.#wake();
-    });
-    await (limitMs === undefined
-      ? woken
-      : Promise.race([woken, this.#policy.clock.sleep(limitMs, timer.signal)]));
-    this.#wake = () => undefined;
-    timer.abort();
-  }
-
   /** Reads the branch again. Resolves to the failure, if any, which is reported once and not at each poll. */
   async #look(): Promise<PushError | undefined> {
     try {
       await this.#backlog.refresh();
-      this.#wake();
+      this.#waiter.wake();
       return undefined;
     } catch (thrown) {
       const error = asPushError(thrown);

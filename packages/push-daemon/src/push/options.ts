@@ -1,5 +1,5 @@
 import { delayFor, systemClock, type Backoff, type Clock } from "@x/backoff";
-import { invalidOption } from "../errors.js";
+import { invalidOption, refuseUnknownOptions } from "../errors.js";
 
 export interface PushDaemonOptions {
   /** The name of a remote, a URL or a path. */
@@ -18,14 +18,25 @@ export interface PushDaemonOptions {
   clock?: Clock;
 }
 
+const OPTIONS = ["remote", "branch", "backoff", "maxRetries", "debounceMs", "pushTimeoutMs", "clock"];
+const DEFAULT_TIMEOUT_MS = 30_000;
+
 export type Policy = Required<Omit<PushDaemonOptions, "branch">>;
 
-export function checkDuration(name: string, ms: unknown): number {
+function checkDuration(name: string, ms: unknown): number {
   if (typeof ms !== "number" || !(ms >= 0)) throw invalidOption(name, "a number of milliseconds from 0");
   return ms;
 }
 
+/** Checks the options of `flush`, `stop` or `close`. */
+export function timeoutOf(options: { timeoutMs?: number }): number {
+  refuseUnknownOptions(options, ["timeoutMs"]);
+  const { timeoutMs = DEFAULT_TIMEOUT_MS } = options;
+  return checkDuration("timeoutMs", timeoutMs);
+}
+
 export function resolvePolicy(options: PushDaemonOptions): Policy {
+  refuseUnknownOptions(options, OPTIONS);
   const { remote, backoff = "exponential", maxRetries = Infinity, clock = systemClock } = options;
   const { debounceMs = 0, pushTimeoutMs = 600_000 } = options;
   if (typeof remote !== "string" || /^\s*$|^-|\p{Cc}/u.test(remote)) {

@@ -15,9 +15,7 @@ const SIGNS: [PushFailureKind, RegExp][] = [
   ],
 ];
 
-const DIVERGED =
-  "The remote branch has commits that the local one lacks, and was left as it is. " +
-  "Bring them into the local branch, or push to another branch.";
+const DIVERGED = "The remote branch has commits that the local one lacks, and was left as it is.";
 
 /** A local hook writes to the same stream, so a line is taken for git's only if it has exactly this form. */
 const REF_LINE = /^(.)\t[0-9a-f]{40,}:refs\/heads\/[^\t\n]+\t(.*)$/gm;

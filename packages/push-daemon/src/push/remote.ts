@@ -1,13 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { resolve } from "node:path";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
 import { PushError } from "../errors.js";
 import { findRef } from "../git/branch.js";
 import { LIST_CONFIG, parseConfig } from "../git/config.js";
 import type { GitResult, Setting } from "../git/environment.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
 import { runGit, tryGit } from "../git/run.js";
+import { removeIfStale } from "../store/stale-lock.js";
 import { moveLoginToEnvironment, pinUrl, secretsOf } from "./credentials.js";
 import { after } from "./deadline.js";
+import { LastPushed } from "./last-pushed.js";
 import { failureOf, wasDelivered } from "./outcome.js";
 
 /** A remote as git is told of it for one command. */
@@ -35,6 +38,7 @@ const movesLocalRefs = ([key, value]: Setting): boolean =>
 export class Remote {
   /** Where git notes what the remote was last seen to have. A URL has no such ref. */
   readonly trackingRef: string | undefined;
+  readonly lastPushed: LastPushed;
   readonly #repo: RepositoryInfo;
   readonly #ref: string;
   readonly #name: string;
@@ -50,6 +54,7 @@ export class Remote {
     if (isName) this.trackingRef = ref.replace("refs/heads/", () => `refs/remotes/${remote}/`);
     // Git runs in the repository, so a relative path is resolved here. It expands a leading tilde itself.
     else this.#url = /^~|^[^/]*:/.test(remote) ? remote.trim() : resolve(remote);
+    this.lastPushed = new LastPushed(repo.commonDir, this.#url ?? remote, ref);
   }
 
   /** The URLs that a push goes to, and whether the tracking ref speaks for those and no other. */
@@ -105,8 +110,23 @@ export class Remote {
       target.name,
       refspec,
     ];
-    const result = await this.#run(args, timeoutMs, target);
+    let result = await this.#run(args, timeoutMs, target);
+    if (result.stderr.includes(".lock': File exists") && (await this.#removeStaleLocks()))
+      result = await this.#run(args, timeoutMs, target);
     if (!wasDelivered(result)) throw failureOf(result, target.secrets);
+  }
+
+  /**
+   * A remote on this machine is written by a child of our own push, so a kill of ours can leave its branch
+   * locked, and no server is there to tidy up. Resolves to whether a lock was removed.
+   */
+  async #removeStaleLocks(): Promise<boolean> {
+    const locks = (await this.destinations()).urls
+      .map((url) => url.replace(/^file:\/\//, "").replace(/^~(?=\/)/, homedir))
+      .filter((url) => !/^[^/]*:/.test(url))
+      .flatMap((path) => ["", ".git", "/.git"].map((end) => resolve(this.#repo.cwd, path + end)))
+      .flatMap((gitDir) => [this.#ref, "HEAD"].map((name) => join(gitDir, `${name}.lock`)));
+    return locks.filter((lock) => removeIfStale(lock)).length > 0;
   }
 
   /** A named remote is looked up each time, so that a corrected URL takes effect at the next attempt. */
@@ -129,7 +149,9 @@ export class Remote {
     if (!all.some(([key]) => key === "url" || key === "pushurl")) {
       throw new PushError(
         "other",
-        `There is no remote named "${this.#name}". Add it, or give a URL or a path.`,
+        `There is no remote named "${this.#name}".`,
+        "push_failed",
+        'Add it with "git remote add", or give a URL or a path, such as ./backup.',
       );
     }
     const secrets = [

@@ -1,4 +1,4 @@
-import { readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
 import { join } from "node:path";
 
 const POLL_MS = 250;
@@ -14,7 +14,8 @@ export function watchRef(commonDir: string, ref: string, onChange: () => Promise
 
   async function poll(): Promise<void> {
     const parts = await Promise.allSettled([
-      readFile(join(commonDir, ref), "latin1"),
+      // Until the branch exists, a commit to any other is worth a look too.
+      readFile(join(commonDir, ref), "latin1").catch(() => readdir(join(commonDir, "refs", "heads"))),
       readFile(join(commonDir, "reftable", "tables.list"), "latin1"),
       stat(join(commonDir, "packed-refs")).then(({ ino, ctimeMs }) => `${ino} ${ctimeMs}`),
     ]);

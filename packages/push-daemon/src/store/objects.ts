@@ -9,7 +9,7 @@ export type ObjectType = "commit" | "tree" | "blob";
 export type Oid = string;
 
 export const toHex = (oid: Oid): string => Buffer.from(oid, "latin1").toString("hex");
-const fromHex = (hex: string): Oid => Buffer.from(hex, "hex").toString("latin1");
+export const fromHex = (hex: string): Oid => Buffer.from(hex, "hex").toString("latin1");
 
 /** Feed it the object's content, and its `"binary"` digest is the id. */
 export function objectHash(hash: HashName, type: ObjectType, size: number): Hash {

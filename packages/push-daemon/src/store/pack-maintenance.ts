@@ -1,10 +1,10 @@
-import { chmodSync, mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Setting } from "../git/environment.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
 import { tryGit } from "../git/run.js";
 import { FLUSH_EVERYTHING } from "./durability.js";
-import { packFileMode } from "./pack-writer.js";
+import { fileModeIn, setMode } from "./modes.js";
 import { isAbandoned } from "./temporary.js";
 
 const PACK_LIMIT = 50;
@@ -40,7 +40,7 @@ export class PackMaintenance {
   async run(signal: AbortSignal | undefined): Promise<boolean> {
     // Copying and archiving tools drop the directory while it is empty.
     if (mkdirSync(this.packDir, { recursive: true }) !== undefined) {
-      chmodSync(this.packDir, statSync(dirname(this.packDir)).mode);
+      setMode(this.packDir, statSync(dirname(this.packDir)).mode);
     }
     const names = readdirSync(this.packDir);
     this.#removeLeftovers(names);
@@ -52,7 +52,7 @@ export class PackMaintenance {
     this.#limit = Math.max(PACK_LIMIT, countPacks(remaining) + PACK_HEADROOM);
     for (const name of remaining.filter((name) => name.startsWith("pack-") && !names.includes(name))) {
       try {
-        chmodSync(join(this.packDir, name), packFileMode(this.packDir));
+        setMode(join(this.packDir, name), fileModeIn(this.packDir));
       } catch {
         // It belongs to another process, which may have removed it already.
       }

@@ -1,16 +1,5 @@
 import { createHash } from "node:crypto";
-import {
-  closeSync,
-  fchmodSync,
-  fsync,
-  ftruncateSync,
-  openSync,
-  readSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeSync,
-} from "node:fs";
+import { closeSync, fsync, ftruncateSync, openSync, readSync, renameSync, rmSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setImmediate } from "node:timers/promises";
@@ -18,6 +7,7 @@ import { promisify } from "node:util";
 import { crc32, createDeflate, deflateSync, inflateSync } from "node:zlib";
 import type { HashName } from "../git/repository-info.js";
 import { flushPath } from "./durability.js";
+import { fileModeIn, setMode } from "./modes.js";
 import { objectHash, type ObjectType, type Oid } from "./objects.js";
 import { encodePackIndex, type PackContents } from "./pack-index.js";
 import { temporarySuffix } from "./temporary.js";
@@ -26,11 +16,6 @@ const TYPE_CODE: Record<ObjectType, number> = { commit: 1, tree: 2, blob: 3 };
 const PACK_HEADER_BYTES = 12;
 const BLOCK_BYTES = 1 << 18;
 const flush = promisify(fsync);
-
-/** Files take the permissions of their directory, so the umask has no say. */
-export function packFileMode(packDir: string): number {
-  return statSync(packDir).mode & 0o666;
-}
 
 function entryHeader(type: ObjectType, size: number): Buffer {
   const bytes = [(TYPE_CODE[type] << 4) | (size % 16)];
@@ -212,7 +197,7 @@ export class PackWriter {
     const path = this.temporaryPath();
     const file = { path, fd: openSync(path, "wx+", 0o600) };
     this.#temporaryFiles.push(file);
-    fchmodSync(file.fd, packFileMode(this.#dir));
+    setMode(path, fileModeIn(this.#dir));
     return file;
   }
 }

@@ -1,13 +1,10 @@
-import { lstatSync, rmSync } from "node:fs";
 import { utimes } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { setTimeout } from "node:timers/promises";
 import { BatchProcess } from "../git/batch-process.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
 import { FLUSH_EVERYTHING, flushIfPresent } from "./durability.js";
+import { outwaitLock } from "./stale-lock.js";
 
-/** Git holds a ref's lock for milliseconds, so one this old was left by a crash. */
-const STALE_LOCK_MS = 5000;
 const HEARTBEAT_MS = 1000;
 const LOCK_ROUNDS = 5;
 
@@ -17,19 +14,8 @@ export interface RefMove {
   to: string;
 }
 
-async function waitOrRemoveStaleLock(path: string, signal: AbortSignal | undefined): Promise<void> {
-  let seen: number | undefined;
-  let since = 0;
-  for (;;) {
-    const touchedAt = lstatSync(path, { throwIfNoEntry: false })?.mtimeMs;
-    if (touchedAt === undefined) return;
-    // After the clock was set back, a lock's age is the time for which we have watched it.
-    if (touchedAt !== seen) [seen, since] = [touchedAt, Math.min(touchedAt, Date.now())];
-    if (Date.now() - since > STALE_LOCK_MS) rmSync(path, { force: true });
-    else await setTimeout(25);
-    signal?.throwIfAborted();
-  }
-}
+/** Without `to`, the branch is only held where it is. */
+export type RefChange = Omit<RefMove, "to"> & { to?: string };
 
 /** Moves branches, each only from the commit where it is expected to be. */
 export class RefWriter extends BatchProcess {
@@ -42,7 +28,7 @@ export class RefWriter extends BatchProcess {
 
   /** `whileLocked` runs once nobody else can move the branch. If it throws, the branch stays. */
   async move(
-    move: RefMove,
+    move: RefChange,
     options: { whileLocked?: () => Promise<void>; signal?: AbortSignal },
   ): Promise<void> {
     const { commonDir, gitDir } = this.#repo;
@@ -68,8 +54,10 @@ export class RefWriter extends BatchProcess {
     await this.#flushRename(move);
   }
 
-  async #lock({ ref, from, to }: RefMove, locks: string[], signal: AbortSignal | undefined): Promise<void> {
-    const request = `start\nupdate ${ref} ${to} ${from ?? "0".repeat(to.length)}\nprepare\n`;
+  async #lock({ ref, from, to }: RefChange, locks: string[], signal: AbortSignal | undefined): Promise<void> {
+    const expected = from ?? "0".repeat(this.#repo.hash === "sha1" ? 40 : 64);
+    const command = to === undefined ? `verify ${ref}` : `update ${ref} ${to}`;
+    const request = `start\n${command} ${expected}\nprepare\n`;
     for (let round = 1; ; round++) {
       try {
         await this.request(request, async (reply) => [await reply.line(), await reply.line()]);
@@ -77,13 +65,13 @@ export class RefWriter extends BatchProcess {
       } catch (error) {
         const { message } = error as Error;
         if (round === LOCK_ROUNDS || !/File exists|cannot lock references/.test(message)) throw error;
-        for (const lock of locks) await waitOrRemoveStaleLock(lock, signal);
+        for (const lock of locks) await outwaitLock(lock, signal);
       }
     }
   }
 
   /** Git never flushes the directory in which it renames a ref's new file, and the file only from 2.36 on. */
-  async #flushRename({ ref, from }: RefMove): Promise<void> {
+  async #flushRename({ ref, from }: RefChange): Promise<void> {
     const { commonDir } = this.#repo;
     const paths = [join(commonDir, ref), join(commonDir, "reftable")];
     // A new branch may have needed new directories too.

@@ -2,6 +2,8 @@ import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { defer } from "./git.js";
 
+export const canTrace = spawnSync("strace", ["-o", "/dev/null", "true"]).status === 0;
+
 function table() {
   const { stdout, pid: own } = spawnSync("ps", ["-A", "-o", "pid=,ppid=,stat=,args="], { encoding: "utf8" });
   return Array.from(

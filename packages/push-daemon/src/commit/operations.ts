@@ -2,7 +2,7 @@ import { TransactionError } from "../errors.js";
 import { Queue } from "../queue.js";
 
 /** A promise that knows whether anyone has awaited it. */
-class Call<T> extends Promise<T> {
+class WatchedPromise<T> extends Promise<T> {
   static override readonly [Symbol.species] = Promise;
   wasAwaited = false;
 
@@ -21,18 +21,17 @@ class Call<T> extends Promise<T> {
 }
 
 /** The calls on one transaction. They run in order, and none can fail unnoticed. */
-export class Calls {
+export class Operations {
   readonly #queue = new Queue();
-  readonly #failures: { call: Call<unknown>; error: unknown; late: boolean }[] = [];
+  readonly #failures: { call: WatchedPromise<unknown>; error: unknown; late: boolean }[] = [];
   #closed = false;
 
   add<T>(action: () => Promise<T>): Promise<T> {
     if (this.#closed) {
-      const message = "The transaction is over. Await every call on it before its function returns.";
-      return Promise.reject(new TransactionError("transaction_closed", message));
+      return Promise.reject(new TransactionError("transaction_closed", "The transaction is over."));
     }
     const result = this.#queue.add(action);
-    const call = new Call<T>((resolve) => resolve(result));
+    const call = new WatchedPromise<T>((resolve) => resolve(result));
     result.catch((error: unknown) => {
       if (this.#closed || !call.wasAwaited) this.#failures.push({ call, error, late: this.#closed });
       call.silence();
