@@ -14,3 +14,8 @@ export function msOf(...times: (string | null | undefined)[]): number {
   const time = times.find((each) => typeof each === "string");
   return time === undefined ? 0 : Date.parse(time);
 }
+
+/** Who made an entry or an item, in lower case. */
+export function loginOf({ author }: { author: Entry["author"] }): string {
+  return nameOf(author).toLowerCase();
+}

@@ -1,5 +1,8 @@
 export { brief, type Brief, type BriefOptions } from "./brief/brief.js";
-export { parseSince } from "./when.js";
+export { listSnoozed, snooze, unsnooze, type Snoozed, type SnoozeOptions } from "./brief/snooze.js";
+export type { Quote } from "./activity/quotes.js";
+export { outlineOf, type Line, type Outline, type Part } from "./render/outline.js";
+export { parseSince, parseUntil } from "./when.js";
 export { fitChars, fitScreen, type Render, type Rendered } from "./brief/trim.js";
 export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js";
 export { removeOrphanCaches, type CacheOptions, type Progress } from "./cache/directory.js";

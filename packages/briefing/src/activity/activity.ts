@@ -1,36 +1,62 @@
+// Boils an item down to what a briefing needs of it, whoever asks. The cache holds the result.
 import { isSpeech, type Entry, type Person } from "@x/mirror/read";
+import { waitingLabelOf, type Conventions } from "../conventions.js";
+import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
-import type { Facts } from "../source/listing.js";
 import { loginKey } from "../source/mirror.js";
-import { pendingRequestsOf, type PendingRequest } from "./requests.js";
-import { msOf, nameOf } from "../entries.js";
+import { involvementOf } from "./involvement.js";
+import { blockersOf, knownChecks, unreviewedSince, votesOf, type Votes } from "./merge-state.js";
+import { Quoter, type Quote } from "./quotes.js";
 import type { Reason } from "./reason.js";
-import { blockersOf, lastPushMs, readinessOf } from "./reviews.js";
+import { pendingRequestsOf, type PendingRequest } from "./requests.js";
+import { lastPushMs } from "./reviews.js";
+import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
 
-/** Raise it when the same item gives another `Activity`: caches are keyed by it. */
-export const ACTIVITY_VERSION = 2;
+/** Raise it when the same item gives another summary: caches are keyed by it. */
+export const ACTIVITY_VERSION = 3;
 
 /** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
 export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
 
-/** All that the rules need of an item, whoever asks. Absent fields keep the cache small. */
-export interface Activity extends Pick<Facts, "kind" | "number" | "state" | "author" | "details"> {
+/** What every briefing reads of every item. Absent fields keep that quick. */
+export interface Activity extends Pick<MirroredItem, "state" | "details"> {
+  kind: string;
+  number: number;
+  author: string | null;
   createdMs: number;
   updatedMs: number;
   closedMs?: number;
   /** The author's, unless it is "other". */
   role?: Person["role"];
+  draft?: true;
   participants: Participant[];
   /** Set if there may be more participants than these. */
   conversationUnknown?: true;
+  /** Set if it is no use waiting for a maintainer's reply, or there may be one that is not mirrored. */
+  maybeAnswered?: true;
   /** The last time that a person wrote or pushed. */
   activeMs: number;
+  /** Everybody who opened, wrote on or pushed to it, in lower case, each followed by their `involvementOf`. */
+  involved: (string | number)[];
   /** Who has done here what only a maintainer can, in lower case. */
   maintainers?: string[];
   reopened?: { at: number; file: string };
+  /** Whom its `requests` are for. */
+  asked?: string[];
+  hasVotes?: true;
+  unreviewedMs?: number;
+  /** What the mirror could not get of an open item, such as "checks". */
+  unknown?: string[];
+}
+
+/** What a briefing reads only of the items that concern it. */
+export interface ItemReasons {
   requests?: PendingRequest[];
   blockers?: Reason[];
-  ready?: Reason;
+  votes?: Votes;
+  opening?: Quote;
+  /** From the last comments of the last two people who wrote, newest first, since one may be the user. */
+  latest?: Quote[];
 }
 
 function participantsOf(item: MirroredItem): Participant[] {
@@ -67,19 +93,63 @@ function maintainersOf(item: MirroredItem): string[] {
   return [...new Set(people.flatMap((who) => (who && who.role !== "bot" ? loginKey(who.login) : [])))];
 }
 
+function mayBeAnswered(item: MirroredItem, conventions: Conventions): boolean {
+  return (
+    !item.conversation_known ||
+    item.details !== "current" ||
+    item.entries.filter(({ type }) => type === "comment").length < (item.comment_count ?? 0) ||
+    waitingLabelOf(item.labels, conventions) !== undefined
+  );
+}
+
+/** An item whose details are not current is reported as such already. */
+function unknownOf(item: MirroredItem): string[] {
+  if (item.details !== "current") return [];
+  const lacksChecks = item.proposal !== null && knownChecks(item) === null;
+  const files = Object.keys(item.incomplete).filter((file) => item.incomplete[file] === "unavailable");
+  const parts = files.map((file) =>
+    lacksChecks && /check|status|pipeline/.test(file) ? "checks" : file.replace(/\.json$/, "").replaceAll("-", " "),
+  );
+  return [...new Set([...(lacksChecks ? ["checks"] : []), ...parts])];
+}
+
+function latestQuotes(item: MirroredItem, quoter: Quoter): Quote[] {
+  const spoken = item.entries.filter((entry) => isSpeech(entry) && !isByBot(entry) && entry.body !== "");
+  const last = spoken.at(-1);
+  const before = last && spoken.findLast((entry) => loginOf(entry) !== loginOf(last));
+  return [last, before].flatMap((entry) => (entry && quoter.gist(entry)) ?? []);
+}
+
 function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-export function activityOf(item: MirroredItem): Activity {
+export function reasonsOf(item: MirroredItem, conventions: Conventions): ItemReasons {
+  const quoter = new Quoter(item);
+  const isOpenReview = item.state === "open" && item.proposal !== null;
+  const written: WrittenVerdicts = isOpenReview ? writtenVerdictsOf(item, conventions) : new Map<Entry, []>();
+  return {
+    requests: unlessEmpty(pendingRequestsOf(item, conventions, written, quoter)),
+    blockers: isOpenReview ? unlessEmpty(blockersOf(item, conventions, quoter)) : undefined,
+    votes: isOpenReview ? votesOf(item, conventions, written, quoter) : undefined,
+    opening: item.state === "open" ? quoter.opening() : undefined,
+    latest: unlessEmpty(latestQuotes(item, quoter)),
+  };
+}
+
+export function summarise(
+  item: MirroredItem,
+  conventions: Conventions,
+): { activity: Activity; reasons: ItemReasons } {
+  const reasons = reasonsOf(item, conventions);
   const participants = participantsOf(item);
   const reopening = item.entries.findLast(({ action }) => action === "reopened");
-  const proposal = item.state === "open" ? item.proposal : null;
+  const isOpen = item.state === "open";
   const spokenMs = participants.reduce(
     (last, [, role, , at]) => (role === "bot" ? last : Math.max(last, at)),
     0,
   );
-  return {
+  const activity: Activity = {
     kind: item.key.kind.name,
     number: item.key.number,
     state: item.state,
@@ -89,16 +159,21 @@ export function activityOf(item: MirroredItem): Activity {
     updatedMs: msOf(item.updated_at),
     closedMs: item.closed_at === null ? undefined : msOf(item.closed_at),
     role: item.author?.role === "other" ? undefined : item.author?.role,
+    draft: item.draft || undefined,
     participants,
     conversationUnknown: item.conversation_known ? undefined : true,
+    maybeAnswered: (isOpen && mayBeAnswered(item, conventions)) || undefined,
     activeMs:
       item.details === "current"
         ? Math.max(spokenMs, lastPushMs(item), msOf(reopening?.at))
         : msOf(item.updated_at),
+    involved: [...involvementOf(item)].flat(),
     maintainers: unlessEmpty(maintainersOf(item)),
     reopened: reopening && { at: msOf(reopening.at), file: fileOf(item, reopening.file) },
-    requests: unlessEmpty(pendingRequestsOf(item)),
-    blockers: proposal ? unlessEmpty(blockersOf(item, proposal)) : undefined,
-    ready: proposal ? readinessOf(item, proposal) : undefined,
+    asked: reasons.requests && [...new Set(reasons.requests.map(({ to }) => to))],
+    hasVotes: reasons.votes && true,
+    unreviewedMs: isOpen ? unreviewedSince(item, conventions) : undefined,
+    unknown: isOpen ? unlessEmpty(unknownOf(item)) : undefined,
   };
+  return { activity, reasons };
 }

@@ -1,3 +1,5 @@
+import type { Quote } from "./quotes.js";
+
 /** Why an item is in a briefing. */
 export interface Reason {
   code: string;
@@ -6,4 +8,5 @@ export interface Reason {
   at: number;
   /** The file that proves it, relative to the mirror. Default: the one that the item's state comes from. */
   file?: string;
+  quote?: Quote;
 }

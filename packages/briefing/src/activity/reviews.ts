@@ -1,11 +1,14 @@
-import { isSpeech, type Entry, type Proposal } from "@x/mirror/read";
-import { names } from "../render/words.js";
-import { fileOf, type MirroredItem } from "../source/item.js";
-import { isByBot, msOf, nameOf } from "../entries.js";
-import type { Reason } from "./reason.js";
+import { isSpeech, type Entry } from "@x/mirror/read";
+import { isByBot, loginOf, msOf } from "../entries.js";
+import type { MirroredItem } from "../source/item.js";
+import type { WrittenVerdicts } from "./written-verdicts.js";
 
-function lastByAuthor(entries: Entry[]): Entry[] {
-  return [...new Map(entries.map((entry) => [nameOf(entry.author), entry])).values()];
+export function lastByAuthor(entries: Entry[]): Entry[] {
+  return [...new Map(entries.map((entry) => [loginOf(entry), entry])).values()];
+}
+
+export function isPush({ type, action }: Entry): boolean {
+  return type === "commit" || action === "pushed" || action === "force_pushed";
 }
 
 /** Each person's approval or request for changes that still stands. A mere comment replaces neither. */
@@ -14,95 +17,72 @@ export function standingVerdicts({ entries }: MirroredItem): Entry[] {
   return lastByAuthor(verdicts).filter(({ verdict }) => verdict !== "dismissed");
 }
 
-/** Each person's last review. Where reviews name no commit, a comment in a thread is one too. */
-export function lastReviews({ entries, author }: MirroredItem): Entry[] {
-  const reviews = entries.filter(
-    (entry) => entry.type === "review" && nameOf(entry.author) !== nameOf(author),
+/** A forge wraps a lone reply to a thread in a review without words, which reviews nothing. */
+function withoutReplyWrappers(reviews: Entry[], entries: Entry[]): Entry[] {
+  const [threads, replies, openings] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  const moment = (entry: Entry, offsetMs = 0): string => `${loginOf(entry)} ${msOf(entry.at) + offsetMs}`;
+  for (const entry of entries) {
+    if (!entry.thread) continue;
+    // The review can be dated a second after its comment.
+    (threads.has(entry.thread.id) ? replies : openings).add(moment(entry)).add(moment(entry, 1000));
+    threads.add(entry.thread.id);
+  }
+  return reviews.filter(
+    (review) =>
+      review.verdict !== "commented" ||
+      review.body !== "" ||
+      !replies.has(moment(review)) ||
+      openings.has(moment(review)),
   );
-  if (reviews.some(({ sha }) => sha !== undefined)) return lastByAuthor(reviews);
+}
+
+/** The reviews of everybody but the author. Where reviews name no commit, a comment in a thread is one too. */
+export function reviewsOf(item: MirroredItem): Entry[] {
+  const others = item.entries.filter(
+    (entry) => isSpeech(entry) && !isByBot(entry) && loginOf(entry) !== loginOf(item),
+  );
+  const reviews = others.filter(({ type }) => type === "review");
+  if (reviews.some(({ sha }) => sha !== undefined)) return withoutReplyWrappers(reviews, item.entries);
+  return others.filter(({ type, thread }) => type === "review" || (thread?.resolved ?? null) !== null);
+}
+
+/** Each person's last review or written approval. The latter has the hash that it names as its `sha`. */
+export function lastReviews(item: MirroredItem, written: WrittenVerdicts): Entry[] {
+  const reviews = new Set(reviewsOf(item));
   return lastByAuthor(
-    entries.filter(
-      (entry) =>
-        isSpeech(entry) &&
-        nameOf(entry.author) !== nameOf(author) &&
-        (entry.type === "review" || (entry.thread?.resolved ?? null) !== null),
-    ),
+    item.entries.flatMap((entry) => {
+      if (reviews.has(entry)) return entry;
+      const approval = written.get(entry)?.find(({ type }) => type === "approval");
+      return approval && loginOf(entry) !== loginOf(item) ? { ...entry, sha: approval.sha } : [];
+    }),
   );
 }
 
 /** What has moved the head since a review: nothing if it was given for the current one. */
 export function pushesSince(item: MirroredItem, review: Entry): Entry[] {
+  const { sha: reviewed, at: reviewedAt } = review;
   const commits = item.entries.filter(({ type }) => type === "commit");
-  if (review.sha !== undefined) {
-    if (review.sha === item.proposal?.head_sha) return [];
+  const isLater = ({ at }: Entry): boolean => at !== null && reviewedAt !== null && at > reviewedAt;
+  const forced = item.entries.filter((entry) => entry.action === "force_pushed" && isLater(entry));
+  if (reviewed !== undefined) {
+    const isReviewed = (sha?: string | null): boolean => reviewed !== "" && (sha ?? "").startsWith(reviewed);
+    if (isReviewed(item.proposal?.head_sha)) return [];
     // If the reviewed commit is no longer there, the branch was rewritten and every commit is new.
-    const later = commits.slice(commits.findIndex(({ sha }) => sha === review.sha) + 1);
-    const unlisted: Entry = {
-      type: "commit",
-      author: null,
-      at: null,
-      body: "",
-      file: item.key.kind.files[0],
-    };
-    return later.length > 0 ? later : [unlisted];
+    const later = [...commits.slice(commits.findIndex(({ sha }) => isReviewed(sha)) + 1), ...forced];
+    const file = item.key.kind.files[0];
+    return later.length > 0 ? later : [{ type: "commit", author: null, at: null, body: "", file }];
   }
   const pushes = item.entries.filter(({ action }) => action === "pushed");
   // An undated approval may be older than any push.
-  if (review.at === null) return pushes;
-  const reviewedAt = review.at;
-  const position = item.entries.indexOf(review);
+  if (reviewedAt === null) return pushes;
+  const position = item.entries.findIndex(({ id, at }) => id === review.id && at === reviewedAt);
   const later = item.entries.filter((entry, at) => at > position && entry.action === "pushed");
   // The note of a push comes a little after it, but no commit is pushed before it is made.
-  return later.length > 0 ? later : commits.filter(({ at }) => at !== null && at > reviewedAt);
+  return later.length > 0 ? later : [...commits.filter(isLater), ...forced];
 }
 
-/** When the head last moved, as near as the mirror can tell. */
+/** When the head last moved, as near as the mirror can tell. A commit's own date can be anything. */
 export function lastPushMs(item: MirroredItem): number {
-  const last = item.entries.findLast(({ type, action }) => type === "commit" || action === "pushed");
-  return Math.max(msOf(last?.at), msOf(item.created_at));
-}
-
-export function blockersOf(item: MirroredItem, proposal: Proposal): Reason[] {
-  const reasons: Reason[] = [];
-  const failed = (proposal.checks ?? []).filter(({ state }) => state === "failed");
-  if (failed.length > 0) {
-    reasons.push({
-      code: "checks_failing",
-      text: `failing: ${names(
-        failed.map(({ name }) => name),
-        10,
-      )}`,
-      at: msOf(failed[0]?.at, item.updated_at),
-      file: fileOf(item, proposal.checks_file),
-    });
-  }
-  const own = { at: msOf(item.updated_at), file: item.file };
-  if (proposal.merge === "conflicts") reasons.push({ code: "conflicts", text: "merge conflicts", ...own });
-  const objections = standingVerdicts(item).filter(({ verdict }) => verdict === "changes_requested");
-  const [first] = objections;
-  if (first) {
-    const text = `changes requested by ${names(objections.map(({ author }) => nameOf(author)))}`;
-    reasons.push({ code: "changes_requested", text, at: msOf(first.at), file: fileOf(item, first.file) });
-  } else if (proposal.merge === "changes_requested") {
-    reasons.push({ code: "changes_requested", text: "changes requested", ...own });
-  }
-  return reasons;
-}
-
-/** Only what the mirror knows to be so now counts as green. */
-export function readinessOf(item: MirroredItem, { checks, merge }: Proposal): Reason | undefined {
-  if (item.draft || item.details !== "current" || merge !== "mergeable") return undefined;
-  if (!checks?.every(({ state }) => state === "passed")) return undefined;
-  const verdicts = standingVerdicts(item);
-  if (verdicts.some(({ verdict }) => verdict === "changes_requested")) return undefined;
-  const approvals = verdicts.filter((review) => !isByBot(review) && pushesSince(item, review).length === 0);
-  const last = approvals.at(-1);
-  if (!last) return undefined;
-  const approvers = names(approvals.map(({ author }) => nameOf(author)));
-  return {
-    code: "ready",
-    text: `approved by ${approvers}, ${checks.length > 0 ? "checks passed" : "no checks"}`,
-    at: msOf(last.at, item.updated_at),
-    file: fileOf(item, last.file),
-  };
+  const pushedMs = msOf(item.entries.findLast((entry) => isPush(entry) && entry.at !== null)?.at);
+  return Math.max(Math.min(pushedMs, msOf(item.updated_at) || Infinity), msOf(item.created_at));
 }

@@ -1,26 +1,26 @@
 import { msOf } from "../entries.js";
 import { newsOf } from "./changes.js";
 import { itemKey, seenOf, type Acknowledgement } from "./acknowledgement.js";
-import type { MirrorInput, Classification } from "./classification.js";
-import { SECTIONS, type Briefing } from "./types.js";
+import type { MirrorInput, PlacedItem } from "./classification.js";
+import type { Briefing } from "./types.js";
 
 function keysIn(briefing: Briefing, dir: string): Set<string> {
-  const items = SECTIONS.flatMap((section) => briefing.sections[section]).filter((item) => item.dir === dir);
+  const items = [briefing.up_next, ...Object.values(briefing.sections)].flat().filter((item) => item.dir === dir);
   return new Set(items.map(({ kind, number }) => itemKey({ kind, number: number ?? 0 })));
 }
 
-/** The acknowledgement after reading `shown`, which has some or all of `classification`. What was not shown stays new. */
+/** The acknowledgement after reading `shown`, which has some or all of `placedItems`. What was not shown stays new. */
 export function nextAcknowledgement(
   input: MirrorInput,
   before: Acknowledgement | undefined,
-  classification: Classification,
+  placedItems: readonly PlacedItem[],
   shown: Briefing,
 ): Acknowledgement {
   const { mirror, activities, baseline, listed } = input;
   const { manifest } = mirror;
   const read = keysIn(shown, mirror.dir);
   const leftOut = new Set(
-    classification.placedItems.map(({ item }) => itemKey(item)).filter((key) => !read.has(key)),
+    placedItems.map(itemKey).filter((key) => !read.has(key)),
   );
   // A mirror that is behind will bring in activity from before this briefing began.
   const floorMs =

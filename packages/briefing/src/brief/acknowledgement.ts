@@ -49,15 +49,14 @@ export function seenOf(activity: Activity): Seen {
 }
 
 /**
- * The acknowledgement is written to the first of these. It goes by the forge's id of the project, which outlasts a
- * rename and a restore, or by the project's name for as long as the manifest has no id.
+ * Where a project's acknowledgement or snoozes are, with the place to write first. That goes by the forge's id
+ * of the project, which outlasts a rename and a restore, or by its name for as long as the manifest has no id.
  */
-export function acknowledgementFiles({ manifest }: Mirror, stateDir?: string): [string, ...string[]] {
+export function statePaths({ manifest }: Mirror, what: "seen" | "snoozed", stateDir?: string): string[] {
   const { provider, identity, project } = manifest;
-  const dir = join(stateDir ?? xdgDirectory("XDG_STATE_HOME", ".local/state"), "seen");
-  const file = (name: string): string => join(dir, `${hash(`${provider} ${name}`)}.json`);
-  const byName = file(identity.toLowerCase());
-  return project ? [file(`${project.id} ${Date.parse(project.created_at)}`), byName] : [byName];
+  const dir = join(stateDir ?? xdgDirectory("XDG_STATE_HOME", ".local/state"), what);
+  const names = [project && `${project.id} ${Date.parse(project.created_at)}`, identity.toLowerCase()];
+  return names.flatMap((name) => (name ? join(dir, hash(`${provider} ${name}`)) : []));
 }
 
 function isSeen(seen: unknown): boolean {
@@ -77,7 +76,7 @@ function isAcknowledgement(value: unknown): value is Acknowledgement {
   );
 }
 
-export function readAcknowledgement(path: string): Acknowledgement | undefined {
+function readAcknowledgement(path: string): Acknowledgement | undefined {
   try {
     const value = readJson(path);
     if (value === undefined || isAcknowledgement(value)) return value;
@@ -91,6 +90,15 @@ export function readAcknowledgement(path: string): Acknowledgement | undefined {
   );
 }
 
-export function writeAcknowledgement(path: string, acknowledgement: Acknowledgement): void {
-  replaceFile(path, JSON.stringify(acknowledgement));
+export function acknowledgementOf(mirror: Mirror, stateDir?: string): Acknowledgement | undefined {
+  for (const path of statePaths(mirror, "seen", stateDir)) {
+    const acknowledgement = readAcknowledgement(`${path}.json`);
+    if (acknowledgement) return acknowledgement;
+  }
+  return undefined;
+}
+
+export function writeAcknowledgement(mirror: Mirror, acknowledgement: Acknowledgement, stateDir?: string): void {
+  const [path = ""] = statePaths(mirror, "seen", stateDir);
+  replaceFile(`${path}.json`, JSON.stringify(acknowledgement));
 }

@@ -1,26 +1,24 @@
-import { readIntactJson } from "@x/mirror/read";
+import type { Activity } from "../activity/activity.js";
 import { readCatalog } from "../cache/catalog.js";
-import type { CacheOptions } from "../cache/directory.js";
-import { DAY_MS } from "../render/words.js";
+import type { CacheOptions } from "../cache/places.js";
+import { DAY_MS, plural } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextAcknowledgement } from "./acknowledge.js";
+import { acknowledgementOf, itemKey, writeAcknowledgement, type Acknowledgement } from "./acknowledgement.js";
 import { startCharts } from "./charts.js";
+import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
+import { classify } from "./classify.js";
 import { compose } from "./compose.js";
-import {
-  acknowledgementFiles,
-  readAcknowledgement,
-  writeAcknowledgement,
-  type Acknowledgement,
-} from "./acknowledgement.js";
-import type { MirrorInput } from "./classification.js";
-import { classify } from "./rules.js";
+import { listSnoozed } from "./snooze.js";
 import type { Briefing, BriefSource } from "./types.js";
+import { readTodos } from "./unmirrored.js";
+import { spellingWarnings } from "./warnings.js";
 
 export interface BriefOptions extends CacheOptions {
   /** Default: the state that was last acknowledged, or else a week ago. */
   sinceMs?: number;
   nowMs?: number;
-  /** The most items in one section; the others are only counted. Default: no limit. */
+  /** The most items in one section; the others are only counted. Any limit cuts `backlog` to three. Default: none. */
   limit?: number;
   /** Default: `forge-sync` in the XDG state directory. */
   stateDir?: string;
@@ -34,66 +32,93 @@ export interface Brief {
   acknowledge: (shown?: Briefing) => void;
 }
 
-interface Reading {
+/** One mirror's part of a briefing. */
+interface Reading extends Classification {
   input: MirrorInput;
   source: BriefSource;
-  path: string;
   acknowledgement: Acknowledgement | undefined;
+  /** Those that are not in `placedItems` because they are snoozed. */
+  snoozed: PlacedItem[];
+  /** Those whose news must wait for the user although they were not shown. */
+  kept: PlacedItem[];
 }
 
-function gather(mirror: Mirror, nowMs: number, options: BriefOptions): Reading {
-  const { activities, facts, mergers, status } = readCatalog(mirror, options);
-  const [path, former] = acknowledgementFiles(mirror, options.stateDir);
-  const acknowledgement =
-    readAcknowledgement(path) ?? (former === undefined ? undefined : readAcknowledgement(former));
+function read(
+  mirror: Mirror,
+  options: BriefOptions & { nowMs: number },
+  visit: (activity: Activity) => void,
+): Reading {
+  const { activities, facts, reasons, mergers, status } = readCatalog(mirror, options);
+  const acknowledgement = acknowledgementOf(mirror, options.stateDir);
   const used = options.sinceMs === undefined ? acknowledgement : undefined;
-  const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? nowMs - 7 * DAY_MS;
-  const todos = mirror.me.length > 0 ? mirror.normaliser.todos : undefined;
-  const rows = todos && readIntactJson(`${mirror.dir}/${todos.file}`);
+  const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? options.nowMs - 7 * DAY_MS;
+  const todos = readTodos(mirror);
+  const input = {
+    ...{ mirror, activities, facts, reasons, mergers },
+    listed: status.open !== null,
+    todos: todos ?? [],
+    baseline: { sinceMs, acknowledgement: used },
+  };
+  const gaps = new Map<string, number>();
+  const { placedItems, folded } = classify(input, options.nowMs, (activity) => {
+    if (activity.unknown) for (const part of activity.unknown) gaps.set(part, (gaps.get(part) ?? 0) + 1);
+    visit(activity);
+  });
   const source = {
     ...status,
-    unknown: todos && !Array.isArray(rows) ? [...status.unknown, "to-dos unknown"] : status.unknown,
+    unknown: [
+      ...status.unknown,
+      ...Array.from(gaps, ([part, count]) => `${part} of ${plural(count, "item")} unknown`),
+      ...(todos ? [] : ["to-dos unknown"]),
+    ],
     me: [...mirror.me],
     changed_since: {
       at: used?.acknowledged_at ?? new Date(sinceMs).toISOString(),
       acknowledged: used !== undefined,
     },
   };
-  const baseline = { sinceMs, acknowledgement: used };
-  const input = {
-    mirror,
-    activities,
-    mergers,
-    facts,
-    listed: status.open !== null,
-    todos: todos?.parse(rows) ?? [],
-    baseline,
+  const snoozes = new Map(listSnoozed([mirror], options).map((each) => [itemKey(each), each]));
+  const snoozeOf = (placed: PlacedItem) => (snoozes.size > 0 ? snoozes.get(itemKey(placed)) : undefined);
+  const snoozed = placedItems.filter(snoozeOf);
+  // A closed item would never wake, and so would be counted in every briefing to come.
+  const willWake = (placed: PlacedItem): boolean =>
+    snoozeOf(placed)?.state === "open" || snoozeOf(placed)?.until !== null;
+  return {
+    ...{ input, source, acknowledgement, folded, snoozed },
+    placedItems: snoozed.length > 0 ? placedItems.filter((placed) => !snoozeOf(placed)) : placedItems,
+    kept: snoozed.filter(willWake),
   };
-  return { input, source, path, acknowledgement };
 }
 
 /** What needs the user, across mirrors. Nothing is remembered until `acknowledge` is called. */
 export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): Brief {
-  const { nowMs = Date.now(), unreadable = [], limit = Infinity } = options;
+  const { nowMs = Date.now(), unreadable = [], limit = Infinity, stateDir } = options;
   const { charts, count } = startCharts(nowMs);
-  const readings = mirrors
-    .map((mirror) => gather(mirror, nowMs, options))
-    .map((reading) => ({ ...reading, classification: classify(reading.input, nowMs, count) }));
-  const briefing = compose(
-    readings.map(({ classification }) => classification),
-    {
-      generated_at: new Date(nowMs).toISOString(),
-      sources: readings.map(({ source }) => source),
-      unreadable,
-      charts,
-    },
-    limit,
+  const seenLogins = new Set<string>();
+  const readings = mirrors.map((mirror) =>
+    read(mirror, { ...options, nowMs }, (activity) => {
+      count(activity);
+      for (const login of mirror.me) {
+        if (seenLogins.has(login)) continue;
+        if (activity.involved.includes(login) || activity.asked?.includes(login)) seenLogins.add(login);
+      }
+    }),
   );
+  const frame = {
+    generated_at: new Date(nowMs).toISOString(),
+    sources: readings.map(({ source }) => source),
+    unreadable,
+    warnings: spellingWarnings(mirrors, seenLogins, options),
+    snoozed: readings.reduce((sum, { snoozed }) => sum + snoozed.length, 0),
+    charts,
+  };
+  const briefing = compose(readings, frame, limit);
   return {
     briefing,
     acknowledge: (shown = briefing) => {
-      for (const { input, classification, path, acknowledgement } of readings) {
-        writeAcknowledgement(path, nextAcknowledgement(input, acknowledgement, classification, shown));
+      for (const { input, acknowledgement, placedItems, kept } of readings) {
+        const next = nextAcknowledgement(input, acknowledgement, [...placedItems, ...kept], shown);
+        writeAcknowledgement(input.mirror, next, stateDir);
       }
     },
   };

@@ -70,7 +70,7 @@ function recentSpeakers(
 ): Participant[] {
   const heard = seen?.[3];
   if (!heard) return participants.filter((participant) => participant[3] >= sinceMs);
-  // Voices keep their order, so most items need no more than this comparison.
+  // Participants keep their order, so most items need no more than this comparison.
   const isSame = (participant: Participant, at: number): boolean =>
     participant[0] === heard[at]?.[0] && participant[2] === heard[at][1] && participant[3] === heard[at][2];
   if (participants.every(isSame)) return [];

@@ -1,4 +1,5 @@
 import type { Todo } from "@x/mirror/read";
+import type { ItemReasons } from "../activity/activity.js";
 import type { Reason } from "../activity/reason.js";
 import type { Catalog } from "../cache/catalog.js";
 import type { Facts } from "../source/listing.js";
@@ -7,26 +8,43 @@ import type { Baseline, ChangeReason } from "./changes.js";
 import type { Section } from "./types.js";
 
 /** All that the rules know of one mirror. */
-export interface MirrorInput extends Pick<Catalog, "activities" | "facts" | "mergers"> {
+export interface MirrorInput extends Pick<Catalog, "activities" | "facts" | "reasons" | "mergers"> {
   mirror: Mirror;
   listed: boolean;
   todos: readonly Todo[];
   baseline: Baseline;
 }
 
+/** An item with its section. */
 export interface PlacedItem {
-  mirror: Mirror;
-  /** Its `number` is 0 if it has none. */
-  item: { kind: string; number: number };
-  facts: () => Facts;
+  input: MirrorInput;
+  kind: string;
+  /** 0 if it has none. */
+  number: number;
+  /** Its position in the catalog; or its facts, if the mirror does not have it. */
+  row: number | Facts;
   section: Section;
   /** Those of its section. */
   reasons: readonly [Reason, ...Reason[]];
   /** Those that would have put it into a later one. */
   others: readonly Reason[];
   changes: readonly ChangeReason[];
+  /** What the mirror could not get of it. */
+  unknown: readonly string[];
   /** Whether it changed, or its reason arose, since the user last looked. */
   fresh: boolean;
+  /** The last time that a person wrote or pushed. */
+  activeMs: number;
+  /** -Infinity keeps it out of Up next. */
+  score: number;
+}
+
+export function factsOfPlaced({ input, row }: PlacedItem): Facts {
+  return typeof row === "number" ? input.facts(row) : row;
+}
+
+export function reasonsOfPlaced({ input, row }: PlacedItem): ItemReasons {
+  return typeof row === "number" ? input.reasons(row) : {};
 }
 
 export interface Classification {

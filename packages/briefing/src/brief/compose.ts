@@ -1,97 +1,152 @@
+// Merges the classifications of all mirrors into one briefing.
+import type { Quote } from "../activity/quotes.js";
+import type { Reason } from "../activity/reason.js";
+import { REQUEST_CODES } from "../activity/requests.js";
 import { plural } from "../render/words.js";
 import { listingOf } from "../source/listing.js";
-import type { Classification, PlacedItem } from "./classification.js";
-import { STALE_SHOWN } from "./rules.js";
+import { factsOfPlaced, reasonsOfPlaced, type Classification, type PlacedItem } from "./classification.js";
 import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
 
-/** The order within `your_turn`. */
-const TURNS = [
-  "review_requested",
-  "pushed_since_review",
-  "mentioned",
-  "assigned",
-  "unresolved_thread",
-  "todo",
-];
-/** Worth telling even when the item is in `your_turn`. */
-const MERGE_NEWS = new Set(["checks_failing", "conflicts", "changes_requested", "ready"]);
+const UP_NEXT = 5;
+const STALE_SHOWN = 5;
+const BACKLOG_SHOWN = 3;
+const TURN_ORDER: readonly string[] = [...REQUEST_CODES, "todo"];
+/** Worth telling even when the item is in another section. */
+const ALWAYS_TOLD = new Set([
+  "checks_failing",
+  "conflicts",
+  "changes_requested",
+  "waiting_on_author",
+  "ready",
+  "approved",
+]);
 
-/**
- * What has waited longest comes first, except where the newest can still be met in good time.
- * In `your_turn`, what is new goes before the backlog, which would otherwise fill the screen for ever.
- */
-function inOrderOfUrgency(section: Section, placedItems: PlacedItem[]): PlacedItem[] {
-  const sign = section === "unanswered" || section === "changed" ? -1 : 1;
-  const timeOf = ({ reasons }: PlacedItem): number =>
-    sign * ((sign < 0 ? reasons.at(-1) : reasons[0])?.at ?? 0);
-  const rankOf = ({ reasons, fresh }: PlacedItem): number =>
-    section === "your_turn" ? TURNS.indexOf(reasons[0].code) + (fresh ? 0 : TURNS.length) : 0;
-  const sorted = placedItems
-    .filter((placed) => placed.section === section)
-    .map((placed) => ({ placed, rank: rankOf(placed), time: timeOf(placed) }))
-    .sort((a, b) => a.rank - b.rank || a.time - b.time || a.placed.item.number - b.placed.item.number)
-    .map(({ placed }) => placed);
-  return section === "stale" ? sorted.slice(0, STALE_SHOWN) : sorted;
+/** Lower comes first. What has waited longest leads, except where the newest can still be met in good time. */
+function timeOrder({ section, reasons, activeMs }: PlacedItem): number {
+  if (section === "your_turn" || section === "blocked" || section === "ready") return reasons[0].at;
+  if (section === "unanswered" || section === "changed") return -(reasons.at(-1)?.at ?? 0);
+  return -activeMs;
+}
+
+/** In `your_turn`, what is new goes before what the user has already seen. */
+function rankOf({ section, reasons, fresh }: PlacedItem): number {
+  return section === "your_turn" ? TURN_ORDER.indexOf(reasons[0].code) + (fresh ? 0 : TURN_ORDER.length) : 0;
+}
+
+/** The first `count` in an order, without sorting the thousands that are only counted. */
+function firstOf<T>(all: readonly T[], count: number, compare: (a: T, b: T) => number): T[] {
+  if (count * 20 > all.length) return all.toSorted(compare).slice(0, count);
+  const first: T[] = [];
+  for (const each of all) {
+    const last = first[count - 1];
+    if (last !== undefined && compare(each, last) >= 0) continue;
+    first.splice(first.findLastIndex((other) => compare(other, each) <= 0) + 1, 0, each);
+    first.length = Math.min(first.length, count);
+  }
+  return first;
+}
+
+function byUrgency(a: PlacedItem, b: PlacedItem): number {
+  return rankOf(a) - rankOf(b) || timeOrder(a) - timeOrder(b) || a.number - b.number;
+}
+
+/** Those that are up next get their room first, since they also stay in their sections. */
+function shownOf(members: PlacedItem[], limit: number, upNext: PlacedItem[]): PlacedItem[] {
+  const next = upNext.filter((placed) => members.includes(placed));
+  return [...new Set([...next, ...firstOf(members, limit, byUrgency)])].slice(0, limit).sort(byUrgency);
+}
+
+/** A to-do or a reply mostly repeats the request, mention or thread that came with it. */
+function toldReasons({ section, reasons, others }: PlacedItem): Reason[] {
+  const isRepeat = (reason: Reason, at: number): boolean =>
+    reason.code === "todo"
+      ? reasons[0].code !== "todo"
+      : reason.code === "replied" && reasons.slice(0, at).some((other) => other.at === reason.at);
+  const showsNews = section === "backlog" || section === "needs_review";
+  const isTold = ({ code }: Reason): boolean => ALWAYS_TOLD.has(code) || (showsNews && code === "discussed");
+  return [...reasons.filter((reason, at) => !isRepeat(reason, at)), ...others.filter(isTold)];
+}
+
+/** Somebody's words to the user say more than the description that a request comes with. */
+function quoteOf(placed: PlacedItem): Quote | null {
+  const { input, section, reasons, changes } = placed;
+  const quotes = reasons.flatMap(({ quote }) => quote ?? []);
+  const caused = quotes.find(({ id }) => id !== null) ?? quotes[0];
+  if (caused || section === "blocked") return caused ?? null;
+  const { opening, latest = [] } = reasonsOfPlaced(placed);
+  if (section === "stale") return latest[0] ?? opening ?? null;
+  const isDiscussed = section !== "unanswered" && changes.some(({ code }) => code === "discussed");
+  const said = latest.find(({ author }) => !input.mirror.me.includes(author.toLowerCase()));
+  return (isDiscussed ? said : opening) ?? null;
 }
 
 function itemOf(placed: PlacedItem): BriefItem {
-  const { mirror, section, reasons, others, changes } = placed;
-  const facts = placed.facts();
+  const { input, section, reasons, others, changes } = placed;
+  const facts = factsOfPlaced(placed);
   const [first] = reasons;
-  // A to-do mostly repeats the request or mention that made it.
-  const told = reasons.filter(({ code }) => code !== "todo" || first.code === "todo");
-  const merge = section === "your_turn" ? others.filter(({ code }) => MERGE_NEWS.has(code)) : [];
-  const caveat =
-    facts.details === "current"
-      ? ""
-      : ` (${facts.details === "stale" ? "latest activity" : "details"} unknown)`;
+  const unknown = { current: placed.unknown, stale: ["latest activity"], missing: ["details"] }[facts.details];
+  const caveat = unknown.length > 0 ? ` (${unknown.join(", ")} unknown)` : "";
   const at = section === "changed" ? Math.max(...reasons.map((reason) => reason.at)) : first.at;
   return {
-    ...listingOf(mirror, facts),
+    ...listingOf(input.mirror, facts),
     ...(facts.number === 0 && { number: null, reference: "" }),
-    reason: `${[...new Set([...told, ...merge].map(({ text }) => text))].join("; ")}${caveat}`,
+    reason: `${[...new Set(toldReasons(placed).map(({ text }) => text))].join("; ")}${caveat}`,
     reasons: [...new Set([...reasons, ...others].map(({ code }) => code))],
     since: at === 0 ? null : new Date(at).toISOString(),
     changes: changes.map(({ code }) => code),
+    quote: quoteOf(placed),
     file: first.file ?? facts.file,
   };
 }
 
+const HEADLINE_WORDS: [Section, string][] = [
+  ["your_turn", "for you"],
+  ["blocked", "blocked"],
+  ["ready", "ready"],
+  ["needs_review", "to review"],
+  ["unanswered", "unanswered"],
+  ["changed", "changed"],
+  ["backlog", "in your backlog"],
+];
+
 function headlineOf(counts: Record<Section, number>, sources: BriefSource[], unreadable: number): string {
-  const parts = [
-    counts.your_turn > 0 && `${counts.your_turn} for you`,
-    counts.blocked > 0 && `${counts.blocked} blocked`,
-    counts.ready > 0 && `${counts.ready} ready`,
-    counts.unanswered > 0 && `${counts.unanswered} unanswered`,
-    counts.changed > 0 && `${counts.changed} changed`,
-  ].filter(Boolean);
+  const found = HEADLINE_WORDS.filter(([section]) => counts[section] > 0)
+    .map(([section, words]) => `${counts[section]} ${words}`)
+    .join(", ");
   const incomplete = unreadable + sources.filter(({ state }) => state !== "complete").length;
-  if (incomplete > 0) {
-    return `${parts.join(", ") || "Nothing found so far"}; ${plural(incomplete, "mirror")} incomplete.`;
-  }
-  const isPersonal = sources.every(({ me }) => me.length > 0);
-  return `${parts.join(", ") || (isPersonal ? "Nothing needs you" : "Nothing new")}.`;
+  if (incomplete > 0) return `${found || "Nothing found so far"}; ${plural(incomplete, "mirror")} incomplete.`;
+  if (sources.some(({ unknown }) => unknown.length > 0)) return `${found || "Nothing found so far"}.`;
+  return `${found || (sources.every(({ me }) => me.length > 0) ? "Nothing needs you" : "Nothing new")}.`;
 }
 
-/** Merges the classifications on every mirror into one briefing, with at most `limit` items in a section. */
-export function compose(
-  classifications: readonly Classification[],
-  frame: Pick<Briefing, "generated_at" | "sources" | "unreadable" | "charts">,
-  limit: number,
-): Briefing {
-  const { generated_at, sources, unreadable, charts } = frame;
-  const placedItems = classifications.flatMap((classification) => classification.placedItems);
+type Frame = Pick<Briefing, "generated_at" | "sources" | "unreadable" | "charts" | "snoozed" | "warnings">;
+
+export function compose(classifications: readonly Classification[], frame: Frame, limit: number): Briefing {
+  const { generated_at, sources, unreadable, charts, snoozed, warnings } = frame;
+  const members = bySection((): PlacedItem[] => []);
+  for (const { placedItems } of classifications) {
+    for (const placed of placedItems) members[placed.section].push(placed);
+  }
+  members.stale = firstOf(members.stale, STALE_SHOWN, byUrgency);
+  const byScore = (a: PlacedItem, b: PlacedItem): number => b.score - a.score || b.number - a.number;
+  const best = Object.values(members).flatMap((each) => firstOf(each, UP_NEXT, byScore));
+  const upNext = firstOf(best, UP_NEXT, byScore).filter(({ score }) => score > -Infinity);
+  const sections = bySection((section) => {
+    const most = section === "backlog" && limit < Infinity ? Math.min(limit, BACKLOG_SHOWN) : limit;
+    return shownOf(members[section], most, upNext).map(itemOf);
+  });
+  const counts = bySection((section) => members[section].length);
   const folded = classifications.flatMap((classification) => classification.folded);
-  const sorted = bySection((section) => inOrderOfUrgency(section, placedItems));
-  const sections = bySection((section) => sorted[section].slice(0, limit).map(itemOf));
-  const counts = bySection((section) => sorted[section].length);
   return {
     generated_at,
     headline: headlineOf(counts, sources, unreadable.length),
     sources,
     unreadable,
+    warnings,
+    up_next: upNext.map(itemOf),
     sections,
     omitted: bySection((section) => counts[section] - sections[section].length),
+    snoozed,
     bots: { items: folded.length, logins: [...new Set(folded.flat())].sort() },
     charts,
   };

@@ -1,5 +1,6 @@
+// Cuts a briefing down to a size, giving every section a share.
 import { BriefingError } from "../errors.js";
-import { bySection, SECTIONS, type Briefing, type Section } from "./types.js";
+import { bySection, identify, SECTIONS, type Briefing, type BriefItem } from "./types.js";
 
 export interface Rendered {
   /** The part of the briefing that is in the text. */
@@ -10,43 +11,61 @@ export interface Rendered {
 /** `bare` asks for no more than the headline and the count of what is left out. */
 export type Render = (briefing: Briefing, bare?: boolean) => string;
 
-/** Keeps the first items of each section, and counts the others. */
-function limitSections(briefing: Briefing, limit: (section: Section) => number): Briefing {
-  const sections = bySection((section) => briefing.sections[section].slice(0, limit(section)));
+/** Keeps the items with these names, and counts the others. */
+function keepOnly(briefing: Briefing, names: readonly string[]): Briefing {
+  const kept = new Set(names);
+  const isKept = (item: BriefItem): boolean => kept.has(identify(item));
+  const sections = bySection((section) => briefing.sections[section].filter(isKept));
   const omitted = bySection(
     (section) => briefing.omitted[section] + briefing.sections[section].length - sections[section].length,
   );
-  return { ...briefing, sections, omitted };
+  return { ...briefing, up_next: briefing.up_next.filter(isKept), sections, omitted };
 }
 
-function mostUrgent(briefing: Briefing, count: number): Briefing {
-  let left = count;
-  const limits = bySection((section) => {
-    const taken = Math.min(left, briefing.sections[section].length);
-    left -= taken;
-    return taken;
-  });
-  return limitSections(briefing, (section) => limits[section]);
+/**
+ * The order in which items get room: the first `lead` of Up next, then one of each section that has none
+ * yet, then the rest of Up next, and then the sections in turn, with a double share for `your_turn`.
+ */
+function orderOfRoom({ up_next, sections }: Briefing, lead: number): string[] {
+  const upNext = up_next.map(identify);
+  const lists = bySection((section) => sections[section].map(identify));
+  const order = new Set(upNext.slice(0, lead));
+  for (const list of Object.values(lists).filter((names) => !names.some((name) => order.has(name)))) {
+    const first = upNext.find((name) => list.includes(name)) ?? list[0];
+    if (first !== undefined) order.add(first);
+  }
+  for (const name of upNext) order.add(name);
+  const queues = bySection((section) => lists[section].filter((name) => !order.has(name)).reverse());
+  while (SECTIONS.some((section) => queues[section].length > 0)) {
+    for (const section of ["your_turn", ...SECTIONS] as const) {
+      const name = queues[section].pop();
+      if (name !== undefined) order.add(name);
+    }
+  }
+  return [...order];
 }
 
-/** The largest number up to `most` that fits, or 0 if none does. */
-function largest(most: number, fits: (count: number) => boolean): number {
-  let [low, high] = [0, most];
+/** The most items from the start of `order` that fit, or none. */
+function fit(briefing: Briefing, order: string[], fits: (part: Briefing) => boolean): Briefing {
+  let [low, high] = [0, order.length];
+  // The whole can be shorter than a part, which has to say what it leaves out.
+  if (fits(briefing)) return briefing;
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
-    if (fits(middle)) low = middle;
+    if (fits(keepOnly(briefing, order.slice(0, middle)))) low = middle;
     else high = middle - 1;
   }
-  return low;
+  return keepOnly(briefing, order.slice(0, low));
 }
 
-/** Keeps the most urgent items that fit into `maxChars`. */
+/** Shares `maxChars` among Up next and the sections. Up next goes first with up to half of them. */
 export function fitChars(briefing: Briefing, render: Render, maxChars: number): Rendered {
-  const total = SECTIONS.reduce((sum, section) => sum + briefing.sections[section].length, 0);
-  const fits = (count: number): boolean => render(mostUrgent(briefing, count)).length <= maxChars;
-  const count = largest(total, fits);
-  const shown = mostUrgent(briefing, count);
-  const text = render(shown, !fits(count));
+  const upNext = briefing.up_next.map(identify);
+  const fitsHalf = (_: string, at: number): boolean =>
+    at === 0 || render(keepOnly(briefing, upNext.slice(0, at + 1))).length <= maxChars / 2;
+  const fits = (part: Briefing): boolean => render(part).length <= maxChars;
+  const shown = fit(briefing, orderOfRoom(briefing, upNext.filter(fitsHalf).length), fits);
+  const text = render(shown, !fits(shown));
   if (text.length <= maxChars) return { shown, text };
   throw new BriefingError(
     "ERR_BAD_ARGUMENT",
@@ -58,22 +77,10 @@ export function fitChars(briefing: Briefing, render: Render, maxChars: number): 
 /** However many lines the sources and headings take, the items get this many. */
 const LEAST_ITEM_ROWS = 9;
 
-/** Deals `rows` lines out to the sections, most urgent first. `your_turn` gets a triple share. */
+/** Gives `rows` lines to Up next, and shares what is left among the sections. */
 export function fitScreen(briefing: Briefing, render: Render, rows: number): Rendered {
-  const cut = (limits: Record<Section, number>): Briefing =>
-    limitSections(briefing, (section) => limits[section]);
-  const height = (limits: Record<Section, number>): number => render(cut(limits)).split("\n").length;
-  const limits = bySection((): number => 0);
-  const room = Math.max(rows, height(limits) + LEAST_ITEM_ROWS);
-  for (let isGrowing = true; isGrowing;) {
-    isGrowing = false;
-    for (const section of ["your_turn", "your_turn", ...SECTIONS] as const) {
-      const hasMore = limits[section] < briefing.sections[section].length;
-      if (!hasMore || height({ ...limits, [section]: limits[section] + 1 }) > room) continue;
-      limits[section]++;
-      isGrowing = true;
-    }
-  }
-  const shown = cut(limits);
+  const height = (part: Briefing): number => render(part).split("\n").length;
+  const room = Math.max(rows, height(keepOnly(briefing, [])) + LEAST_ITEM_ROWS);
+  const shown = fit(briefing, orderOfRoom(briefing, Infinity), (part) => height(part) <= room);
   return { shown, text: render(shown) };
 }

@@ -1,8 +1,9 @@
+import type { Quote } from "../activity/quotes.js";
 import type { Listing } from "../source/listing.js";
 import type { SourceStatus } from "../source/status.js";
 
 /** Most urgent first. */
-export const SECTIONS = ["your_turn", "blocked", "ready", "unanswered", "changed", "stale"] as const;
+export const SECTIONS = ["your_turn", "blocked", "ready", "needs_review", "unanswered", "changed", "stale", "backlog"] as const;
 export type Section = (typeof SECTIONS)[number];
 
 export function bySection<T>(make: (section: Section) => T): Record<Section, T> {
@@ -22,6 +23,13 @@ export interface BriefItem extends Omit<Listing, "number"> {
   since: string | null;
   /** What happened since the user last looked, whatever the section. */
   changes: Change[];
+  /** Null where no words caused it, as for a failing check. */
+  quote: Quote | null;
+}
+
+/** Tells an item from all others in a briefing. */
+export function identify({ dir, kind, number, url, title }: BriefItem): string {
+  return `${dir} ${kind} ${number ?? url ?? title}`;
 }
 
 export interface BriefSource extends SourceStatus {
@@ -42,9 +50,15 @@ export interface Briefing {
   sources: BriefSource[];
   /** Mirrors that should be there, but could not be read. */
   unreadable: { dir: string; problem: string }[];
+  /** About logins and labels that were given but occur nowhere. */
+  warnings: string[];
+  /** The five items to look at first, best first. They are also in their sections. */
+  up_next: BriefItem[];
   sections: Record<Section, BriefItem[]>;
   /** How many items of each section were left out for space. */
   omitted: Record<Section, number>;
+  /** How many items are not shown because they are snoozed. */
+  snoozed: number;
   /** The items that are not shown because only bots were at work on them. */
   bots: { items: number; logins: string[] };
   charts: Charts;

@@ -1,14 +1,24 @@
 // What belongs in a briefing although the mirror has neither a bundle nor a row for it.
-import { INDEX_FILE, type Todo } from "@x/mirror/read";
+import { INDEX_FILE, readIntactJson, type Todo } from "@x/mirror/read";
 import { isByBot, msOf, nameOf } from "../entries.js";
 import type { Reason } from "../activity/reason.js";
+import { DAY_MS } from "../render/words.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import type { ChangeReason } from "./changes.js";
 import { itemKey } from "./acknowledgement.js";
 import type { MirrorInput, PlacedItem, Classification } from "./classification.js";
+import { isLive } from "./rules.js";
+import { score } from "./score.js";
 
 type Todos = Map<string, [Todo, ...Todo[]]>;
+
+/** Undefined if the forge has to-dos but the mirror lacks them, as a clone does. */
+export function readTodos({ dir, me, normaliser: { todos } }: Mirror): Todo[] | undefined {
+  if (!todos || me.length === 0) return [];
+  const rows = readIntactJson(`${dir}/${todos.file}`);
+  return Array.isArray(rows) ? todos.parse(rows) : undefined;
+}
 
 /** By `itemKey`, or by address for those that are about no item. */
 export function groupTodos(todos: readonly Todo[]): Todos {
@@ -28,7 +38,11 @@ export function todoReasons({ normaliser }: Mirror, todos: readonly Todo[]): Rea
     .map((todo) => ({ code: "todo", text: `to-do: ${todo.action}`, at: msOf(todo.at), file }));
 }
 
-function outline(item: PlacedItem["item"], known: Partial<Facts>): Pick<PlacedItem, "item" | "facts"> {
+function withoutRow(
+  input: MirrorInput,
+  item: { kind: string; number: number },
+  known: Partial<Facts>,
+): Omit<PlacedItem, "section" | "reasons"> {
   const facts: Facts = {
     ...item,
     title: "(not mirrored)",
@@ -47,26 +61,29 @@ function outline(item: PlacedItem["item"], known: Partial<Facts>): Pick<PlacedIt
     file: INDEX_FILE,
     ...known,
   };
-  return { item, facts: () => facts };
+  const nothing = { others: [], changes: [], unknown: [], fresh: false, activeMs: 0, score: -Infinity };
+  return { input, ...item, row: facts, ...nothing };
 }
 
-export function unmirroredTodos(mirror: Mirror, todos: Todos): Classification {
+export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number): Classification {
   const classification: Classification = { placedItems: [], folded: [] };
   for (const group of todos.values()) {
-    const [first, ...rest] = todoReasons(mirror, group);
+    const [first, ...rest] = todoReasons(input.mirror, group);
     const [{ item, title, url, author }] = group;
     if (!first) {
       classification.folded.push([nameOf(author)]);
       continue;
     }
+    const activeMs = Math.max(first.at, ...rest.map(({ at }) => at));
+    const live = isLive({ ...first, at: activeMs }, nowMs);
+    const days = Math.max(0, nowMs - activeMs) / DAY_MS;
+    const signals = { quietDays: days, ageDays: days, askedDays: days, myDays: 0, joinRate: 1 };
     classification.placedItems.push({
-      mirror,
-      ...outline(item ?? { kind: "todo", number: 0 }, { title, url }),
-      section: "your_turn",
+      ...withoutRow(input, item ?? { kind: "todo", number: 0 }, { title, url }),
+      section: live ? "your_turn" : "backlog",
       reasons: [first, ...rest],
-      others: [],
-      changes: [],
-      fresh: false,
+      activeMs,
+      score: live ? score({ ...signals, isBackWithMe: false, isReview: false, isDraft: false }) : -Infinity,
     });
   }
   return classification;
@@ -74,9 +91,9 @@ export function unmirroredTodos(mirror: Mirror, todos: Todos): Classification {
 
 /** Items that were read as mere rows, and left the index before they ever had a bundle. */
 export function vanished(
-  { mirror, activities, listed, baseline: { acknowledgement } }: MirrorInput,
-  todos: Todos,
-): PlacedItem[] {
+input: MirrorInput, todos: Todos): PlacedItem[] {
+  const { mirror, activities, listed } = input;
+  const { acknowledgement } = input.baseline;
   const at = msOf(mirror.manifest.started_at);
   if (!acknowledgement || !listed || at < acknowledgement.synced_ms) return [];
   const conversationUnknown = Object.keys(acknowledgement.items).filter((key) => {
@@ -89,13 +106,11 @@ export function vanished(
     .map((key) => {
       const [kind = "", number] = key.split("/");
       const reason: ChangeReason = { code: "closed", text: "no longer open", at };
-      const item = outline({ kind, number: Number(number) }, { state: "closed" });
+      const item = withoutRow(input, { kind, number: Number(number) }, { state: "closed" });
       return {
-        mirror,
         ...item,
         section: "changed",
         reasons: [reason],
-        others: [],
         changes: [reason],
         fresh: true,
       };

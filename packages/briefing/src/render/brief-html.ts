@@ -14,16 +14,19 @@ function paragraph(text: string | undefined): string {
   return text === undefined ? "" : `<p>${escape(text)}</p>`;
 }
 
-function item({ name, title, reason, age, url, file }: Line): string {
+function item({ name, title, author, reason, age, quote, url, file }: Line): string {
   const label = `<b>${escape(name)}</b> <bdi>${escape(title)}</bdi>`;
   const link = url === null ? `<span>${label}</span>` : `<a href="${escape(url)}">${label}</a>`;
+  const by = author === null ? "" : ` <span class="by">by ${escape(author)}</span>`;
   const why = `<span class="why">${escape(reason)} <code>${escape(file)}</code></span>`;
-  return `<li>${link}<span class="age">${age}</span>${why}</li>`;
+  const said = quote ? `<blockquote><cite>${escape(quote.author)}</cite> <q dir="auto">${escape(quote.text)}</q></blockquote>` : "";
+  return `<li><span>${link}${by}</span><span class="age">${age}</span>${why}${said}</li>`;
 }
 
-function part({ section, heading, lines, omitted, note }: Part): string {
+function part({ section, heading, lines, above, omitted, note }: Part): string {
   return `<section id="${section}" style="--tint: var(--${section})">
 <h2>${escape(heading)}</h2>
+${paragraph(above)}
 <ul>${lines.map(item).join("\n")}</ul>
 ${paragraph(omitted > 0 ? `${omitted} more left out` : undefined)}${paragraph(note)}
 </section>`;
@@ -31,7 +34,7 @@ ${paragraph(omitted > 0 ? `${omitted} more left out` : undefined)}${paragraph(no
 
 /** One page that needs no other file, and follows the reader's choice of light or dark. */
 export function briefingHtml(briefing: Briefing): string {
-  const { sources, parts, hidden, bots } = outlineOf(briefing);
+  const { sources, parts, hidden, bots, snoozed } = outlineOf(briefing);
   const { headline, charts, generated_at: at } = briefing;
   const header = sources.map(
     ({ name, text, sound }) =>
@@ -51,11 +54,11 @@ export function briefingHtml(briefing: Briefing): string {
 <body>
 <header><ul>${header.join("\n")}</ul><h1>${escape(headline)}</h1></header>
 <main>
-<div class="charts">${ageChart(charts.open_by_age)}${activityChart(charts.activity)}</div>
 ${parts.map(part).join("\n")}
+<div class="charts">${ageChart(charts.open_by_age)}${activityChart(charts.activity)}</div>
 </main>
 <footer>
-${paragraph(hidden)}${paragraph(bots)}${paragraph(gaps ? "The charts count only the items that are mirrored." : undefined)}
+${paragraph(hidden)}${paragraph(snoozed)}${paragraph(bots)}${paragraph(gaps ? "The charts count only the items that are mirrored." : undefined)}
 <p>Ages are as of ${escape(at.slice(0, 16).replace("T", " "))} UTC.</p>
 </footer>
 </body>

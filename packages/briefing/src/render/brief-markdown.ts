@@ -1,41 +1,34 @@
 import type { Briefing } from "../brief/types.js";
-import { outlineOf, type Line } from "./outline.js";
+import { inline, link, page, type MarkdownOptions } from "./markdown.js";
+import { isQuoted, outlineOf, type Line, type Part } from "./outline.js";
 
-const ENTITIES: Record<string, string | undefined> = { "<": "&lt;", ">": "&gt;", "&": "&amp;" };
-
-/** The text is on one line already, and never starts one, so only inline markup is left to disarm. */
-function escape(text: string): string {
-  return (
-    text
-      .replace(/[\\`*_[\]~|$<>&]/g, (character) => ENTITIES[character] ?? `\\${character}`)
-      // A zero-width space keeps "@channel" in a title from calling anyone when it is pasted into a chat.
-      .replace(/(?<!\w)@(?=\w)/g, "@\u200b")
-  );
+function itemLines(line: Line, part: Part, options: MarkdownOptions): string {
+  const { name, title, reason, age, quote, url, file } = line;
+  const text = (raw: string): string => inline(raw, options);
+  const label = url === null ? `**${text(name)}**` : link(text(name), url);
+  // Each line begins with words of ours, so that a stranger's cannot start a heading or a list.
+  const said = quote && isQuoted(part) ? `\n  > **${text(quote.author)}**: “${text(quote.text)}”` : "";
+  return `- ${label} “${text(title)}”: ${text(reason)} · ${age} · \`${file}\`${said}`;
 }
 
-function destination(url: string): string {
-  return url.replace(/[()<>\\`"]/g, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
-}
-
-function itemLine({ name, title, reason, age, url, file }: Line): string {
-  const link = url === null ? `**${escape(name)}**` : `[${escape(name)}](${destination(url)})`;
-  return `- ${link} “${escape(title)}”: ${escape(reason)} · ${age} · \`${file}\``;
-}
-
-export function briefingMarkdown(briefing: Briefing, options: { bare?: boolean } = {}): string {
-  const { sources, parts, hidden, bots, bare } = outlineOf(briefing);
+export function briefingMarkdown(briefing: Briefing, options: MarkdownOptions & { bare?: boolean } = {}): string {
+  const { sources, parts, hidden, snoozed, bots, bare } = outlineOf(briefing);
   if (options.bare) return bare;
+  const text = (raw = ""): string => inline(raw, options);
   const blocks = [
     "# Briefing",
-    sources.map(({ name, text }) => `- **${escape(name)}**: ${escape(text)}`).join("\n"),
+    sources.map((source) => `- **${text(source.name)}**: ${text(source.text)}`).join("\n"),
     briefing.headline,
-    ...parts.flatMap(({ heading, lines, omitted, note }) => [
-      `## ${heading}`,
-      [...lines.map(itemLine), ...(omitted > 0 ? [`- ${omitted} more left out`] : [])].join("\n"),
-      escape(note ?? ""),
+    ...parts.flatMap((part) => [
+      `## ${part.heading}`,
+      text(part.above),
+      [
+        ...part.lines.map((line) => itemLines(line, part, options)),
+        ...(part.omitted > 0 ? [`- ${part.omitted} more left out`] : []),
+      ].join("\n"),
+      text(part.note),
     ]),
-    hidden ?? "",
-    escape(bots ?? ""),
+    ...[hidden, snoozed, bots].map(text),
   ];
-  return `${blocks.filter(Boolean).join("\n\n")}\n`;
+  return page(blocks, options);
 }

@@ -1,15 +1,18 @@
-import type { Briefing, Section } from "../brief/types.js";
-import { outlineOf, type Line } from "./outline.js";
+import type { Briefing } from "../brief/types.js";
+import { isQuoted, outlineOf, type Line, type Part } from "./outline.js";
 import { colorsFor, truncate, widthOf, wrap, type Colors, type TerminalOptions } from "./terminal.js";
 
 const TINTS = {
+  up_next: "magenta",
   your_turn: "magenta",
   blocked: "red",
   ready: "green",
+  needs_review: "blue",
   unanswered: "yellow",
   changed: "cyan",
   stale: "reset",
-} as const satisfies Record<Section, keyof Colors>;
+  backlog: "reset",
+} as const satisfies Record<Part["section"], keyof Colors>;
 
 /** A title is cut to make room for its reason, but not below this. */
 const TITLE_COLUMNS = 48;
@@ -30,23 +33,26 @@ function pack(pieces: Piece[], width: number): string[] {
   return lines;
 }
 
-function itemLines(line: Line, width: number, colors: Colors, tint: (text: string) => string): string[] {
-  const { title, url, file } = line;
+function itemLines(line: Line, width: number, colors: Colors, part: Part): string[] {
+  const { title, url, file, quote } = line;
+  const tint = colors[TINTS[part.section]];
   const name = truncate(line.name, width - 6);
   const why = `${line.reason} · ${line.age}`;
   const room = width - widthOf(name) - 3;
   const beside = room - widthOf(why) - 2;
   const start = `  ${colors.bold(name)} `;
   const where = [file, url ?? ""].filter(Boolean).map((text): Piece => [text, colors.dim]);
-  return beside >= Math.min(TITLE_COLUMNS, widthOf(title))
-    ? [`${start}${truncate(title, beside)}  ${tint(why)}`, ...pack(where, width)]
-    : [`${start}${truncate(title, room)}`, ...pack([[why, tint], ...where], width)];
+  const said = quote && isQuoted(part) ? [`    ${truncate(`${quote.author}: “${quote.text}`, width - 5)}”`] : [];
+  if (beside >= Math.min(TITLE_COLUMNS, widthOf(title))) {
+    return [`${start}${truncate(title, beside)}  ${tint(why)}`, ...said, ...pack(where, width)];
+  }
+  return [`${start}${truncate(title, room)}`, ...said, ...pack([[why, tint], ...where], width)];
 }
 
 export function briefingText(briefing: Briefing, options: TerminalOptions & { bare?: boolean } = {}): string {
   const width = Math.max(20, options.width ?? Infinity);
   const colors = colorsFor(options);
-  const { sources, parts, hidden, bots, bare } = outlineOf(briefing);
+  const { sources, parts, hidden, bots, snoozed, bare } = outlineOf(briefing);
   if (options.bare) return bare;
   const flow = (text: string, paint: (text: string) => string, indent = ""): string[] =>
     wrap(text, width - indent.length).map((line) => `${indent}${paint(line)}`);
@@ -57,16 +63,18 @@ export function briefingText(briefing: Briefing, options: TerminalOptions & { ba
       ),
       ...flow(briefing.headline, colors.bold),
     ],
-    ...parts.map(({ section, heading, lines, omitted, note }) => {
+    ...parts.map((part) => {
+ const { section, heading, lines, above, omitted, note } = part;
       const tint = colors[TINTS[section]];
       const more = omitted > 0 ? `, ${omitted} left out` : "";
       return [
         ...flow(`${heading}${more}`, (text) => colors.bold(tint(text))),
-        ...lines.flatMap((line) => itemLines(line, width, colors, tint)),
+        ...(above === undefined ? [] : flow(above, colors.dim, "  ")),
+        ...lines.flatMap((line) => itemLines(line, width, colors, part)),
         ...(note === undefined ? [] : flow(note, colors.dim, "  ")),
       ];
     }),
-    [hidden, bots].flatMap((text) => (text === undefined ? [] : flow(text, colors.dim))),
+    [hidden, snoozed, bots].flatMap((text) => (text === undefined ? [] : flow(text, colors.dim))),
   ].filter((lines) => lines.length > 0);
   return `${blocks.map((lines) => lines.join("\n")).join("\n\n")}\n`;
 }

@@ -1,6 +1,6 @@
 // What every format says, before it is laid out. Its strings still hold strangers' text.
 import { printable } from "@x/mirror/read";
-import { SECTIONS, type Briefing, type BriefItem, type BriefSource, type Section } from "../brief/types.js";
+import { identify, SECTIONS, type Briefing, type BriefItem, type BriefSource, type Section } from "../brief/types.js";
 import { msOf } from "../entries.js";
 import type { SourceStatus } from "../source/status.js";
 import { describeSource, shortNames } from "./sources.js";
@@ -10,36 +10,44 @@ const TITLES: Record<Section, string> = {
   your_turn: "Your turn",
   blocked: "Blocked",
   ready: "Ready to merge",
+  needs_review: "Needs review",
   unanswered: "Unanswered",
   changed: "Changed",
   stale: "Stale",
+  backlog: "Backlog",
 };
 
 export interface Line {
+  item: BriefItem;
   /** Such as "acme/widgets#12". */
   name: string;
   title: string;
+  author: string | null;
   reason: string;
   age: string;
+  quote: { author: string; text: string } | null;
   url: string | null;
   file: string;
 }
 
 export interface Part {
-  section: Section;
+  section: Section | "up_next";
   heading: string;
   lines: Line[];
+  /** Names its items that are under Up next, which `lines` does not repeat. */
+  above?: string;
   omitted: number;
   note?: string;
 }
 
 export interface Outline {
-  /** `sound` is false for a mirror that is incomplete, or more than a day old. */
+  /** `sound` is false for a mirror that is incomplete, has gaps, or is more than a day old. */
   sources: { name: string; text: string; sound: boolean }[];
   parts: Part[];
   /** Names the sections that had to be left out whole. */
   hidden?: string;
   bots?: string;
+  snoozed?: string;
   /** For when there is room for nothing else. */
   bare: string;
 }
@@ -59,7 +67,7 @@ function noteOf(section: Section, isEmpty: boolean, { sources, unreadable }: Bri
       return `Unknown${where}: say who you are with --me, or "me" in the configuration.`;
   }
   const hasGaps = unreadable.length > 0 || sources.some(({ state }) => state !== "complete");
-  if (isEmpty && hasGaps && section !== "stale") return "Unknown: none in what is mirrored so far.";
+  if (isEmpty && hasGaps && section !== "stale" && section !== "backlog") return "Unknown: none in what is mirrored so far.";
   const recent = sources.filter((each) => !each.closed_history && !each.changed_since.acknowledged);
   if (section !== "changed" || recent.length === 0) return undefined;
   const where = recent.length < sources.length ? ` of ${names(recent.map(({ source }) => source))}` : "";
@@ -71,7 +79,7 @@ const SOUND_LISTED = 5;
 
 function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
   const syncedMs = (source: SourceStatus): number => msOf(source.last_complete_at);
-  const sound = sources.filter((each) => each.state === "complete" && msOf(now) - syncedMs(each) < DAY_MS);
+  const sound = sources.filter((each) => each.state === "complete" && each.unknown.length === 0 && msOf(now) - syncedMs(each) < DAY_MS);
   const lineOf = (source: SourceStatus): Outline["sources"][number] => ({
     name: printable(source.source),
     text: describeSource(source, now),
@@ -85,30 +93,45 @@ function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
   return [{ name: plural(sound.length, "mirror"), text, sound: true }, ...others.map(lineOf)];
 }
 
+/** Where space is short, only these show their quotes. */
+export function isQuoted({ section }: Part): boolean {
+  return section === "up_next" || section === "your_turn";
+}
+
 export function outlineOf(briefing: Briefing): Outline {
-  const { generated_at: now, sources, sections, omitted, bots } = briefing;
+  const { generated_at: now, sources, sections, omitted, bots, snoozed } = briefing;
   const short = shortNames(sources.map(({ source }) => source));
   const lineOf = (item: BriefItem): Line => ({
+    item,
     name: printable(`${short(item.source)}${item.reference}`) || "to-do",
     title: printable(item.title, 300),
+    author: item.author && printable(item.author),
     reason: printable(item.reason, 500),
     age: age(item.since, now),
+    // The title stands in for an empty description, and need not be read twice.
+    quote: item.quote && item.quote.text !== item.title ? { author: printable(item.quote.author), text: printable(item.quote.text) } : null,
     url: item.url,
     file: item.file,
   });
+  const upNext: Part = { section: "up_next", heading: "Up next", lines: briefing.up_next.map(lineOf), omitted: 0 };
+  const next = new Set(briefing.up_next.map(identify));
+  const isNext = ({ item }: Line): boolean => next.has(identify(item));
   const parts = SECTIONS.map((section): Part => {
     const count = sections[section].length + omitted[section];
     const title = section === "changed" ? `${TITLES.changed} ${sinceOf(sources, now)}` : TITLES[section];
     const note = noteOf(section, count === 0, briefing);
+    const lines = sections[section].map(lineOf);
+    const above = lines.filter(isNext).map(({ name }) => name);
     return {
       section,
       heading: count > 0 ? `${title} (${count})` : title,
-      lines: sections[section].map(lineOf),
+      lines: lines.filter((line) => !isNext(line)),
+      above: above.length > 0 ? `Under Up next: ${above.join(", ")}` : undefined,
       omitted: omitted[section],
       note: note && printable(note),
     };
   });
-  const isShown = ({ lines, note }: Part): boolean => lines.length > 0 || note !== undefined;
+  const isShown = ({ lines, above, note }: Part): boolean => lines.length > 0 || (above ?? note) !== undefined;
   const hidden = parts.filter((part) => !isShown(part) && part.omitted > 0).map(({ heading }) => heading);
   const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);
   return {
@@ -120,10 +143,11 @@ export function outlineOf(briefing: Briefing): Outline {
         sound: false,
       })),
     ],
-    parts: parts.filter(isShown),
+    parts: [upNext, ...parts].filter(isShown),
     hidden: hidden.length > 0 ? `Left out: ${hidden.join(", ")}.` : undefined,
     bots:
       bots.items > 0 ? printable(`Bots: ${plural(bots.items, "item")} (${names(bots.logins)})`) : undefined,
+    snoozed: snoozed > 0 ? `Snoozed: ${plural(snoozed, "item")}` : undefined,
     bare: `${briefing.headline}\n${plural(leftOut, "item")} left out.\n`,
   };
 }

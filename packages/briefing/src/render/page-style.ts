@@ -3,6 +3,7 @@ export const PAGE_STYLE = `
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --text: #1c2128; --muted: #59636e; --line: #d9dee4; --link: #0a58ca;
   --your_turn: #7a3fd1; --blocked: #c5221f; --ready: #17753a; --unanswered: #8a5a00; --changed: #0a6b8a; --stale: #59636e;
+  --up_next: var(--your_turn); --needs_review: var(--link); --backlog: var(--stale);
 }
 @media (prefers-color-scheme: dark) {
   :root {
@@ -21,12 +22,18 @@ ul { margin: 0; padding: 0; list-style: none }
 a { color: inherit; text-decoration: none }
 a:hover, a:focus, a b { color: var(--link) }
 p { margin: .4rem 0 0 }
-header li, footer, p, code, .age { color: var(--muted); font-size: .85rem }
+header li, footer, p, code, .age, .by { color: var(--muted); font-size: .85rem }
 header .doubtful { color: var(--unanswered) }
 section, figure { margin: 0 0 1rem; padding: .8rem 1rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
 section { border-left: 4px solid var(--tint) }
 section li { display: grid; grid-template-columns: 1fr auto; gap: 0 1rem; padding: .45rem 0; border-top: 1px solid var(--line); overflow: hidden }
 .why { grid-column: 1 / -1; font-size: .85rem; color: var(--tint) }
+.by { white-space: nowrap }
+h2 + p { margin: 0 0 .4rem }
+blockquote { grid-column: 1 / -1; margin: .25rem 0 0; padding-left: .6rem; border-left: 2px solid var(--line); font-size: .9rem }
+cite { font-style: normal; font-weight: 600; color: var(--muted) }
+#up_next h2 { font-size: 1.15rem }
+#up_next li { padding: .7rem 0 }
 code { margin-left: .5rem; font-size: .78rem }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 0 1rem }
 svg { display: block; width: 100%; font-size: 11px }

@@ -1,0 +1,98 @@
+import type { Entry } from "@x/mirror/read";
+import { nameOf } from "../entries.js";
+import { fileOf, type MirroredItem } from "../source/item.js";
+import { mentionsInLine, sentencesOf, withoutCode } from "./prose.js";
+
+/** The sentence that put an item into a briefing. */
+export interface Quote {
+  author: string;
+  text: string;
+  at: string | null;
+  url: string | null;
+  /** That of the comment or review. Null for a description or a commit. */
+  id: string | null;
+  /** Relative to the mirror. */
+  file: string;
+}
+
+const QUOTE_CHARS = 240;
+/** A forge accepts longer texts only from programs, and their point is not at the end. */
+const SEARCHED_CHARS = 65_536;
+
+/** A sentence that is cut keeps the part that begins at `focus`. */
+function shorten(text: string, focus: number): string {
+  const start = focus > QUOTE_CHARS / 2 && text.length > QUOTE_CHARS ? focus - QUOTE_CHARS / 4 : 0;
+  const rest = start > 0 ? `…${text.slice(start).replace(/^\S{0,20} |^\p{Cs}/u, "")}` : text;
+  if (rest.length <= QUOTE_CHARS) return rest;
+  return `${rest.slice(0, QUOTE_CHARS - 1).replace(/ \S{0,20}$|\p{Cs}$/u, "")}…`;
+}
+
+/** A bare "Thanks!" or "cc @name" says nothing without its neighbour. */
+function withContext(sentences: string[], at: number): string {
+  const own = sentences[at] ?? "";
+  const words = own.replace(/@[\w./-]+/g, "");
+  if (/\w\W+\w|\P{ASCII}{4}/u.test(words)) return own;
+  return sentences.slice(at + 1 < sentences.length ? at : Math.max(0, at - 1), at + 2).join(" ");
+}
+
+/** Makes the quotes of one item. Each text is split into sentences once, however many people it concerns. */
+export class Quoter {
+  readonly #item: MirroredItem;
+  readonly #sentences = new Map<string, string[]>();
+  readonly #mentions = new Map<string, Map<string, number>>();
+
+  constructor(item: MirroredItem) {
+    this.#item = item;
+  }
+
+  /** The first sentence of the description, or else the title. */
+  opening(): Quote | undefined {
+    const { body, title } = this.#item;
+    return this.#quote(undefined, withContext(this.#split(body.slice(0, 4096)), 0) || title);
+  }
+
+  /** A comment's first question, or else its first sentence. Of a commit, the subject. */
+  gist(entry: Entry): Quote | undefined {
+    if (entry.type === "commit") return this.#quote(entry, entry.body.split("\n", 1)[0] ?? "");
+    if (entry.type === "event") return undefined;
+    const sentences = this.#split(entry.body);
+    const question = sentences.findIndex((sentence) => /[?？]$/.test(withoutCode(sentence)));
+    return this.#quote(entry, withContext(sentences, Math.max(0, question)));
+  }
+
+  /** The sentence that mentions a login. Without an entry, it is one of the description. */
+  mention(entry: Entry | undefined, login: string): Quote | undefined {
+    const { body } = entry ?? this.#item;
+    const sentences = this.#split(body);
+    const places =
+      this.#mentions.get(body) ??
+      new Map(sentences.flatMap((each, at) => mentionsInLine(each).map((to) => [to, at] as const)).reverse());
+    this.#mentions.set(body, places);
+    const text = withContext(sentences, places.get(login) ?? 0);
+    return this.#quote(entry, text, text.toLowerCase().indexOf(`@${login}`));
+  }
+
+  /** Words that the caller has picked from an entry. */
+  exact(entry: Entry, text: string): Quote | undefined {
+    return this.#quote(entry, text);
+  }
+
+  #split(body: string): string[] {
+    const sentences = this.#sentences.get(body) ?? sentencesOf(body.slice(0, SEARCHED_CHARS));
+    this.#sentences.set(body, sentences);
+    return sentences;
+  }
+
+  #quote(entry: Entry | undefined, text: string, focus = 0): Quote | undefined {
+    const item = this.#item;
+    if (text === "") return undefined;
+    return {
+      author: nameOf(entry && (entry.author ?? entry.type !== "commit") ? entry.author : item.author),
+      text: shorten(text, focus),
+      at: entry ? entry.at : item.created_at,
+      url: entry?.url ?? item.url,
+      id: entry?.id ?? null,
+      file: entry ? fileOf(item, entry.file) : item.file,
+    };
+  }
+}

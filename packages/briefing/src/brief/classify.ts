@@ -1,0 +1,215 @@
+// Applies the rules to every item of a mirror, in one pass, and scores those that have a section.
+import type { Todo } from "@x/mirror/read";
+import type { Activity, ItemReasons } from "../activity/activity.js";
+import { activeDaysOf } from "../activity/involvement.js";
+import type { Reason } from "../activity/reason.js";
+import { isByBot, nameOf } from "../entries.js";
+import { DAY_MS } from "../render/words.js";
+import { itemKey } from "./acknowledgement.js";
+import { newsOf, type News } from "./changes.js";
+import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
+import { Habits } from "./habits.js";
+import { decide, isFor, isLive, needsReview, NONE, stale, unanswered, UNDECIDED } from "./rules.js";
+import { score, type Signals } from "./score.js";
+import type { Section } from "./types.js";
+import { groupTodos, todoReasons, unmirroredTodos, vanished } from "./unmirrored.js";
+
+/** An item goes into the first of these for which it has a reason. */
+const PRECEDENCE = [
+  "your_turn",
+  "blocked",
+  "ready",
+  "backlog",
+  "unanswered",
+  "needs_review",
+  "changed",
+  "stale",
+] as const satisfies Section[];
+
+/** For each of `PRECEDENCE`. */
+type SectionReasons = (readonly Reason[])[];
+
+const BY_NAME = new Set(["review_requested", "mentioned", "assigned", "todo"]);
+const NO_REASONS: ItemReasons = {};
+
+interface Context {
+  input: MirrorInput;
+  nowMs: number;
+  maintainers: ReadonlySet<string>;
+  reviewKinds: ReadonlySet<string>;
+  /** Discussions, which are seldom closed and are nobody's task. They count only where they address the user. */
+  sideKinds: ReadonlySet<string>;
+}
+
+/** One item as it relates to the user. */
+interface Row {
+  activity: Activity;
+  position: number;
+  isMine: boolean;
+  /** Undefined if the user has no part in it. */
+  myDays: number | undefined;
+  todos: readonly Todo[];
+  news: News;
+}
+
+/** What happens to a bot's own item is no news unless people talk about it. */
+function foldBots(activity: Activity, news: News): News {
+  const isBotsAlone =
+    activity.role === "bot" &&
+    news.reasons.length > 0 &&
+    news.reasons.every(({ code }) => code !== "discussed");
+  return isBotsAlone ? { reasons: [], bots: [activity.author ?? "", ...news.bots] } : news;
+}
+
+/** What people ask of the user, and the names of the bots that ask something. */
+function requestsOf(
+  { input: { mirror } }: Context,
+  { activity, news, todos }: Row,
+  { requests = [] }: ItemReasons,
+): { asked: readonly Reason[]; bots: readonly string[] } {
+  // A mention on a closed item is raised while it is news, not for ever.
+  const isCurrent = activity.state === "open" || news.reasons.some(({ code }) => code === "discussed");
+  const mine = isCurrent ? requests.filter((request) => isFor(mirror.me, activity, request)) : [];
+  return {
+    asked: [...mine.filter(({ bot }) => !bot), ...todoReasons(mirror, todos)],
+    bots: [
+      ...mine.filter(({ bot }) => bot).map(({ by }) => by),
+      ...todos.filter(isByBot).map(({ author }) => nameOf(author)),
+    ],
+  };
+}
+
+function sectionReasons(context: Context, row: Row, own: ItemReasons, asked: readonly Reason[]): SectionReasons {
+  const { input, nowMs, maintainers } = context;
+  const { activity, isMine, myDays, news } = row;
+  const live = asked.length > 0 ? asked.filter((reason) => isLive(reason, nowMs)) : NONE;
+  const old = asked.length > 0 ? asked.filter((reason) => !isLive(reason, nowMs)) : NONE;
+  const yourTurn = live.length > 0 ? [...live, ...old] : NONE;
+  const backlog = live.length > 0 ? NONE : old;
+  if (context.sideKinds.has(activity.kind)) return [yourTurn];
+  if (activity.state !== "open") return [yourTurn, NONE, NONE, backlog, NONE, NONE, news.reasons];
+  const { isReviewed, ready, objections } = own.votes ? decide(own.votes, activity, maintainers) : UNDECIDED;
+  const hadPart = myDays !== undefined || input.mirror.me.length === 0;
+  return [
+    yourTurn,
+    isMine ? [...(own.blockers ?? NONE), ...objections] : NONE,
+    ready,
+    backlog,
+    unanswered(activity, maintainers),
+    isMine || isReviewed ? NONE : needsReview(activity),
+    news.reasons,
+    hadPart && news.reasons.length === 0 ? stale(activity, nowMs) : NONE,
+  ];
+}
+
+/** `joinRate` is 0 where it has to wait until all items are counted. */
+function signalsOf({ nowMs, reviewKinds }: Context, row: Row, { section, reasons }: PlacedItem): Signals {
+  const { activity, isMine, myDays } = row;
+  const daysSince = (ms: number): number => Math.max(0, nowMs - ms) / DAY_MS;
+  const isAsked = section === "your_turn";
+  const askedMs = isAsked ? Math.max(...reasons.filter(({ code }) => BY_NAME.has(code)).map(({ at }) => at)) : -Infinity;
+  return {
+    quietDays: daysSince(Math.max(activity.activeMs, askedMs)),
+    ageDays: daysSince(activity.createdMs),
+    myDays: myDays ?? 0,
+    joinRate: isAsked || myDays !== undefined ? 1 : 0,
+    askedDays: daysSince(askedMs),
+    isBackWithMe: isMine && (isAsked || section === "blocked"),
+    isReview: activity.state === "open" && reviewKinds.has(activity.kind),
+    isDraft: activity.draft === true,
+  };
+}
+
+/** There is nothing to do about what is closed, and the backlog has had its chance unless it comes to life. */
+function mayBeNext({ section, changes }: PlacedItem, { state }: Activity): boolean {
+  return section === "your_turn" || (state === "open" && (section !== "backlog" || changes.length > 0));
+}
+
+function place(input: MirrorInput, row: Row, found: SectionReasons, lookedMs: number): PlacedItem | undefined {
+  const first = found.findIndex((reasons) => reasons.length > 0);
+  const [section, reasons] = [PRECEDENCE[first], found[first] as PlacedItem["reasons"]];
+  if (!section) return undefined;
+  const { activity, news } = row;
+  let others: readonly Reason[] = NONE;
+  // Being stale is a reason only for want of any other.
+  for (let at = first + 1; at < PRECEDENCE.length - 1; at++) {
+    if (found[at]?.length) others = others.concat(found[at] ?? NONE);
+  }
+  return {
+    input,
+    kind: activity.kind,
+    number: activity.number,
+    row: row.position,
+    section,
+    reasons,
+    others,
+    changes: news.reasons,
+    unknown: activity.unknown ?? NONE,
+    fresh: news.reasons.length > 0 || reasons.some((reason) => reason.at >= lookedMs),
+    activeMs: activity.activeMs,
+    score: -Infinity,
+  };
+}
+
+/** `visit` is called for each issue and review, so that the caller needs no pass of its own. */
+export function classify(
+  input: MirrorInput,
+  nowMs: number,
+  visit: (activity: Activity) => void,
+): Classification {
+  const { mirror, baseline } = input;
+  const { me } = mirror;
+  const { kinds } = mirror.normaliser.layout;
+  const context: Context = {
+    input,
+    nowMs,
+    maintainers: new Set([...me, ...mirror.maintainers, ...input.mergers]),
+    reviewKinds: new Set(kinds.filter(({ isReview }) => isReview).map(({ name }) => name)),
+    sideKinds: new Set(kinds.filter(({ openList }) => openList === undefined).map(({ name }) => name)),
+  };
+  const { acknowledgement } = baseline;
+  const lookedMs = acknowledgement ? Date.parse(acknowledgement.acknowledged_at) : baseline.sinceMs;
+  const todosByItem = groupTodos(input.todos);
+  const habits = new Habits();
+  const { placedItems, folded }: Classification = { placedItems: [], folded: [] };
+  const candidates: { placed: PlacedItem; author: string | null; signals: Signals }[] = [];
+
+  let position = 0;
+  for (const activity of input.activities) {
+    const todos = (todosByItem.size > 0 && todosByItem.get(itemKey(activity))) || NONE;
+    if (todos.length > 0) todosByItem.delete(itemKey(activity));
+    const row: Row = {
+      activity,
+      position: position++,
+      isMine: me.includes(activity.author?.toLowerCase() ?? ""),
+      myDays: activeDaysOf(activity.involved, me, nowMs),
+      todos,
+      news: foldBots(activity, newsOf(mirror, activity, baseline)),
+    };
+    const isTask = !context.sideKinds.has(activity.kind);
+    if (isTask) visit(activity);
+    if (isTask && !row.isMine) habits.count(activity.author, row.myDays !== undefined);
+
+    const isAsked = todos.length > 0 || (activity.asked?.some((login) => me.includes(login)) ?? false);
+    const mayBeBlocked = row.isMine && activity.state === "open" && context.reviewKinds.has(activity.kind);
+    const own = isAsked || mayBeBlocked || activity.hasVotes ? input.reasons(row.position) : NO_REASONS;
+    const { asked, bots } = isAsked ? requestsOf(context, row, own) : { asked: NONE, bots: NONE };
+    const placed = place(input, row, sectionReasons(context, row, own, asked), lookedMs);
+    if (placed) placedItems.push(placed);
+    if (placed && mayBeNext(placed, activity)) {
+      candidates.push({ placed, author: activity.author, signals: signalsOf(context, row, placed) });
+    }
+    const isLeftToBots = isTask && (!placed || placed.section === "stale");
+    if (isLeftToBots && bots.length + row.news.bots.length > 0) folded.push([...row.news.bots, ...bots]);
+  }
+  for (const { placed, author, signals } of candidates) {
+    signals.joinRate ||= habits.joinRate(author);
+    placed.score = score(signals);
+  }
+
+  const unmirrored = unmirroredTodos(input, todosByItem, nowMs);
+  return {
+    placedItems: [...placedItems, ...unmirrored.placedItems, ...vanished(input, todosByItem)],
+    folded: [...folded, ...unmirrored.folded],
+  };
+}
