@@ -78,7 +78,8 @@ function greenOf(item: MirroredItem, conventions: Conventions): Votes["green"] {
     item.details === "current" &&
     item.conversation_known &&
     (merge === "mergeable" || merge === "unknown") &&
-    checks?.every(({ state }) => state === "passed") &&
+    checks !== null &&
+    checks.every(({ state }) => state === "passed") &&
     standingVerdicts(item).every(({ verdict }) => verdict !== "changes_requested") &&
     (waitingLabelOf(item.labels, conventions) ?? objectingLabelOf(item.labels, conventions)) === undefined;
   return isGreen ? { hasChecks: checks.length > 0, isMergeKnown: merge === "mergeable" } : undefined;
@@ -139,7 +140,8 @@ export function votesOf(
 
 /** Since when the head has waited for a review, if it does. Written verdicts are left to the caller. */
 export function unreviewedSince(item: MirroredItem, conventions: Conventions): number | undefined {
-  if (!item.proposal || item.draft || item.details !== "current" || !item.conversation_known) return undefined;
+  if (!item.proposal || item.draft || item.details !== "current" || !item.conversation_known)
+    return undefined;
   if (item.proposal.checks?.some(({ state }) => state === "failed")) return undefined;
   if (waitingLabelOf(item.labels, conventions) !== undefined) return undefined;
   const reviews = reviewsOf(item).filter(({ verdict }) => verdict !== "dismissed");

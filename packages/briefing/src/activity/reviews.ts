@@ -1,7 +1,8 @@
 import { isSpeech, type Entry } from "@x/mirror/read";
+import type { Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf } from "../entries.js";
 import type { MirroredItem } from "../source/item.js";
-import type { WrittenVerdicts } from "./written-verdicts.js";
+import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
 
 export function lastByAuthor(entries: Entry[]): Entry[] {
   return [...new Map(entries.map((entry) => [loginOf(entry), entry])).values()];
@@ -15,6 +16,19 @@ export function isPush({ type, action }: Entry): boolean {
 export function standingVerdicts({ entries }: MirroredItem): Entry[] {
   const verdicts = entries.filter(({ verdict }) => verdict !== undefined && verdict !== "commented");
   return lastByAuthor(verdicts).filter(({ verdict }) => verdict !== "dismissed");
+}
+
+/** Like `standingVerdicts`, but a comment counts too if the forge marks its author as a maintainer. */
+export function verdictsOf(item: MirroredItem, conventions: Conventions): Entry[] {
+  const written = writtenVerdictsOf(item, conventions);
+  const entries = item.entries.map((entry): Entry => {
+    const said = written.get(entry)?.at(-1);
+    const isPlain = (entry.verdict ?? "commented") === "commented" && loginOf(entry) !== loginOf(item);
+    if (!said || !isPlain || entry.author?.role !== "maintainer") return entry;
+    if (said.type === "approval") return { ...entry, verdict: "approved", sha: said.sha ?? entry.sha };
+    return { ...entry, verdict: said.type === "objection" ? "changes_requested" : "dismissed" };
+  });
+  return standingVerdicts({ ...item, entries });
 }
 
 /** A forge wraps a lone reply to a thread in a review without words, which reviews nothing. */

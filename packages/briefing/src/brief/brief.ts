@@ -1,6 +1,6 @@
 import type { Activity } from "../activity/activity.js";
 import { readCatalog } from "../cache/catalog.js";
-import type { CacheOptions } from "../cache/places.js";
+import { removeOrphanCaches, type CacheOptions } from "../cache/directory.js";
 import { DAY_MS, plural } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextAcknowledgement } from "./acknowledge.js";
@@ -93,6 +93,7 @@ function read(
 /** What needs the user, across mirrors. Nothing is remembered until `acknowledge` is called. */
 export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): Brief {
   const { nowMs = Date.now(), unreadable = [], limit = Infinity, stateDir } = options;
+  removeOrphanCaches(options);
   const { charts, count } = startCharts(nowMs);
   const seenLogins = new Set<string>();
   const readings = mirrors.map((mirror) =>

@@ -1,4 +1,4 @@
-import type { CacheOptions } from "../cache/places.js";
+import type { CacheOptions } from "../cache/directory.js";
 import { matchesLabel } from "../conventions.js";
 import { namesIn } from "../list.js";
 import { nearest } from "../nearest.js";

@@ -1,5 +1,5 @@
 // The cache of `brief` and `list`.
-import { ACTIVITY_VERSION, activityOf, type Activity } from "../activity/activity.js";
+import { ACTIVITY_VERSION, summarise, type Activity, type ItemReasons } from "../activity/activity.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { lineParser, readCache, type Cache, type Format } from "./cache.js";
@@ -12,28 +12,49 @@ export interface Catalog extends Omit<Cache<unknown>, "contents"> {
   /** Each is parsed when it is reached. To hold them all at once would cost more than the parsing. */
   activities: Iterable<Activity>;
   facts: (position: number) => Facts;
+  reasons: (position: number) => ItemReasons;
 }
 
 /** What is kept of one item, as JSON. */
 interface Part {
   activity: string;
+  reasons: Buffer;
 }
 
 interface Contents {
   activities: string[];
   mergers: string[];
+  /** Few are ever read, so they stay bytes, end to end, which cost nothing to load. */
+  reasons: Buffer;
+  reasonEnds: Uint32Array;
+}
+
+function reasonBytes({ reasons, reasonEnds }: Contents, position: number): Buffer {
+  return reasons.subarray(reasonEnds[position - 1] ?? 0, reasonEnds[position]);
 }
 
 const CATALOG: Format<Part, Contents> = {
   name: "items",
   version: ACTIVITY_VERSION,
-  builder: () => ({
-    fromItem: (item) => ({ activity: JSON.stringify(activityOf(item)) }),
-    fromEarlier: ({ activities }, position) => ({ activity: activities[position] ?? "" }),
+  builder: ({ conventions }) => ({
+    fromItem(item) {
+      const { activity, reasons } = summarise(item, conventions);
+      return { activity: JSON.stringify(activity), reasons: Buffer.from(JSON.stringify(reasons)) };
+    },
+    fromEarlier: (contents, position) => ({
+      activity: contents.activities[position] ?? "",
+      reasons: reasonBytes(contents, position),
+    }),
     finish(parts) {
       const activities = parts.map(({ activity }) => activity);
       const mergers = activities.flatMap((json) => (JSON.parse(json) as Activity).maintainers ?? []);
-      return { activities, mergers: [...new Set(mergers)] };
+      let end = 0;
+      return {
+        activities,
+        mergers: [...new Set(mergers)],
+        reasons: Buffer.concat(parts.map(({ reasons }) => reasons)),
+        reasonEnds: Uint32Array.from(parts, ({ reasons }) => (end += reasons.length)),
+      };
     },
   }),
 };
@@ -51,5 +72,6 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
       },
     },
     facts: (position) => cache.summary(position).facts,
+    reasons: (position) => JSON.parse(reasonBytes(contents, position).toString()) as ItemReasons,
   };
 }

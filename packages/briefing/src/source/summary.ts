@@ -1,5 +1,5 @@
 import { isSpeech, type Verdict } from "@x/mirror/read";
-import { mentionsIn } from "../activity/mentions.js";
+import { mentionsIn } from "../activity/prose.js";
 import { standingVerdicts } from "../activity/reviews.js";
 import { nameOf } from "../entries.js";
 import type { MirroredItem } from "./item.js";

@@ -9,7 +9,7 @@ import {
   type Render,
 } from "@x/briefing";
 import { printableJson } from "@x/mirror/read";
-import { cacheReports, isTerminal, print, terminal } from "./output.js";
+import { cacheReports, isTerminal, print, terminal, warn } from "./output.js";
 import { isMirror, openSources, type SourceFlags } from "./sources.js";
 
 const FORMATS = {
@@ -53,5 +53,6 @@ export async function briefCommand(dirs: string[], flags: BriefFlags): Promise<v
       : rows !== undefined
         ? fitScreen(briefing, render, rows)
         : { shown: briefing, text: render(briefing, false) };
+  for (const warning of briefing.warnings) warn(warning);
   if ((await print(text)) && flags.ack) acknowledge(shown);
 }

@@ -1,0 +1,71 @@
+import {
+  BriefingError,
+  listSnoozed,
+  locate,
+  parseUntil,
+  show,
+  snooze,
+  unsnooze,
+  type Listing,
+  type Mirror,
+  type Snoozed,
+} from "@x/briefing";
+import { printable, printableJson } from "@x/mirror/read";
+import { print } from "./output.js";
+import { openSources, type SourceFlags } from "./sources.js";
+
+export interface SnoozeFlags extends SourceFlags {
+  until?: string;
+  undo?: boolean;
+  list?: boolean;
+  dir?: string;
+}
+
+function lineOf({ source, reference, title }: Listing, state: string): string {
+  return `${printable(`${source}${reference} “${printable(title, 80)}”: ${state}.`)}\n`;
+}
+
+function snoozedLine(item: Snoozed): string {
+  const end =
+    item.until === null
+      ? "somebody next addresses you on it"
+      : `${item.until.slice(0, 16).replace("T", " ")} UTC`;
+  return lineOf(item, `snoozed until ${end}`);
+}
+
+/** Every reference is looked up before any is changed, so that a slip in one changes nothing. */
+function findAll(mirrors: Mirror[], references: string[]): { mirror: Mirror; item: Listing }[] {
+  return references.map((text) => {
+    const { mirror, reference } = locate(mirrors, text);
+    return { mirror, item: show(mirror, reference) };
+  });
+}
+
+export async function snoozeCommand(references: string[], flags: SnoozeFlags): Promise<void> {
+  const { list = false, undo, json, dir } = flags;
+  if (list === references.length > 0) {
+    throw new BriefingError(
+      "ERR_BAD_ARGUMENT",
+      list ? "--list takes no items." : "No item is given.",
+      list
+        ? "Name a mirror with --dir."
+        : "Give it as 12, or in quotes as '!12' for a merge request. A shell drops #12 as a comment.",
+    );
+  }
+  const untilMs = flags.until === undefined ? undefined : parseUntil(flags.until);
+  const { mirrors } = await openSources(dir === undefined ? [] : [dir], flags, list);
+  const found = findAll(mirrors, references);
+  if (undo) {
+    const lines = found.map(({ mirror, item }) =>
+      lineOf(item, unsnooze(mirror, item.reference) ? "no longer snoozed" : "was not snoozed"),
+    );
+    await print(json ? `${printableJson(listSnoozed(mirrors))}\n` : lines.join(""));
+    return;
+  }
+  const items = list
+    ? listSnoozed(mirrors)
+    : found.map(({ mirror, item }) => snooze(mirror, item.reference, { untilMs }));
+  await print(
+    json ? `${printableJson(items)}\n` : items.map(snoozedLine).join("") || "Nothing is snoozed.\n",
+  );
+}
