@@ -54,6 +54,10 @@ const RETRIES_AFTER_401 = 2;
 const MAX_THROTTLES = 4;
 const FIRST_PAUSE_MS = 60_000;
 
+function is401(error: unknown): boolean {
+  return statusOf(error) === 401;
+}
+
 /** Reads from one API. Its token goes nowhere else. */
 export class Client {
   /** Every request sent, retries and redirects included. */
@@ -67,6 +71,8 @@ export class Client {
   readonly #parse: Parse;
   readonly #signal: AbortSignal | undefined;
   #serverTime: number | undefined;
+  #retriesAfter401: Promise<unknown> = Promise.resolve();
+  #isLoginRefused = false;
 
   constructor(baseUrl: string, options: ClientOptions = {}) {
     this.baseUrl = checkApiUrl(baseUrl);
@@ -160,19 +166,45 @@ export class Client {
     );
   }
 
-  #request(request: Request): Promise<Response> {
+  async #request(request: Request): Promise<Response> {
     const { retries = RETRIES } = request;
-    let [failures, refusals] = [0, 0];
-    return retry(async () => this.#read(request, await this.#sendInTurn(request)), {
-      maxRetries: retries + RETRIES_AFTER_401,
+    const isTransient = (error: unknown): boolean => error instanceof HttpError && error.transient;
+    const attempt = async (): Promise<Response> => {
+      const send = async (): Promise<Response> => this.#read(request, await this.#sendInTurn(request));
+      const response = await this.#retry(send, retries, isTransient);
+      this.#isLoginRefused = false;
+      return response;
+    };
+    return attempt().catch((error: unknown) => {
+      if (!is401(error)) throw error;
+      // One at a time, and no more once that has failed, since servers lock out those who keep sending a bad token.
+      const again = this.#retriesAfter401.then(() => this.#retryAfter401(attempt, error));
+      this.#retriesAfter401 = again.catch(() => undefined);
+      return again;
+    });
+  }
+
+  async #retryAfter401(attempt: () => Promise<Response>, refusal: unknown): Promise<Response> {
+    if (this.#isLoginRefused) throw refusal;
+    return this.#retry(attempt, RETRIES_AFTER_401 - 1, is401).catch((error: unknown) => {
+      this.#isLoginRefused = is401(error);
+      throw error;
+    });
+  }
+
+  #retry(
+    attempt: () => Promise<Response>,
+    maxRetries: number,
+    shouldRetry: (error: unknown) => boolean,
+  ): Promise<Response> {
+    const { clock } = this.limiter;
+    return retry(attempt, {
+      maxRetries,
+      shouldRetry,
       base: 500,
       jitter: "equal",
       signal: this.#signal,
-      clock: this.limiter.clock,
-      shouldRetry: (error) =>
-        statusOf(error) === 401
-          ? ++refusals <= RETRIES_AFTER_401
-          : error instanceof HttpError && error.transient && ++failures <= retries,
+      clock,
     });
   }
 

@@ -69,3 +69,11 @@ it.each([
   expect(error.message).toContain(words);
   expect(inspect(error)).not.toContain("secret");
 });
+
+it("tries a revoked token again for one request, not for each", async () => {
+  const { client, server } = await setUp();
+  server.revokeToken(server.token);
+  const results = await Promise.allSettled(Array.from({ length: 10 }, () => client.get(PATH)));
+  expect(results.map(({ reason }) => reason.status)).toEqual(Array(10).fill(401));
+  expect(server.log.total).toBe(12);
+});
