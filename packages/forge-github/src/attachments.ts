@@ -11,10 +11,13 @@ const WEB_PATH = new RegExp(
 /** Images from before 2023, which are open to all. */
 const OPEN_IMAGE =
   /^https:\/\/(user-images\.githubusercontent\.com|cloud\.githubusercontent\.com\/assets)\/\d+\/[\w./-]+$/;
+/** Enterprise Server's older images, below /storage or on a host of their own. */
+const ENTERPRISE_IMAGE = new RegExp(String.raw`^/user/\d+/files/${UUID}$`, "i");
 const SIGNED_IMAGE_HOST = "private-user-images.githubusercontent.com";
 /** Where github.com redirects. Anyone can have a host below amazonaws.com, so these are exact. */
 const STORAGE_HOSTS = [
   "github-production-user-asset-6210df.s3.amazonaws.com",
+  "github-production-repository-file-5c1aeb.s3.amazonaws.com",
   "objects.githubusercontent.com",
   "user-images.githubusercontent.com",
   SIGNED_IMAGE_HOST,
@@ -60,6 +63,15 @@ export function githubUploads({ client, name, hasToken, isPublic }: UploadContex
     }
   }
 
+  function isEnterpriseImage({ origin, pathname }: URL): boolean {
+    if (origin === `https://media.${web.host}`) return ENTERPRISE_IMAGE.test(pathname);
+    return (
+      origin === web.origin &&
+      pathname.startsWith("/storage/") &&
+      ENTERPRISE_IMAGE.test(pathname.slice("/storage".length))
+    );
+  }
+
   function find(link: string): Upload | undefined {
     const url = URL.parse(link);
     if (!url || url.username || url.password) return undefined;
@@ -68,7 +80,7 @@ export function githubUploads({ client, name, hasToken, isPublic }: UploadContex
       return { id: url.href, download: () => Promise.reject(new MirrorError("ERR_NO_PERMISSION", expired)) };
     }
     const onWeb = url.origin === web.origin ? WEB_PATH.exec(url.pathname) : null;
-    if (!onWeb && !(isGitHubCom && OPEN_IMAGE.test(url.href))) return undefined;
+    if (!onWeb && !(isGitHubCom ? OPEN_IMAGE.test(url.href) : isEnterpriseImage(url))) return undefined;
     return { id: url.href, download: (sink) => download(url, onWeb?.[1] ?? name, sink) };
   }
 

@@ -21,6 +21,7 @@ export interface Listed extends ItemKey {
   /**
    * Differs when the row shows a change that `updatedAt` may not. Make it of chosen fields, so that a new
    * field refetches nothing. Prefix it, as in "2:…", when you change them: unlike prefixes are not compared.
+   * The start of the stored revision counts as the same, so a value that is unknown for now can be left off.
    */
   revision: string;
   row: Record<string, unknown>;
@@ -144,6 +145,8 @@ export interface Connection {
 export interface ConnectOptions {
   signal: AbortSignal;
   cache: Cache;
+  /** The id of the mirror's project, once a run has learnt it. */
+  projectId?: number | undefined;
 }
 
 /** One project on one server. */

@@ -1,19 +1,25 @@
 // Finds the addresses in Markdown, whether in a link, in an HTML attribute or bare.
 import { bareLink } from "./index-file.js";
 
-const ADDRESS = /(?<![\w/.:~-])(?:https?:\/\/|\/)[^\s<>"`[\]]{1,2000}/gi;
-const FENCE = /^[ \t>]*(`{3,}(?=[^`]*$)|~{3,})/;
+const ADDRESS = /(?:https?:\/\/|(?<![\w/.:~-])\/)[^\s<>"`|[\]]{1,2000}/gi;
+/** A fence may stand in a quote or a list. */
+const FENCE = /^(?:[ \t>]|[-*+] |\d{1,9}[.)] ){0,40}(`{3,}(?=[^`]*$)|~{3,})(.*)/s;
 
-/** An address in code is an example, and shows no file. */
-function* linesOutsideCode(text: string): Generator<string> {
-  let openFence: string | undefined;
+/** An address in code is an example, and shows no file. A fence that is never closed is taken for a slip. */
+function linesOutsideCode(text: string): string[] {
+  const lines: string[] = [];
+  let open: { fence: string; at: number } | undefined;
   for (const line of text.split("\n")) {
-    const fence = FENCE.exec(line)?.[1];
-    if (openFence !== undefined) {
-      if (fence?.startsWith(openFence)) openFence = undefined;
-    } else if (fence !== undefined) openFence = fence;
-    else yield line.replace(/`+[^`]*`+/g, " ");
+    const [, fence, language = ""] = FENCE.exec(line) ?? [];
+    if (open && fence?.startsWith(open.fence) && language.trim() === "") {
+      lines.length = open.at;
+      open = undefined;
+    } else {
+      if (fence) open ??= { fence, at: lines.length };
+      lines.push(line.replace(/`+[^`]*`+/g, " "));
+    }
   }
+  return lines;
 }
 
 /** Cuts off what follows an address without a space: the bracket or quote around it, and a sentence's end. */
@@ -25,13 +31,13 @@ function trimEnd(address: string, before: string | undefined): string {
     if ((character === ")" && --depth < 0) || (character === "'" && before === "'"))
       return address.slice(0, end);
   }
-  while (".,;:!*_~|".includes(address[end - 1] ?? "/")) end--;
+  while (".,;:!*_~".includes(address[end - 1] ?? "/")) end--;
   return address.slice(0, end);
 }
 
 /** Absolute addresses and those that start with a slash, without query and fragment. */
 export function linksIn(text: string): string[] {
-  return [...linesOutsideCode(text)].flatMap((line) =>
+  return linesOutsideCode(text).flatMap((line) =>
     Array.from(line.matchAll(ADDRESS), (match) => bareLink(trimEnd(match[0], line[match.index - 1]))),
   );
 }

@@ -1,15 +1,25 @@
 import { loose } from "../model.js";
-import { isTransient } from "../parts.js";
+import { endsRun, isTransient } from "../parts.js";
 import type { Cache } from "../store/store.js";
+import { WEEK_MS } from "../time.js";
 
 const CACHE_NAME = "attachment-retries";
 const FIRST_PAUSE_MS = 15 * 60_000;
-const WEEK_MS = 7 * 24 * 3_600_000;
+const MOST_WEEKS = 13;
 
 interface Failure {
   tries: number;
   retryAt: number;
   hadToken: boolean;
+}
+
+export function isThrottle(error: unknown): boolean {
+  return (error as { status?: number }).status === 429;
+}
+
+/** Whether a failure says nothing about the file itself, as a timeout, a spent quota or a full disk. */
+export function mayPass(error: unknown): boolean {
+  return isTransient(error) || isThrottle(error) || endsRun(error);
 }
 
 /** When each upload that failed is asked for again. A 404 can be a lack of access, so none is given up. */
@@ -24,17 +34,21 @@ export class Retries {
     this.#failures = loose.record(cache.get(CACHE_NAME)) as Record<string, Failure>;
   }
 
+  triesOf(stem: string): number {
+    return this.#failures[stem]?.tries ?? 0;
+  }
+
   isDue(stem: string, now: number): boolean {
     const failure = this.#failures[stem];
     return !failure || failure.retryAt <= now || (this.#hasToken && !failure.hadToken);
   }
 
-  /** A timeout or a 5xx is tried again in the next run, and a refusal after a week. Both pauses then double. */
+  /** What may pass is tried again in the next run, and a refusal after a week. Both pauses then double. */
   failed(stem: string, error: unknown, now: number): void {
-    const tries = (this.#failures[stem]?.tries ?? 0) + 1;
-    const pauseMs = isTransient(error)
+    const tries = this.triesOf(stem) + 1;
+    const pauseMs = mayPass(error)
       ? Math.min(FIRST_PAUSE_MS * (2 ** (tries - 1) - 1), WEEK_MS)
-      : WEEK_MS * Math.min(2 ** (tries - 1), 13);
+      : WEEK_MS * Math.min(2 ** (tries - 1), MOST_WEEKS);
     this.#failures[stem] = { tries, retryAt: now + pauseMs, hadToken: this.#hasToken };
   }
 

@@ -1,19 +1,19 @@
 import { lstatSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf, unlessMissing } from "../errors.js";
-import type { Connection, Forge } from "../forge.js";
-import { isTransient } from "../parts.js";
+import { messageOf, unlessMissing } from "../errors.js";
+import type { Normaliser } from "../model.js";
+import { endsRun } from "../parts.js";
 import { settleAll } from "../settle.js";
 import type { Store } from "../store/store.js";
 import { printable } from "../text.js";
 import { fetchUpload, stemOf } from "./fetch.js";
 import { attachmentIndex, ATTACHMENTS_INDEX, readAttachments, type Attachment } from "./index-file.js";
-import { Retries } from "./retries.js";
+import { isThrottle, mayPass, Retries } from "./retries.js";
 import { linkedUploads } from "./scan.js";
 import type { Upload, Uploads } from "./uploads.js";
 
-const DOWNLOADS_AT_ONCE = 4;
-/** After this many passing failures in a row, the host is down and the rest waits for the next run. */
+const DOWNLOADS_AT_ONCE = 8;
+/** After this many timeouts or 5xx in a row, the host is down and the rest waits for the next run. */
 const OUTAGE_STREAK = 10;
 /** A kill costs the downloads since the index was last saved. Saving after each would take quadratic time. */
 const LEAST_BATCH = 10;
@@ -21,10 +21,17 @@ const NOT_YET = "It has not been fetched yet.";
 
 export interface AttachmentRun {
   store: Store;
-  forge: Forge;
-  connection: Connection;
+  normaliser: Normaliser;
+  uploads: Uploads;
   signal: AbortSignal;
-  warn(message: string): void;
+  now: number;
+}
+
+export interface DownloadPolicy {
+  /** With false, only the index is brought in line with the texts. */
+  download: boolean;
+  /** If given, each gap that it lacks is asked for again at once, and added to it. */
+  retried?: Set<string> | undefined;
 }
 
 /** One upload, with every way in which it is linked. */
@@ -48,91 +55,79 @@ function groupByUpload(links: Iterable<string>, uploads: Uploads): Wanted[] {
 
 /** Brings the index in line with the links and the disk, and gives the uploads that the mirror lacks. */
 function enterLinks(dir: string, index: Map<string, Attachment>, wanted: readonly Wanted[]): Wanted[] {
+  // By link and by stem: a rename of the project can change an upload's id, and a new link can name a saved file.
   const onDisk = new Map<string, Attachment>();
   for (const [link, entry] of index) {
     index.set(link, { ...entry, unlinked: true });
-    if (!("file" in entry)) continue;
-    if (unlessMissing(() => lstatSync(join(dir, entry.file)))?.size === entry.bytes)
-      onDisk.set(entry.file.replace(/\..*/, ""), entry);
+    if ("file" in entry && unlessMissing(() => lstatSync(join(dir, entry.file)))?.size === entry.bytes)
+      onDisk.set(link, entry).set(entry.file.replace(/\..*/, ""), entry);
   }
-  for (const { stem, links } of wanted) {
+  return wanted.filter(({ stem, links }) => {
+    const saved = [stem, ...links].map((key) => onDisk.get(key)).find(Boolean);
     for (const link of links) {
       const before = index.get(link);
       const gap = before && "unavailable" in before ? before : { unavailable: NOT_YET };
-      index.set(link, { ...(onDisk.get(stem) ?? gap), unlinked: undefined });
+      index.set(link, { ...(saved ?? gap), unlinked: undefined });
     }
-  }
-  return wanted.filter(({ stem }) => !onDisk.has(stem));
+    return !saved;
+  });
 }
 
-/** Tells `record` how each went. It gives the error that made it stop early, if one did. */
+/** Tells `record` how each went. It stops early once the next download would fare no better. */
 async function fetchAll(
   { store, signal }: AttachmentRun,
   due: readonly Wanted[],
   record: (wanted: Wanted, outcome: Attachment | Error) => Promise<void>,
-): Promise<unknown> {
+): Promise<void> {
   const queue = due.values();
   let streak = 0;
-  let stop: unknown;
+  let isStopped = false;
   async function work(): Promise<void> {
     for (const wanted of queue) {
-      if (stop) return;
+      if (isStopped) return;
       const outcome = await fetchUpload(store, wanted.upload, wanted.links[0]).catch((error: Error) => error);
-      if (outcome instanceof Error) {
-        signal.throwIfAborted();
-        // These say nothing about the file, and the next one would fare no better.
-        const isGeneral = ["ERR_RATE_LIMITED", "ERR_WRITE", "ERR_NO_ACCESS"].includes(codeOf(outcome) ?? "");
-        if (isGeneral || (outcome as { status?: number }).status === 429) return void (stop = outcome);
-      }
-      streak = isTransient(outcome) ? streak + 1 : 0;
-      if (streak >= OUTAGE_STREAK) stop = outcome;
+      if (outcome instanceof Error) signal.throwIfAborted();
+      streak = mayPass(outcome) ? streak + 1 : 0;
+      isStopped ||= streak >= OUTAGE_STREAK || endsRun(outcome) || isThrottle(outcome);
       await record(wanted, outcome);
     }
   }
   await settleAll(Array.from({ length: DOWNLOADS_AT_ONCE }, work));
-  return stop;
 }
 
-/**
- * Saves the uploads that the mirror's texts link to and that it lacks, and says whether it saved any.
- * A download that fails is a gap in the index and a warning. `retryAll` asks for every gap again now.
- */
-export async function saveAttachments(run: AttachmentRun, retryAll = false): Promise<boolean> {
-  const { store, connection } = run;
-  const uploads = connection.uploads?.();
-  if (!uploads) return false;
-  const links = await linkedUploads(store, run.forge.normaliser, uploads, run.signal);
+/** Saves the uploads that the mirror's texts link to, and gives the number that it still lacks. */
+export async function saveAttachments(
+  run: AttachmentRun,
+  { download, retried }: DownloadPolicy,
+): Promise<number> {
+  const { store, uploads, now } = run;
+  const links = await linkedUploads(store, run.normaliser, uploads, run.signal);
   const index = readAttachments(store.dir);
   const retries = new Retries(store.cache, uploads.hasToken);
-  const { now } = connection.usage();
   const lacking = enterLinks(store.dir, index, groupByUpload(links, uploads));
-  const due = lacking.filter(({ stem }) => retryAll || retries.isDue(stem, now));
+  // Those that failed before go last, so that a run which stops early still gets to new ones.
+  const due = lacking
+    .filter(({ stem }) => download && (retried ? !retried.has(stem) : retries.isDue(stem, now)))
+    .sort((a, b) => retries.triesOf(a.stem) - retries.triesOf(b.stem));
   const saveIndex = (): Promise<void> => store.put(ATTACHMENTS_INDEX, attachmentIndex(index));
-  let [saved, failed] = [0, 0];
+  let saved = 0;
   let saving = Promise.resolve();
 
   async function record({ stem, links: written }: Wanted, outcome: Attachment | Error): Promise<void> {
     const entry = outcome instanceof Error ? { unavailable: printable(messageOf(outcome), 300) } : outcome;
     for (const link of written) index.set(link, entry);
-    if (outcome instanceof Error) {
-      failed++;
-      return retries.failed(stem, outcome, now);
-    }
+    retried?.add(stem);
+    if (outcome instanceof Error) return retries.failed(stem, outcome, now);
     retries.succeeded(stem);
     if (++saved % Math.max(LEAST_BATCH, Math.ceil(index.size / 100)) === 0)
       await (saving = saving.then(saveIndex));
   }
 
   try {
-    const stop = await fetchAll(run, due, record);
-    if (stop) run.warn(`Some attachments are left for the next run. ${printable(messageOf(stop), 300)}`);
+    await fetchAll(run, due, record);
   } finally {
     if (due.length > 0) retries.save();
     await saveIndex();
   }
-  if (failed > 0)
-    run.warn(
-      `${failed} ${failed === 1 ? "attachment is" : "attachments are"} unavailable. ${ATTACHMENTS_INDEX} says why.`,
-    );
-  return saved > 0;
+  return lacking.length - saved;
 }

@@ -32,8 +32,10 @@ export class Store {
   readonly lock: Lock;
   readonly #staging: Staging;
   #journal: PathLog | undefined;
-  /** How often something new was stored. The manifest and the list of changed items bring nothing new. */
+  /** How often something new was stored. */
   contentWrites = 0;
+  /** The top-level files that bring nothing new by themselves. */
+  readonly uncounted = new Set([MANIFEST_FILE, CHANGED_FILE]);
 
   private constructor(dir: string, modes: Modes, lock: Lock) {
     this.dir = dir;
@@ -189,7 +191,7 @@ export class Store {
 
   async #note(path: string): Promise<void> {
     if (path.startsWith(STATE_DIRECTORY)) return;
-    if (path !== MANIFEST_FILE && path !== CHANGED_FILE) this.contentWrites++;
+    if (!this.uncounted.has(path)) this.contentWrites++;
     await this.#loadJournal().add(path);
   }
 

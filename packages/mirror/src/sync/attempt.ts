@@ -1,4 +1,5 @@
 import type { Clock } from "@x/backoff";
+import type { DownloadPolicy } from "../attachments/save.js";
 import { codeOf, messageOf, MirrorError } from "../errors.js";
 import type { Forge } from "../forge.js";
 import { AUTHENTICATED_MARK, WARNING_FILE } from "../format/layout.js";
@@ -6,6 +7,7 @@ import { isWrittenByRustTool, type Manifest } from "../format/manifest.js";
 import { reasonOf } from "../plan/gaps.js";
 import type { Store } from "../store/store.js";
 import { adopt } from "./adopt.js";
+import { updateAttachments } from "./attachments.js";
 import { backfill } from "./backfill.js";
 import type { Context } from "./context.js";
 import { findUsedManifest } from "./destination.js";
@@ -26,6 +28,7 @@ export interface AttemptOptions extends Pick<Context, "store" | "forge" | "signa
   clock: Clock;
   programVersion: string;
   approvalWords: readonly string[];
+  attachments: DownloadPolicy;
   /** Collects the bundles whose content changed. */
   changed: Set<string>;
   /** The caller's own signal. Unlike a lost lock, it is a stop and no failure. */
@@ -66,7 +69,7 @@ export class Attempt {
 
   private constructor(options: AttemptOptions, before: Manifest | undefined, authenticated: boolean) {
     const { store, forge, signal, emit, clock, programVersion, changed } = options;
-    const connection = forge.connect({ signal, cache: store.cache });
+    const connection = forge.connect({ signal, cache: store.cache, projectId: before?.project?.id });
     const open = new OpenItems(store, forge, () => connection.usage().now);
     const start = { programVersion, startedAt: clock.now(), authenticated };
     const manifest = new ManifestWriter(store, forge, before, start, () => ({
@@ -78,6 +81,14 @@ export class Attempt {
     this.#options = options;
     this.#fetcher = new ItemFetcher(this.context, changed, options.approvalWords);
     manifest.note({ items: this.#fetcher });
+    const { kinds, projectFiles, personalFiles } = forge.normaliser.layout;
+    // A list row with new words changes the index too, and the project's own file comes with its visibility.
+    for (const file of [
+      ...kinds.flatMap(({ openList }) => openList ?? []),
+      ...projectFiles,
+      ...personalFiles,
+    ])
+      store.uncounted.add(file);
     if (before?.visibility && !before.visibility_unconfirmed) this.#writesWhenVisible = store.contentWrites;
   }
 
@@ -127,7 +138,7 @@ export class Attempt {
       await manifest.save(
         forge.authenticated ? { visibility: { ...manifest.outcome.visibility, unconfirmed: true } } : {},
       );
-      await work();
+      await this.#withAttachments(work);
     } catch (error) {
       this.stopped = this.#asStop(error);
       if (!this.stopped) failure = error;
@@ -155,10 +166,19 @@ export class Attempt {
     if (failure) throw failure instanceof Error ? failure : new Error(messageOf(failure));
   }
 
+  /** Downloads may cost no quota, so they also follow work that the quota has stopped. */
+  async #withAttachments(work: () => Promise<void>): Promise<void> {
+    const save = (): Promise<void> => updateAttachments(this.context, this.#options.attachments);
+    await work().then(save, async (error: unknown) => {
+      if (codeOf(error) === "ERR_RATE_LIMITED" && this.context.manifest.outcome.pages) await save();
+      throw error;
+    });
+  }
+
   /** A project can turn private at any time, so what a login stored counts as public only after a later look. */
   async #noteVisibility(canAsk: boolean): Promise<void> {
     const { manifest, identity, store, forge } = this.context;
-    let { isPublic } = manifest.outcome.visibility ?? {};
+    let { isPublic } = manifest.outcome.project ?? manifest.outcome.visibility ?? {};
     if (!forge.authenticated) {
       // Getting through without a login shows that the project is public now.
       if (!canAsk || !manifest.before.authenticated) return;

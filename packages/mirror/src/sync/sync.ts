@@ -16,6 +16,8 @@ export interface SyncOptions {
   reconcile?: boolean | "full";
   /** Words that approve a review in a comment. Such a review is checked daily. Default: `APPROVAL_WORDS`. */
   approvalWords?: readonly string[];
+  /** Also save the files that bodies and comments link to on the forge's upload addresses. */
+  attachments?: boolean;
   /** In `run`, sleep until the quota is back and go on. */
   wait?: boolean;
   /** Stops the sync and leaves it resumable. */
@@ -54,6 +56,10 @@ export class Sync {
       clock,
       programVersion,
       approvalWords,
+      attachments: {
+        download: options.attachments ?? false,
+        retried: options.reconcile ? new Set() : undefined,
+      },
       changed: new Set(),
       interrupt: options.signal,
     };
