@@ -1,7 +1,8 @@
 import type { Clock } from "@x/backoff";
 import { checkApiUrl, Client, httpsTransport, Limiter, TokenSource, type Transport } from "@x/forge-http";
 import { messageOf, MirrorError, parseJson } from "@x/mirror";
-import { glabTransport, type GlabOptions } from "./glab.js";
+import { readGlabLogin } from "./glab-login.js";
+import { glabProgram, glabTransport, type GlabOptions } from "./glab.js";
 import { checkHost } from "./names.js";
 
 /** GitLab's usual quota is per minute, which is worth waiting for. */
@@ -26,7 +27,10 @@ export class GitLabAccount {
   readonly apiUrlAssumed: boolean;
   readonly limiter: Limiter;
   readonly #token: TokenSource | undefined;
+  /** Set if the API is read through glab. */
+  readonly #glab: GlabOptions | undefined;
   readonly #transport: Transport;
+  readonly #https: Transport;
 
   constructor(host: string, options: GitLabAccountOptions = {}) {
     const { token, apiUrl, concurrency = 8, transport, timeoutMs, clock } = options;
@@ -44,24 +48,33 @@ export class GitLabAccount {
     this.apiUrlAssumed = token !== undefined && apiUrl === undefined;
     this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
     this.#token = token === undefined ? undefined : TokenSource.from(token);
-    const direct = transport ?? httpsTransport({ timeoutMs });
-    const api = transport ?? (this.#token ? direct : glabTransport(this.host, options));
-    // glab would follow a download's redirect to any host with its login, so downloads never go through it.
-    this.#transport = (url, headers, signal, more) => (more?.sink ? direct : api)(url, headers, signal, more);
+    this.#https = transport ?? httpsTransport({ timeoutMs });
+    this.#glab = transport || this.#token ? undefined : options;
+    this.#transport = this.#glab ? glabTransport(this.host, options) : this.#https;
   }
 
   client(signal?: AbortSignal): Client {
+    const { limiter } = this;
     return new Client(this.apiUrl, {
       token: this.#token,
-      limiter: this.limiter,
+      limiter,
       transport: this.#transport,
       parse: parseJson,
       signal,
     });
   }
 
-  get hasToken(): boolean {
-    return this.#token !== undefined;
+  /** glab would follow a download's redirect to any host with its login, so we borrow that login and speak HTTPS. */
+  async downloadClient(signal?: AbortSignal): Promise<Client> {
+    if (!this.#glab) return this.client(signal);
+    const { apiHost, token } = await readGlabLogin(glabProgram(this.host, this.#glab), this.host);
+    const { limiter } = this;
+    return new Client(`https://${apiHost}/api/v4`, {
+      token: token || undefined,
+      limiter,
+      transport: this.#https,
+      signal,
+    });
   }
 
   /** A glab that is logged out asks anonymously, so a 404 may mean that too. */

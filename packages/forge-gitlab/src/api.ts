@@ -1,77 +1,112 @@
 import { nextLink, statusOf, type Client, type GetOptions, type Response } from "@x/forge-http";
-import { collectPages, expectRows, messageOf, MirrorError, PAGE_SIZE, pagesAhead } from "@x/mirror";
+import {
+  codeOf,
+  collectPages,
+  expectRows,
+  inPagesThatFit,
+  messageOf,
+  MirrorError,
+  PAGE_SIZE,
+  pagesAhead,
+  type PageRange,
+} from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 
 export interface Rows {
   rows: unknown[];
-  more: boolean;
+  /** Whether a further page exists. Undefined if a gateway has dropped the headers that tell. */
+  more: boolean | undefined;
   /** NaN where the server does not count. */
   lastPage: number;
 }
 
-/** GitLab's paging and statuses. `subject` is the project or group that the requests are for. */
+/** GitLab's paging and statuses. `name` is that of the project or group that the requests are for. */
 export class Api {
   readonly client: Client;
   readonly #account: GitLabAccount;
-  readonly #subject: string;
+  readonly #name: string;
 
-  constructor(account: GitLabAccount, subject: string, signal: AbortSignal | undefined) {
+  constructor(account: GitLabAccount, name: string, signal: AbortSignal | undefined) {
     this.client = account.client(signal);
     this.#account = account;
-    this.#subject = subject;
+    this.#name = name;
+  }
+
+  async request(path: string, options?: GetOptions): Promise<Response> {
+    try {
+      return await this.client.get(path, options);
+    } catch (error) {
+      if (statusOf(error) === 401) throw this.#account.noAccess(this.#name, error);
+      if (statusOf(error) === 404)
+        throw new MirrorError("ERR_ITEM_MISSING", messageOf(error), { cause: error });
+      throw error;
+    }
   }
 
   async get(path: string): Promise<unknown> {
-    return (await this.#request(path)).data;
-  }
-
-  /** An old name redirects to the id, but on the server's configured host, which may not be ours. */
-  async project(name: string): Promise<unknown> {
-    const path = `projects/${encodeURIComponent(name)}`;
-    const { status, headers, data } = await this.#request(path, { follow: false });
-    return status === 200 ? data : this.get(/projects\/\d+$/.exec(headers.location ?? "")?.[0] ?? path);
+    return (await this.request(path)).data;
   }
 
   /** Pages are asked for by number, since `Link` names the server's configured host, which may not be ours. */
-  async page(path: string, page: number, perPage = PAGE_SIZE): Promise<Rows> {
-    const { data, headers } = await this.#request(
-      `${path}${path.includes("?") ? "&" : "?"}per_page=${perPage}&page=${page}`,
-    );
-    // Rows are filtered after paging, so a short or empty page may not be the last.
-    const more = Boolean(headers["x-next-page"]) || nextLink(headers) !== undefined;
-    return { rows: expectRows(data, path), more, lastPage: parseInt(headers["x-total-pages"] ?? "") };
+  async page(
+    path: string,
+    range: PageRange = { page: 1, perPage: PAGE_SIZE },
+    options?: GetOptions,
+  ): Promise<Rows> {
+    const target = `${path}${path.includes("?") ? "&" : "?"}per_page=${range.perPage}&page=${range.page}`;
+    const { data, headers } = await this.request(target, options);
+    const lastPage = parseInt(headers["x-total-pages"] ?? "");
+    const isTold = headers["x-next-page"] !== undefined || Boolean(headers.link) || !Number.isNaN(lastPage);
+    const more = Boolean(headers["x-next-page"]) || nextLink(headers) !== undefined || range.page < lastPage;
+    return { rows: expectRows(data, path), more: isTold ? more : undefined, lastPage };
   }
 
   all(path: string): Promise<unknown[]> {
-    return collectPages(path, async (page = "1") => {
-      const { rows, more, lastPage } = await this.page(path, Number(page));
-      const next = Number(page) + 1;
-      return { rows, next: more ? String(next) : undefined, ahead: pagesAhead(next, lastPage).map(String) };
-    });
+    return inPagesThatFit((perPage) =>
+      collectPages(path, async (cursor = "1") => {
+        const page = Number(cursor);
+        // A smaller page is itself a retry, so it gets fewer of its own.
+        const options = perPage < PAGE_SIZE ? { retries: 1 } : {};
+        const { rows, more, lastPage } = await this.page(path, { page, perPage }, options);
+        return {
+          rows,
+          // GitLab takes out what we may not see after it has cut the page, so even a short one may not be the last.
+          next: (more ?? rows.length > 0) ? String(page + 1) : undefined,
+          isGuess: more === undefined,
+          ahead: pagesAhead(page + 1, lastPage).map(String),
+        };
+      }),
+    );
   }
 
-  /** For a request about the whole subject, where a refusal means that there is no access. */
+  /** For a request about the whole project or group, where a refusal means that there is no access. */
   async required<T>(request: Promise<T>): Promise<T> {
     try {
       return await request;
     } catch (error) {
-      throw isRefused(error) ? this.#account.noAccess(this.#subject, error) : error;
-    }
-  }
-
-  async #request(path: string, options?: GetOptions): Promise<Response> {
-    try {
-      return await this.client.get(path, options);
-    } catch (error) {
-      if (statusOf(error) === 401) throw this.#account.noAccess(this.#subject, error);
-      if (statusOf(error) === 404)
-        throw new MirrorError("ERR_ITEM_MISSING", messageOf(error), { cause: error });
-      throw error;
+      throw isRefused(error) ? this.#account.noAccess(this.#name, error) : error;
     }
   }
 }
 
 /** A 403 or a 404. */
 export function isRefused(error: unknown): boolean {
-  return statusOf(error) === 403 || (error instanceof MirrorError && error.code === "ERR_ITEM_MISSING");
+  return statusOf(error) === 403 || codeOf(error) === "ERR_ITEM_MISSING";
+}
+
+/** Gives undefined in place of a 403 or a 404. */
+export function unlessRefused<T>(request: Promise<T>): Promise<T | undefined> {
+  return request.catch((error: unknown) => {
+    if (isRefused(error)) return undefined;
+    throw error;
+  });
+}
+
+/** For what a login may be forbidden although it sees the project. The mirror then says so once, not for each item. */
+export function needsPermission<T>(what: string, request: Promise<T>): Promise<T> {
+  return request.catch((cause: unknown) => {
+    if (statusOf(cause) !== 403) throw cause;
+    const message = `The login may not read ${what} (403). It needs the scope read_api and the role Reporter.`;
+    throw new MirrorError("ERR_NO_PERMISSION", message, { cause });
+  });
 }

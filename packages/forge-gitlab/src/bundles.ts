@@ -1,70 +1,55 @@
 import {
   digest,
   field,
-  isRecord,
+  MirrorError,
   settleParts,
   textField,
+  unlessContradicted,
   type Fetched,
   type Hint,
   type Listed,
   type Patch,
   type Stored,
-  type Watch,
 } from "@x/mirror";
-import { isRefused, type Api } from "./api.js";
-import { pipelineVersion } from "./listings.js";
+import { needsPermission, type Api } from "./api.js";
+import { fetchFailedJobs, fetchPipeline, pipelineVersion, pipelineWatch } from "./pipelines.js";
 import { collectionOf, type ProjectDetails } from "./project.js";
+import { mergeStatusOf } from "./rows.js";
 
-const UNFINISHED = [
-  "created",
-  "waiting_for_resource",
-  "preparing",
-  "waiting_for_callback",
-  "pending",
-  "running",
-  "canceling",
-];
-
-export async function fetchIssue(api: Api, project: ProjectDetails, item: Listed): Promise<Fetched> {
-  const since = api.client.now();
-  const path = `${collectionOf(project, item.kind)}/${item.number}`;
-  const files = await settleParts({
-    "issue.json": api.get(path),
-    "discussions.json": api.all(`${path}/discussions`),
-    "resource-state-events.json": api.all(`${path}/resource_state_events`),
-    "resource-label-events.json": api.all(`${path}/resource_label_events`),
-  });
-  return { files, since };
+async function fetchDiscussions(
+  api: Api,
+  path: string,
+  detail: Promise<unknown>,
+): Promise<unknown[] | Error> {
+  const rows = await api.all(`${path}/discussions`);
+  return unlessContradicted(rows, field(await detail, "user_notes_count"));
 }
 
-/** A pipeline is found only in its own project, which for a fork's merge request is the fork. */
-async function fetchPipeline(
+export async function fetchIssue(
   api: Api,
   project: ProjectDetails,
-  head: unknown,
+  item: Listed,
   stored: Stored,
-): Promise<unknown> {
-  if (!isRecord(head)) return null;
-  const id = Number(head.id);
-  try {
-    return await api.get(`projects/${Number(head.project_id ?? project.id)}/pipelines/${id}`);
-  } catch (error) {
-    if (!isRefused(error)) throw error;
+): Promise<Fetched> {
+  const since = api.client.now();
+  const path = `${collectionOf(project, item.kind)}/${item.number}`;
+  const detail = api.get(path);
+  async function events(type: "state" | "label"): Promise<unknown[] | Error> {
+    const rows = await needsPermission("events", api.all(`${path}/resource_${type}_events`));
+    const before = rows.length === 0 && stored.read(`resource-${type}-events.json`);
+    if (!Array.isArray(before) || before.length === 0) return rows;
+    return new MirrorError(
+      "ERR_CONTRADICTED",
+      "The forge sent an empty list, although events are never deleted.",
+    );
   }
-  // Lost access to the whole project looks the same, and must not cost a pipeline that was mirrored.
-  if (field(stored.read("pipeline.json"), "status") !== undefined) await api.required(api.get(project.path));
-  return { id, unavailable: "not_found" };
-}
-
-/** The project's feed shows a retry of its own pipelines, but not of a fork's. */
-function watchOf(project: ProjectDetails, request: unknown): Watch | undefined {
-  const head = field(request, "head_pipeline");
-  const status = textField(head, "status") ?? "";
-  const since = textField(head, "updated_at") ?? textField(request, "updated_at") ?? "";
-  if (UNFINISHED.includes(status))
-    return { reason: "unfinished", since, sha: textField(head, "sha") ?? undefined };
-  const inFork = (field(head, "project_id") ?? project.id) !== project.id;
-  return inFork && status === "failed" ? { reason: "failed", since } : undefined;
+  const files = await settleParts({
+    "issue.json": detail,
+    "discussions.json": fetchDiscussions(api, path, detail),
+    "resource-state-events.json": events("state"),
+    "resource-label-events.json": events("label"),
+  });
+  return { files, since };
 }
 
 /** Commits hold addresses too, which change when the project is renamed. */
@@ -73,13 +58,36 @@ function diffOf(request: unknown): string | undefined {
   return shas.includes(null) ? undefined : digest([...shas, field(request, "web_url")]);
 }
 
-/** Over its limits, GitLab drops whole files (`overflow`) or their text (`too_large`), and counts as in "1000+". */
+/** Over its limits, GitLab drops whole files (`overflow`) or their text, and counts as in "1000+". */
 function isTruncated(changes: unknown): boolean {
   const files = field(changes, "changes");
+  const lacksText = (file: unknown): boolean =>
+    field(file, "too_large") === true || field(file, "collapsed") === true;
   return (
     field(changes, "overflow") === true ||
     (textField(changes, "changes_count")?.endsWith("+") ?? false) ||
-    (Array.isArray(files) && files.some((file) => field(file, "too_large") === true))
+    (Array.isArray(files) && files.some(lacksText))
+  );
+}
+
+/** It repeats the whole detail beside the diff, so it is fetched even when the diff stays put. */
+async function fetchChanges(api: Api, path: string): Promise<unknown> {
+  const changes = await needsPermission("diffs", api.get(`${path}/changes`));
+  const files = unlessContradicted(field(changes, "changes"), Number(field(changes, "changes_count")) || 0);
+  return files instanceof Error && !isTruncated(changes) ? files : changes;
+}
+
+async function fetchCommits(api: Api, path: string, request: unknown, stored: Stored): Promise<unknown> {
+  const diff = diffOf(request);
+  const isSameDiff =
+    diff !== undefined && stored.meta?.diff === diff && diffOf(stored.read("merge-request.json")) === diff;
+  const kept = isSameDiff && !stored.meta?.gaps?.["commits.json"] ? stored.read("commits.json") : undefined;
+  if (kept !== undefined) return kept;
+  const rows = await needsPermission("commits", api.all(`${path}/commits`));
+  if (rows.length > 0 || !(parseInt(textField(request, "changes_count") ?? "") > 0)) return rows;
+  return new MirrorError(
+    "ERR_CONTRADICTED",
+    "The forge counts changed files, but sent an empty list of commits.",
   );
 }
 
@@ -92,21 +100,18 @@ export async function fetchMergeRequest(
   const since = api.client.now();
   const path = `${collectionOf(project, item.kind)}/${item.number}`;
   const detail = api.get(path);
-  const keptCommits = (request: unknown): unknown => {
-    const diff = diffOf(request);
-    const same =
-      diff !== undefined && stored.meta?.diff === diff && diffOf(stored.read("merge-request.json")) === diff;
-    return same && !stored.meta?.gaps?.["commits.json"] ? stored.read("commits.json") : undefined;
-  };
-  // `changes` repeats the whole detail beside the diff, so it is fetched even when the diff stays put.
+  const pipeline = detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"), stored));
   const files = await settleParts({
     "merge-request.json": detail,
-    "approvals.json": api.get(`${path}/approvals`),
-    "discussions.json": api.all(`${path}/discussions`),
-    "changes.json": api.get(`${path}/changes`),
-    "commits.json": detail.then((found) => keptCommits(found) ?? api.all(`${path}/commits`)),
-    "pipeline.json": detail.then((found) =>
-      fetchPipeline(api, project, field(found, "head_pipeline"), stored),
+    "approvals.json": needsPermission("approvals", api.get(`${path}/approvals`)),
+    "discussions.json": fetchDiscussions(api, path, detail),
+    "changes.json": fetchChanges(api, path),
+    "commits.json": detail.then((found) => fetchCommits(api, path, found, stored)),
+    "pipeline.json": pipeline,
+    // Without the pipeline, the file stays as it is. The pipeline's own gap says why.
+    "failed-jobs.json": pipeline.then(
+      (found) => fetchFailedJobs(api, project, found),
+      () => undefined,
     ),
   });
   const request = files["merge-request.json"];
@@ -115,7 +120,7 @@ export async function fetchMergeRequest(
     since,
     diff: diffOf(request),
     truncated: isTruncated(files["changes.json"]) ? ["changes.json"] : [],
-    watch: watchOf(project, request),
+    watch: pipelineWatch(project, request),
   };
 }
 
@@ -132,19 +137,22 @@ export async function recheckMergeRequest(
   const headId = Number(field(head, "id") ?? 0);
   const moved = ({ id, version }: Hint): boolean =>
     id > headId || (id === headId && version !== pipelineVersion(head));
-  // A crash can fall between the two files, and the second is written last.
+  // A crash can fall between the two files, and the pipeline's is written last.
   const pipeline = stored.read("pipeline.json");
-  const torn =
+  const disagrees =
     !field(pipeline, "unavailable") &&
+    !stored.meta?.gaps?.["pipeline.json"] &&
     ["id", "status"].some((key) => field(pipeline, key) !== field(head, key));
-  if (request === undefined || torn || hints.some(moved)) return "stale";
+  if (request === undefined || disagrees || hints.some(moved)) return "stale";
   if (!poll) return undefined;
   // The merge request shows even a private fork's pipeline, and one that has replaced the old.
-  const latest = field(
-    await api.get(`${collectionOf(project, stored.kind)}/${stored.number}`),
-    "head_pipeline",
-  );
-  if (field(latest, "id") !== field(head, "id") || pipelineVersion(latest) !== pipelineVersion(head))
-    return "stale";
-  return { files: {}, watch: watchOf(project, request) };
+  const latest = await api.get(`${collectionOf(project, stored.kind)}/${stored.number}`);
+  const latestHead = field(latest, "head_pipeline");
+  // This request also makes GitLab work out a merge status that it lacks, and the next listing shows the result.
+  const mergeStatus = mergeStatusOf(latest);
+  const isSame =
+    field(latestHead, "id") === field(head, "id") &&
+    pipelineVersion(latestHead) === pipelineVersion(head) &&
+    (mergeStatus === undefined || mergeStatus === mergeStatusOf(request));
+  return isSame ? { files: {}, watch: pipelineWatch(project, request) } : "stale";
 }

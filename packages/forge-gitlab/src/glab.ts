@@ -14,12 +14,22 @@ export interface GlabOptions {
   env?: NodeJS.ProcessEnv;
 }
 
+/** An executable, and the environment to run it in. */
+export interface GlabProgram {
+  executable: string;
+  env: NodeJS.ProcessEnv;
+}
+
 const QUIET = {
   CHECK_UPDATE: "false",
   GLAB_CHECK_UPDATE: "false",
   GLAB_SEND_TELEMETRY: "false",
   NO_COLOR: "1",
-  NO_PROMPT: "1",
+  GLAB_NO_PROMPT: "1",
+  // For each of these, glab 1.73 to 1.99 print a deprecation notice in front of the answer.
+  NO_PROMPT: undefined,
+  FORCE_HYPERLINKS: undefined,
+  GLAMOUR_STYLE: undefined,
   // These would print the login.
   GLAB_DEBUG_HTTP: undefined,
   GLAB_DEBUG: undefined,
@@ -75,13 +85,17 @@ function glabFailure(url: URL, stderr: string, ending: string): HttpError {
   );
 }
 
+export function glabProgram(host: string, options: GlabOptions): GlabProgram {
+  const env = { ...withoutForeignTokens(options.env ?? process.env, host), ...QUIET, GITLAB_HOST: host };
+  return { executable: findGlab(options, host), env };
+}
+
 /** GETs through `glab api`, with the login that glab has for `host`. The URLs must lie below `/api/v4/`. */
 export function glabTransport(host: string, options: GlabOptions = {}): Transport {
-  const { timeoutMs = TIMEOUT_MS, env: inherited = process.env } = options;
-  const executable = findGlab(options, host);
+  const { timeoutMs = TIMEOUT_MS } = options;
+  const { executable, env } = glabProgram(host, options);
   // The flag refuses a port, which the variable allows.
   const hostname = host.includes(":") ? [] : ["--hostname", host];
-  const env = { ...withoutForeignTokens(inherited, host), ...QUIET, GITLAB_HOST: host };
 
   return (url, _headers, signal) =>
     new Promise((resolve, reject) => {

@@ -26,6 +26,7 @@ export const MERGE_REQUEST: Kind = defineKind({
     { file: "discussions.json", required: true },
     { file: "commits.json", required: false },
     { file: "changes.json", required: false, empty: null },
+    { file: "failed-jobs.json", required: false, added: true },
     { file: "pipeline.json", required: false, empty: null },
   ],
 });
@@ -35,6 +36,7 @@ export const gitlabLayout: Layout = {
   kinds: [ISSUE, MERGE_REQUEST],
   projectFiles: ["project.json"],
   personalFiles: ["todos.json"],
+  weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
   // Only maintainers get these. The address of an import can hold a token, and its error repeats it.
   secretFields: ["runners_token", "import_url", "import_error"],
   adoptsWithoutMarkers: true,

@@ -6,19 +6,32 @@ import {
   type Hint,
   type Kind,
   type Listing,
+  type OffsetPage,
   type OffsetPosition,
   type Page,
+  type PageRange,
 } from "@x/mirror";
-import { isRefused, type Api } from "./api.js";
+import { unlessRefused, type Api } from "./api.js";
+import { pipelineVersion } from "./pipelines.js";
 import { collectionOf, type ProjectDetails } from "./project.js";
 import { describeRow } from "./rows.js";
 
-/** Deep offsets are slow, and refused from 50,000 on. Past this one, a walk starts anew below the last row read. */
+/** Deep offsets are slow, and refused from 50,000 on. Past this one, a listing starts anew below the last row read. */
 const MAX_OFFSET = 5000;
 
 interface Cursor {
   position?: OffsetPosition;
   before?: string;
+}
+
+/** Where a gateway has dropped the paging headers, a full page is not known to be the last. */
+async function readRows(
+  api: Api,
+  path: string,
+  range: PageRange,
+): Promise<{ rows: unknown[]; more: boolean }> {
+  const { rows, more } = await api.page(path, range);
+  return { rows, more: more ?? rows.length >= range.perPage };
 }
 
 /** Sorted by creation, newest first: an order in which an edit moves nothing. */
@@ -29,9 +42,9 @@ async function readItems(
 ): Promise<{ rows: unknown[]; next?: string }> {
   const { position, before } = JSON.parse(text ?? "{}") as Cursor;
   const query = `${path}&order_by=created_at&sort=desc${before ? `&created_before=${before}` : ""}`;
-  const { result, next } = await readOffsetPage(position, async ({ page, perPage }) => {
-    const { rows, more } = await api.page(query, page, perPage);
-    return { rows, more, sortKeys: sortKeysOf(rows, "created_at") };
+  const { result, next } = await readOffsetPage(position, async (range) => {
+    const page = await readRows(api, query, range);
+    return { ...page, sortKeys: sortKeysOf(page.rows, "created_at") };
   });
   if (!next) return { rows: result.rows };
   // The database has microseconds, which the JSON cuts off.
@@ -59,10 +72,6 @@ export function itemListing(
   };
 }
 
-export function pipelineVersion(pipeline: unknown): string {
-  return `${textField(pipeline, "status") ?? ""} ${textField(pipeline, "updated_at") ?? ""}`;
-}
-
 function hintOf(pipeline: unknown): Hint {
   // A merge request's own pipeline may run on a merge commit, so its ref is the surer sign.
   const [, iid] = /^refs\/merge-requests\/(\d{1,15})\//.exec(textField(pipeline, "ref") ?? "") ?? [];
@@ -82,18 +91,17 @@ export function changedPipelines(
 ): Listing {
   return {
     name: "changed pipelines",
-    async read(page = "1"): Promise<Page> {
-      try {
-        const { rows, more } = await api.page(
-          `${project.path}/pipelines?updated_after=${since}`,
-          Number(page),
-        );
-        return { hints: rows.map(hintOf), next: more ? String(Number(page) + 1) : undefined };
-      } catch (error) {
-        if (!isRefused(error)) throw error;
-        onRefused();
-        return { hints: [] };
-      }
+    optional: true,
+    async read(cursor): Promise<Page> {
+      const position = cursor === undefined ? undefined : (JSON.parse(cursor) as OffsetPosition);
+      // A pipeline never leaves this list by changing, so its pages need not overlap.
+      const read = async (range: PageRange): Promise<OffsetPage & { rows: unknown[] }> => ({
+        ...(await readRows(api, `${project.path}/pipelines?updated_after=${since}`, range)),
+        sortKeys: [],
+      });
+      const page = await unlessRefused(readOffsetPage(position, read));
+      if (!page) onRefused();
+      return { hints: page?.result.rows.map(hintOf) ?? [], next: page?.next && JSON.stringify(page.next) };
     },
   };
 }

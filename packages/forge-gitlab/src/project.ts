@@ -1,6 +1,16 @@
-import { field, projectFrom, withoutSecrets, type Kind, type Project } from "@x/mirror";
-import type { Api } from "./api.js";
+import type { Response } from "@x/forge-http";
+import {
+  codeOf,
+  field,
+  projectFrom,
+  withoutSecrets,
+  type Kind,
+  type Overview,
+  type Project,
+} from "@x/mirror";
+import { needsPermission, unlessRefused, type Api } from "./api.js";
 import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
+import { hasPath, mayBeProxy, searchForId } from "./namespaces.js";
 
 export interface ProjectDetails extends Project {
   /** The start of its API paths. The id needs no redirect after a rename. */
@@ -9,30 +19,95 @@ export interface ProjectDetails extends Project {
   hasCi: boolean;
   /** For `project.json`. */
   json: unknown;
+  etag: string | undefined;
 }
 
-export async function fetchProject(api: Api, name: string): Promise<ProjectDetails> {
-  const data = await api.required(api.project(name));
-  const project = projectFrom(data, field(data, "visibility") === "public");
-  // The flag also tells whether this login may use the feature; the level is its newer form.
-  const isOn = (flag: string, level: string): boolean =>
-    field(data, `${flag}_enabled`) !== false && field(data, `${level}_access_level`) !== "disabled";
+/** The flag also tells whether this login may use the feature; the level is its newer form. */
+function isOn(data: unknown, flag: string, level = flag): boolean {
+  return field(data, `${flag}_enabled`) !== false && field(data, `${level}_access_level`) !== "disabled";
+}
+
+/** A public project can still keep its issues, merge requests or code for its members. */
+function isPublic(data: unknown): boolean {
+  const levels = ["issues", "merge_requests", "repository"].map((name) =>
+    field(data, `${name}_access_level`),
+  );
+  return field(data, "visibility") === "public" && !levels.includes("private");
+}
+
+function detailsOf({ data, headers }: Response): ProjectDetails {
+  const project = projectFrom(data, isPublic(data));
   return {
     ...project,
     path: `projects/${project.id}`,
     disabled: [
-      ...(isOn("issues", "issues") ? [] : [ISSUE]),
-      ...(isOn("merge_requests", "merge_requests") ? [] : [MERGE_REQUEST]),
+      ...(isOn(data, "issues") ? [] : [ISSUE]),
+      ...(isOn(data, "merge_requests") ? [] : [MERGE_REQUEST]),
     ],
-    hasCi: isOn("jobs", "builds"),
+    hasCi: isOn(data, "jobs", "builds"),
     json: withoutSecrets(gitlabLayout, data as object),
+    etag: headers.etag,
   };
+}
+
+async function projectById(api: Api, id: number, last?: ProjectDetails): Promise<ProjectDetails> {
+  const response = await api.request(`projects/${id}`, { etag: last?.etag });
+  return response.status === 304 && last ? last : detailsOf(response);
+}
+
+/** Gives the id instead where the name is an old one, or where a proxy spoils it. */
+async function projectByName(api: Api, name: string): Promise<ProjectDetails | number> {
+  const path = `projects/${encodeURIComponent(name)}`;
+  try {
+    const response = await api.request(path, { follow: false });
+    if (response.status === 200) return detailsOf(response);
+    // An old name redirects to the id, but on the server's configured host, which may not be ours.
+    const [, id] = /projects\/(\d+)$/.exec(response.headers.location ?? "") ?? [];
+    return id ? Number(id) : detailsOf(await api.request(path));
+  } catch (error) {
+    const id = mayBeProxy(error) ? await searchForId(api, name) : undefined;
+    if (id === undefined) throw error;
+    return id;
+  }
+}
+
+/** Asks by id where that is known, since a proxy may spoil a name. `last` is this run's earlier answer. */
+export async function fetchProject(
+  api: Api,
+  name: string,
+  id: number | undefined,
+  last?: ProjectDetails,
+): Promise<ProjectDetails> {
+  const known = id === undefined ? undefined : await unlessRefused(projectById(api, id, last));
+  if (known && hasPath(known.json, name)) return known;
+  // It is new to us, renamed or deleted. If another project has taken the name, the mirror must learn of that.
+  const found = await api.required(projectByName(api, name)).catch((error: unknown) => {
+    if (!known || codeOf(error) === "ERR_RATE_LIMITED") throw error;
+    return known;
+  });
+  if (typeof found !== "number") return found;
+  return found === known?.id ? known : api.required(projectById(api, found));
 }
 
 /** The server filters too, but a to-do of another project must never be stored, whatever it sends. */
 export async function fetchTodos(api: Api, { id }: Project): Promise<unknown[]> {
-  const todos = await api.required(api.all(`todos?project_id=${id}&state=pending`));
+  const todos = await needsPermission("to-dos", api.all(`todos?project_id=${id}&state=pending`));
   return todos.filter((todo) => field(todo, "project", "id") === id);
+}
+
+/** A list that belongs to a feature which is turned off would only answer 403, so it is left as it is. */
+export function weeklyFiles(api: Api, { path, disabled, json }: ProjectDetails): Overview["weekly"] {
+  const list =
+    (name: string, query = "") =>
+    () =>
+      needsPermission(name, api.all(`${path}/${name}${query}`));
+  return {
+    ...(disabled.length < gitlabLayout.kinds.length && {
+      "labels.json": list("labels"),
+      "milestones.json": list("milestones", "?include_ancestors=true"),
+    }),
+    ...(isOn(json, "releases") && { "releases.json": list("releases") }),
+  };
 }
 
 export function collectionOf(project: ProjectDetails, kind: Kind): string {

@@ -1,15 +1,16 @@
-import { tokenFromEnvironment, type Transport } from "@x/forge-http";
+import { tokenFromCommand, tokenFromEnvironment, type Transport } from "@x/forge-http";
 import type { Account, AccountOptions } from "@x/mirror";
 import { GitLabAccount } from "./account.js";
 import { gitlab } from "./forge.js";
-import { listProjects } from "./groups.js";
+import { listProjects } from "./namespaces.js";
 import type { GitLabSettings } from "./provider.js";
 
 export function openAccount(
-  { host = "", tokenEnv, apiUrl, concurrency, glab }: GitLabSettings,
+  { host = "", tokenEnv, tokenCommand, apiUrl, concurrency, glab }: GitLabSettings,
   { transport, clock }: AccountOptions<Transport> = {},
 ): Account {
-  const token = tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
+  const fixed = tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
+  const token = tokenCommand === undefined ? fixed : tokenFromCommand(tokenCommand);
   const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
   return {
     limiter: account.limiter,

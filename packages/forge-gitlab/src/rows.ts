@@ -1,7 +1,8 @@
 import { digest, field, listedFrom, names, textField, type Kind, type Listed, type Summary } from "@x/mirror";
+import { MERGE_STATUS_PENDING } from "./model/proposal.js";
 
-/** What a row shows of changes that may leave `updated_at` alone: a push, a vote, a resolved thread, a conflict. */
-const TELLTALES = [
+/** What a row shows of changes that may leave `updated_at` alone: a push, a vote, a note, a resolved thread. */
+const REVISION_FIELDS = [
   "state",
   "sha",
   "labels",
@@ -9,13 +10,24 @@ const TELLTALES = [
   "downvotes",
   "user_notes_count",
   "blocking_discussions_resolved",
-  "has_conflicts",
-  "detailed_merge_status",
 ];
 
+/** Undefined while GitLab has yet to work it out, as for every open merge request after a push to its target. */
+export function mergeStatusOf(request: unknown): string | undefined {
+  const [coarse, detailed] = ["merge_status", "detailed_merge_status"].map((key) => textField(request, key));
+  const isPending = MERGE_STATUS_PENDING.has(coarse) || MERGE_STATUS_PENDING.has(detailed);
+  if (isPending || field(request, "state") !== "opened" || !(coarse ?? detailed)) return undefined;
+  return field(request, "has_conflicts") === true ? "conflict" : (detailed ?? coarse ?? undefined);
+}
+
+/** The merge status comes last, so that a row which lacks one matches whichever is stored. */
+function revisionOf(row: Record<string, unknown>): string {
+  const status = mergeStatusOf(row);
+  return `2:${digest(REVISION_FIELDS.map((key) => row[key]))}${status ? ` ${status};` : ""}`;
+}
+
 export function describeRow(kind: Kind, row: unknown): Listed {
-  const open = field(row, "state") === "opened";
-  return listedFrom(kind, row, "iid", open, (record) => digest(TELLTALES.map((key) => record[key])));
+  return listedFrom(kind, row, "iid", field(row, "state") === "opened", revisionOf);
 }
 
 export function summarise({ kind, row, updatedAt }: Listed): Summary {

@@ -11,7 +11,7 @@ import { adapter, throughGlab } from "./adapter.js";
 const SMALL = { issues: 1, reviews: 1 };
 const url = new URL("https://localhost/api/v4/user");
 
-describe.each(["1.33", "1.53"])("a glab like %s", (version) => {
+describe.each(["1.33", "1.79"])("a glab like %s", (version) => {
   it("gives the same files as HTTPS", async () => {
     const { sync, server, project, scratch, files, read } = await setUp(adapter, SMALL);
     project.losePipeline(project.openItems("review")[0]);
@@ -72,7 +72,13 @@ it("is run for GETs only, quietly, and the first time alone", async () => {
   const glab = setUpGlab(server);
   let othersAtFirst;
   server.beforeRequest = () => void (othersAtFirst ??= glab.calls().length - 1);
-  const env = { ...glab.env, GLAB_DEBUG_HTTP: "1" };
+  const env = {
+    ...glab.env,
+    GLAB_DEBUG_HTTP: "1",
+    NO_PROMPT: "1",
+    FORCE_HYPERLINKS: "1",
+    GLAMOUR_STYLE: "dark",
+  };
   await sync({ token: undefined, apiUrl: undefined, transport: undefined, env });
   expect(othersAtFirst).toBe(0);
   expect(glab.calls()).toHaveLength(server.log.total);
@@ -86,7 +92,7 @@ it("is run for GETs only, quietly, and the first time alone", async () => {
       "--include",
     ]);
     expect(call.env).toEqual({
-      NO_PROMPT: "1",
+      GLAB_NO_PROMPT: "1",
       CHECK_UPDATE: "false",
       GLAB_CHECK_UPDATE: "false",
       GLAB_SEND_TELEMETRY: "false",
@@ -160,6 +166,15 @@ describe("the parser of its output", () => {
       }),
       seeded,
     );
+  });
+
+  it("passes over notices in front of the status line", () => {
+    const output = "DEPRECATION WARNING: Use HTTP/2.0\n\nA new version: é\nHTTP/2.0 200 OK\nA: b\r\n\r\n[]";
+    expect(parseGlabOutput(Buffer.from(output))).toEqual({
+      status: 200,
+      headers: { a: "b" },
+      body: Buffer.from("[]"),
+    });
   });
 
   it("takes no cut head for a whole one", () => {

@@ -216,9 +216,9 @@ describe("secrets", () => {
     const project = read("project.json");
     const source = "https://git.example/widgets.git?private_token=secret";
     const body = { ...project, import_url: source, import_error: `Could not clone ${source}` };
-    server.inject({ match: /projects\/acme/, body });
+    const fault = server.inject({ match: /projects\/\d+$/, body });
     await sync();
-    expect(read("project.json")).toEqual(project);
+    expect([fault.hits, read("project.json")]).toEqual([1, project]);
   });
 
   it("drops runners_token, also from the Rust tool's mirror", async () => {

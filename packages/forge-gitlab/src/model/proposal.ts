@@ -9,15 +9,21 @@ const MERGE_STATES = new Map<unknown, Proposal["merge"]>([
   // The earlier name of "conflict".
   ["broken_status", "conflicts"],
   ["requested_changes", "changes_requested"],
-  ["unchecked", "unknown"],
-  ["checking", "unknown"],
-  ["preparing", "unknown"],
-  ["approvals_syncing", "unknown"],
+]);
+
+/** The values of `merge_status` and `detailed_merge_status` that GitLab will replace by a verdict. */
+export const MERGE_STATUS_PENDING = new Set<unknown>([
+  "unchecked",
+  "checking",
+  "preparing",
+  "approvals_syncing",
+  "cannot_be_merged_recheck",
 ]);
 
 function merge(raw: Fields): Proposal["merge"] {
   const status = raw.detailed_merge_status;
   if (raw.has_conflicts === true) return "conflicts";
+  if (MERGE_STATUS_PENDING.has(status)) return "unknown";
   if (typeof status === "string") return MERGE_STATES.get(status) ?? "held";
   // Before GitLab 15.6 there is only the coarse status.
   if (raw.merge_status === "cannot_be_merged") return "conflicts";

@@ -62,7 +62,7 @@ export function belongsInIndex(item: Listed): boolean {
 /** Revisions that were worked out in different ways say nothing about each other. */
 function isSameRevision(item: Listed, stored: string | undefined): boolean {
   const prefix = (revision: string): string => revision.slice(0, revision.indexOf(":") + 1);
-  return stored === undefined || stored === item.revision || prefix(stored) !== prefix(item.revision);
+  return stored === undefined || stored.startsWith(item.revision) || prefix(stored) !== prefix(item.revision);
 }
 
 /** Whether a bundle is as new as the item's list row. */

@@ -1,4 +1,5 @@
 // The files and feeds that belong to the whole project. One that fails leaves a gap in the manifest.
+import { codeOf } from "../errors.js";
 import type { Overview } from "../forge.js";
 import { endsRun, isTransient, settleParts } from "../parts.js";
 import { reasonOf } from "../plan/gaps.js";
@@ -19,6 +20,12 @@ export async function saveTopLevel(context: Context, files: Record<string, unkno
   for (const [name, value] of Object.entries(files)) {
     noteGap(context, name, value instanceof Error ? value : undefined);
     if (!(value instanceof Error)) await context.store.put(name, value);
+    // To-dos that can no longer be read would otherwise stay pending for ever.
+    else if (
+      codeOf(value) === "ERR_NO_PERMISSION" &&
+      context.forge.normaliser.layout.personalFiles.includes(name)
+    )
+      await context.store.put(name, []);
   }
 }
 

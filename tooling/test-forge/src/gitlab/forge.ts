@@ -1,11 +1,19 @@
 import { createHash } from "node:crypto";
 import { MINUTE } from "../clock.js";
-import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
+import {
+  conditional,
+  jsonReply,
+  replyOf,
+  type ForgeRequest,
+  type Json,
+  type Reply,
+} from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
 import type { ServerOptions } from "../http/server.js";
 import { Forge, type ProjectOptions } from "../model/forge.js";
 import { GitLabProject } from "./project.js";
-import { noRoute, route } from "./routes.js";
+import { route } from "./routes.js";
+import { webRoute } from "./uploads.js";
 
 const PREFIX = "/api/v4";
 
@@ -18,6 +26,10 @@ export interface GitLabOptions extends ServerOptions {
   offsetLimit?: number;
   /** The origin that the server believes it has, and writes in `Link` and `Location`. Default: its true one. */
   externalOrigin?: string;
+  /** What a gateway in front of the server does to requests and answers. */
+  gateway?: { decodesSlashes?: boolean; dropsPagingHeaders?: boolean };
+  /** Further fields in every list row, as after an upgrade. */
+  newRowFields?: Json;
 }
 
 export function startGitLab(options: GitLabOptions = {}): Promise<GitLabForge> {
@@ -87,12 +99,18 @@ export class GitLabForge extends Forge<GitLabProject> {
   }
 
   #routed(request: ForgeRequest, login: string | undefined): Reply {
-    const { method, path, query } = request;
+    const { method, query } = request;
+    const { decodesSlashes, dropsPagingHeaders } = this.options.gateway ?? {};
+    const path = decodesSlashes ? request.path.replace(/%2f/gi, "/") : request.path;
     const reply = replyOf(() =>
       method === "GET" && path.startsWith(`${PREFIX}/`)
         ? route({ forge: this, login, query, path: path.slice(PREFIX.length) })
-        : noRoute(),
+        : webRoute({ forge: this, login: undefined, query, path }),
     );
+    if (dropsPagingHeaders)
+      reply.headers = Object.fromEntries(
+        Object.entries(reply.headers).filter(([name]) => !/^(link|x-)/.test(name)),
+      );
     const digest = createHash("sha256").update(reply.body).digest("hex").slice(0, 32);
     return { ...conditional(request, reply, digest), charged: true };
   }

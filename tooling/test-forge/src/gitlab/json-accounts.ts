@@ -77,6 +77,7 @@ export function projectJson(project: GitLabProject, viewer: string | undefined):
     forked_from_project: project.options.fork
       ? { id: 1, path_with_namespace: `upstream/${project.name}` }
       : undefined,
+    mr_default_target_self: project.options.fork ? false : undefined,
     open_issues_count: issues
       ? project.view("open count", () => project.openItems("issue").length)
       : undefined,

@@ -125,7 +125,9 @@ function mergeRequestFields(project: GitLabProject, item: Item, notesUpTo: numbe
 
 /** A merge request's row is cached until `updated_at` moves, so its count of notes can lag. */
 export function rowJson(project: GitLabProject, item: Item): Json {
-  return item.kind === "issue" ? issueRow(project, item) : mergeRequestFields(project, item, item.updatedAt);
+  const row =
+    item.kind === "issue" ? issueRow(project, item) : mergeRequestFields(project, item, item.updatedAt);
+  return { ...row, ...project.forge.options.newRowFields };
 }
 
 export function diffRefs(content: Content, head = headSha(content)): Json {
@@ -164,6 +166,7 @@ export function changesJson(
 ): Json {
   const content = project.read(item);
   const files = changedFiles(content, raw ? Infinity : MAX_DIFF_FILES);
+  const { withoutDiffText } = project.quirksOf(item);
   return {
     ...detailJson(project, item, viewer),
     first_contribution: undefined,
@@ -171,6 +174,7 @@ export function changesJson(
       diff: patch ? `${patch()}\n` : `Binary files a/${path} and b/${path} differ\n`,
       ...{ new_path: path, old_path: path, a_mode: "100644", b_mode: "100644" },
       ...{ new_file: false, renamed_file: false, deleted_file: false, generated_file: false },
+      ...(withoutDiffText && { diff: "", [withoutDiffText]: true }),
     })),
     overflow: files.length < content.fileCount,
   };

@@ -6,8 +6,26 @@ import type { GitLabProject } from "./project.js";
 
 const STATUSES = { running: "running", success: "success", failure: "failed", cancelled: "canceled" };
 
-export function pipelineStatus(pipeline: Pipeline): string {
-  return STATUSES[pipelineResult(pipeline)];
+export function pipelineStatus(project: GitLabProject, pipeline: Pipeline): string {
+  return project.pipelineStatuses.get(pipeline.id) ?? STATUSES[pipelineResult(pipeline)];
+}
+
+/** Newest first. A job whose name starts with "trigger" starts a child pipeline, and is listed as a bridge. */
+export function jobsJson(
+  project: GitLabProject,
+  item: Item,
+  pipeline: Pipeline,
+  list: "jobs" | "bridges",
+): Json[] {
+  const jobs = pipeline.jobs.filter(({ name }) => name.startsWith("trigger") === (list === "bridges"));
+  return jobs.toReversed().map(({ id, name, finished }) => ({
+    ...{ id, name, stage: "test", status: STATUSES[finished?.result ?? "running"], allow_failure: false },
+    created_at: timestamp(pipeline.createdAt),
+    finished_at: finished ? timestamp(finished.at) : null,
+    failure_reason: finished?.result === "failure" ? "script_failure" : undefined,
+    pipeline: pipelineJson(project, item, pipeline, "basic"),
+    web_url: `${project.webUrl}/-/jobs/${id}`,
+  }));
 }
 
 /** `basic` is a list row, `head` a merge request's `head_pipeline`, and `detail` that with a name. */
@@ -18,7 +36,7 @@ export function pipelineJson(
   form: "basic" | "head" | "detail",
 ): Json {
   const content = project.read(item);
-  const status = pipelineStatus(pipeline);
+  const status = pipelineStatus(project, pipeline);
   const path = `/${content.fork ? `${content.author}/${project.name}` : project.path}/-/pipelines/${pipeline.id}`;
   const basic = {
     id: pipeline.id,

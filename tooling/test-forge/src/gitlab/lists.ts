@@ -70,7 +70,9 @@ export function pipelineList(call: Call, project: GitLabProject, ownerId: number
       .filter((item) => project.sourceProjectId(project.read(item)) === ownerId)
       .flatMap((item) => project.read(item).pipelines.map((pipeline) => ({ item, pipeline })))
       .filter(({ pipeline }) => project.pipelineOwners.has(pipeline.id) && updated.has(pipeline.updatedAt))
-      .filter(({ pipeline }) => allows("status", pipelineStatus(pipeline)) && allows("sha", pipeline.sha))
+      .filter(
+        ({ pipeline }) => allows("status", pipelineStatus(project, pipeline)) && allows("sha", pipeline.sha),
+      )
       .sort((a, b) => sign * (a.pipeline[order] - b.pipeline[order])),
   );
   return offsetPage(call, found, (rows) =>
@@ -90,11 +92,20 @@ export function todoList(call: Call): Reply {
   return offsetPage(call, todos, (rows) => rows);
 }
 
-export function groupProjectList(call: Call, inGroup: GitLabProject[], group: string): Reply {
+export function projectList(call: Call, candidates: GitLabProject[]): Reply {
   const { query, login } = call;
-  const projects = inGroup
-    .filter(({ namespace }) => query.get("include_subgroups") === "true" || namespace.length === group.length)
+  const searched = (project: GitLabProject) =>
+    query.get("search_namespaces") === "true" ? project.path : project.name;
+  const projects = candidates
+    .filter((project) => project.readableBy(login))
+    .filter((project) =>
+      searched(project)
+        .toLowerCase()
+        .includes(query.get("search")?.toLowerCase() ?? ""),
+    )
     .filter(({ options }) => [null, String(options.archived ?? false)].includes(query.get("archived")));
   if (direction(call) < 0) projects.reverse();
-  return offsetPage(call, projects, (rows) => rows.map((project) => projectJson(project, login)));
+  // The simple form is the one that anonymous callers get.
+  const viewer = query.get("simple") === "true" ? undefined : login;
+  return offsetPage(call, projects, (rows) => rows.map((project) => projectJson(project, viewer)));
 }

@@ -5,6 +5,7 @@ import type { Content, Item, ItemRef } from "../model/item.js";
 import { people } from "../model/people.js";
 import { Project } from "../model/project.js";
 import type { Rules } from "../model/store.js";
+import { hex, seededRng } from "../random.js";
 import type { GitLabForge } from "./forge.js";
 import { projectIdentityJson, timestamp, userJson, WEB } from "./json-accounts.js";
 import { approvalsJson, changesJson, commitsOf, detailJson, headPipelineOf } from "./json-items.js";
@@ -16,6 +17,7 @@ interface Quirks {
   confidential?: boolean;
   movedToId?: number;
   noDiffRefs?: boolean;
+  withoutDiffText?: "collapsed" | "too_large";
 }
 
 export interface TodoOptions {
@@ -58,6 +60,10 @@ export class GitLabProject extends Project {
   };
   /** The secret that members get with the project. */
   readonly runnersToken = `test-runners-${randomBytes(10).toString("hex")}`;
+  /** The content of each upload, by its link. */
+  readonly uploads = new Map<string, string>();
+  /** By id, the statuses that do not follow from a pipeline's jobs. */
+  readonly pipelineStatuses = new Map<number, string>();
   readonly #todos: Todo[] = [];
   readonly #quirks = new Map<Item, Quirks>();
 
@@ -137,6 +143,33 @@ export class GitLabProject extends Project {
   /** Makes `diff_refs` null, as on old merge requests. */
   dropDiffRefs(ref: ItemRef): void {
     this.#setQuirks(this.get(ref), { noDiffRefs: true });
+  }
+
+  /** The diff's files come without their text, and with this flag. */
+  dropDiffText(ref: ItemRef, flag: "collapsed" | "too_large"): void {
+    this.#setQuirks(this.get(ref), { withoutDiffText: flag });
+  }
+
+  /** Gives the head pipeline any status, such as "manual". */
+  setPipelineStatus(ref: ItemRef, status: string): void {
+    this.change(ref, "unnoticed", (content) => {
+      const pipeline = headPipelineOf(content);
+      if (!pipeline) throw new Error(`"${content.title}" has no head pipeline.`);
+      pipeline.updatedAt = this.now();
+      this.pipelineStatuses.set(pipeline.id, status);
+    });
+  }
+
+  /** GitLab forgets every open merge request's merge status. `setMergeable` then stands for its next check. */
+  pushToTargetBranch(): void {
+    for (const review of this.openItems("review")) this.setMergeable(review, null);
+  }
+
+  /** Gives the link that GitLab would put in a text. */
+  upload(name: string, content: string): string {
+    const link = `/uploads/${hex(seededRng(this.forge.nextId()), 32)}/${name}`;
+    this.uploads.set(link, content);
+    return link;
   }
 
   /** The merge request goes on naming its head pipeline, which answers 404. */

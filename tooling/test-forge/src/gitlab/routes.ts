@@ -4,10 +4,14 @@ import type { Item } from "../model/item.js";
 import { offsetPage, refuse, reject, requireLogin, type Call } from "./call.js";
 import { projectJson, userJson } from "./json-accounts.js";
 import { approvalsJson, changesJson, commitsOf, detailJson } from "./json-items.js";
-import { pipelineJson } from "./json-pipelines.js";
-import { groupProjectList, itemList, pipelineList, todoList } from "./lists.js";
+import { jobsJson, pipelineJson } from "./json-pipelines.js";
+import { PROJECT_LISTS } from "./json-planning.js";
+import { itemList, pipelineList, projectList, todoList } from "./lists.js";
 import { discussionsOf, labelEventsOf, rendered, stateEventsOf } from "./notes.js";
 import { FORK_ID_OFFSETS, type GitLabProject } from "./project.js";
+import { uploadReply } from "./uploads.js";
+
+const PROJECT_ROUTES = /^(\/(issues|merge_requests|pipelines|labels|milestones|releases|uploads)(\/.*)?)?$/;
 
 const LOGIN_ONLY_LISTS = new Map([
   ["discussions", discussionsOf],
@@ -15,17 +19,19 @@ const LOGIN_ONLY_LISTS = new Map([
   ["resource_label_events", labelEventsOf],
 ]);
 
-export function noRoute(): never {
+function noRoute(): never {
   return reject(404, "404 Not Found");
 }
 
 export function route(call: Call): Reply {
   if (call.path === "/user") return jsonReply({ ...userJson(call.forge, requireLogin(call)), bot: false });
   if (call.path === "/todos") return todoList(call);
+  if (call.path === "/projects") return projectList(call, call.forge.projects);
   const [, family, encoded = "", tail = ""] =
-    /^\/(projects|groups)\/([^/]+)(\/.*)?$/.exec(call.path) ?? noRoute();
+    /^\/(projects|groups|users)\/([^/]+)(\/.*)?$/.exec(call.path) ?? noRoute();
   const key = encoded.replace(/%[0-7][\da-f]/gi, decodeURIComponent);
-  if (family === "groups") return tail === "/projects" ? groupProjects(call, key) : noRoute();
+  if (family !== "projects") return tail === "/projects" ? namespaceProjects(call, family, key) : noRoute();
+  if (!PROJECT_ROUTES.test(tail)) noRoute();
 
   const id = /^\d+$/.test(key) ? Number(key) : undefined;
   const upstream = tail.startsWith("/pipelines") && id ? id - FORK_ID_OFFSETS.public : 0;
@@ -37,10 +43,12 @@ export function route(call: Call): Reply {
     throw new Refusal({ status: 301, headers: { location, "content-type": "text/plain" }, body });
   }
   if (tail === "") return jsonReply(projectJson(project, call.login));
+  if (tail.startsWith("/uploads/")) return uploadReply(project, tail);
+  const list = PROJECT_LISTS.get(tail);
+  if (list) return offsetPage(call, list(project), (rows) => rows);
   const [, collection, number, part] =
     /^\/(issues|merge_requests|pipelines)(?:\/(\d+)(?:\/(\w+))?)?$/.exec(tail) ?? noRoute();
-  if (collection === "pipelines")
-    return part ? noRoute() : pipelines(call, project, id ?? project.id, number);
+  if (collection === "pipelines") return pipelines(call, project, id ?? project.id, number, part);
 
   const kind = collection === "issues" ? "issue" : "review";
   if (kind === "review" && project.disabled.has("reviews")) refuse(403, "Forbidden");
@@ -50,22 +58,37 @@ export function route(call: Call): Reply {
   return itemPart(call, project, item, part);
 }
 
-function groupProjects(call: Call, group: string): Reply {
-  const inGroup = call.forge.projects.filter(
+/** Namespaces whose name starts with `sample-` are users, and the others groups. */
+function namespaceProjects(call: Call, family: string | undefined, name: string): Reply {
+  const deep = call.query.get("include_subgroups") === "true";
+  const inside = call.forge.projects.filter(
     (project) =>
-      sameName(project.path.slice(0, group.length + 1), `${group}/`) && project.readableBy(call.login),
+      sameName(project.path.slice(0, name.length + 1), `${name}/`) && project.readableBy(call.login),
   );
-  return inGroup.length > 0 ? groupProjectList(call, inGroup, group) : refuse(404, "Group Not Found");
+  if (inside.length === 0 || name.startsWith("sample-") !== (family === "users"))
+    refuse(404, family === "users" ? "User Not Found" : "Group Not Found");
+  return projectList(
+    call,
+    inside.filter(({ namespace }) => deep || namespace.length === name.length),
+  );
 }
 
-function pipelines(call: Call, project: GitLabProject, ownerId: number, id: string | undefined): Reply {
+function pipelines(call: Call, project: GitLabProject, ownerId: number, id?: string, part?: string): Reply {
   if (project.disabled.has("ci")) refuse(403, "Forbidden");
   if (id === undefined) return pipelineList(call, project, ownerId);
   const item = project.pipelineOwners.get(Number(id)) ?? refuse(404, "Not found");
   const content = project.read(item);
   const pipeline = content.pipelines.find((candidate) => candidate.id === Number(id));
   if (!pipeline || project.sourceProjectId(content) !== ownerId) refuse(404, "Not found");
-  return jsonReply(pipelineJson(project, item, pipeline, "detail"));
+  if (part === undefined) return jsonReply(pipelineJson(project, item, pipeline, "detail"));
+  if (part !== "jobs" && part !== "bridges") noRoute();
+  const scopes = call.query.getAll("scope[]");
+  const jobs = jobsJson(project, item, pipeline, part);
+  return offsetPage(
+    call,
+    jobs.filter(({ status }) => scopes.length === 0 || scopes.includes(String(status))),
+    (rows) => rows,
+  );
 }
 
 function itemPart(call: Call, project: GitLabProject, item: Item, part: string | undefined): Reply {

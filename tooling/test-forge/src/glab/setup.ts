@@ -5,7 +5,7 @@ import type { GitLabForge } from "../gitlab/forge.js";
 
 export interface GlabOptions {
   /** Which version the stand-in behaves like. Default: 1.53. */
-  version?: "1.33" | "1.53";
+  version?: "1.33" | "1.53" | "1.79";
   /** The path of a real glab, to set up instead of the stand-in. */
   binary?: string;
   /** The stored login, or null for none. Default: the forge's token. */

@@ -1,4 +1,4 @@
-// Behaves like `glab api` 1.33 or 1.53, on loopback only. The launcher from setup.ts passes the version and
+// Behaves like `glab api` 1.33, 1.53 or 1.79, on loopback only. The launcher from setup.ts passes the version and
 // the call log first. CommonJS, because it starts sooner than a module.
 const fs = process.getBuiltinModule("node:fs");
 const https = process.getBuiltinModule("node:https");
@@ -7,6 +7,7 @@ const { parseArgs } = process.getBuiltinModule("node:util");
 const [version, log, ...args] = process.argv.slice(2);
 const { env } = process;
 const isOld = version === "1.33";
+const tokenInEnvironment = env.GITLAB_TOKEN || env.GITLAB_ACCESS_TOKEN || env.OAUTH_TOKEN;
 
 const many = (short) => ({ type: "string", short, multiple: true, default: [] });
 const FLAGS = {
@@ -40,7 +41,7 @@ function readConfig() {
 
 function connectionTo(hostname = env.GITLAB_HOST || "gitlab.com") {
   const stored = readConfig()[hostname] ?? {};
-  const token = env.GITLAB_TOKEN || env.GITLAB_ACCESS_TOKEN || env.OAUTH_TOKEN || stored.token;
+  const token = tokenInEnvironment || stored.token;
   const caFile = env.CA_CERT || stored.ca_cert || env.SSL_CERT_FILE;
   return {
     base: `https://${env.GITLAB_API_HOST || stored.api_host || hostname}/api/v4/`,
@@ -147,15 +148,30 @@ async function api() {
   }
 }
 
+/** From 1.73 to 1.99 these go to stdout, in front of the answer. */
+function printDeprecations() {
+  for (const name of ["NO_PROMPT", "FORCE_HYPERLINKS", "GLAMOUR_STYLE"].filter((each) => each in env))
+    console.log(`DEPRECATION WARNING: ${name} is deprecated. Use GLAB_${name} instead.`);
+}
+
+/** `config get KEY --host HOST`. The environment comes before the file, and no value prints nothing. */
+function printSetting(key, hostname) {
+  const value =
+    { token: tokenInEnvironment, api_host: env.GITLAB_API_HOST }[key] || readConfig()[hostname]?.[key];
+  if (value) console.log(value);
+}
+
 async function main() {
   const watched = Object.entries(env).filter(([name]) =>
-    /CHECK_UPDATE|TELEMETRY|^(GLAB_)?DEBUG|NO_PROMPT/.test(name),
+    /CHECK_UPDATE|TELEMETRY|^(GLAB_)?DEBUG|NO_PROMPT|HYPERLINKS|GLAMOUR/.test(name),
   );
   fs.appendFileSync(log, `${JSON.stringify({ args, pid: process.pid, env: Object.fromEntries(watched) })}\n`);
+  if (version === "1.79") printDeprecations();
   if (args[0] === "api") return api();
+  if (args[0] === "config" && args[1] === "get") return printSetting(args[2], args[4]);
   if (!["version", "--version", "-v"].includes(args[0]))
     throw new Error(`the stand-in has no command "${args[0]}"`);
-  console.log(isOld ? "glab version 1.33.0" : "Current glab version: 1.53.0");
+  console.log(isOld ? "glab version 1.33.0" : `Current glab version: ${version}.0`);
 }
 
 main().catch((error) => {
