@@ -156,6 +156,13 @@ importers:
       valibot:
         specifier: ^1.6.0
         version: 1.6.0(typescript@6.0.3)
+    devDependencies:
+      '@x/forge-github':
+        specifier: workspace:*
+        version: link:../forge-github
+      '@x/forge-gitlab':
+        specifier: workspace:*
+        version: link:../forge-gitlab
 
   packages/dirlock: {}
 

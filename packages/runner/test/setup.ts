@@ -7,7 +7,7 @@ import { gitlab, GitLabAccount } from "@x/forge-gitlab";
 import { httpsTransport } from "@x/forge-http";
 import { startGitHub, startGitLab } from "@x/test-forge";
 import { onTestFinished, vi } from "vitest";
-import { loadConfig, recordedSync } from "../src/index.js";
+import { loadConfig, recordedSync, syncAll, watch } from "../src/index.js";
 
 export function scratch() {
   const dir = realpathSync(mkdtempSync(join(tmpdir(), "runner-test-")));
@@ -81,17 +81,52 @@ export async function setUp({ provider = "github", seed = { issues: 3, reviews: 
   return { forge, project, root, dir, sync, syncAsPublic };
 }
 
+export function load(content) {
+  const path = join(scratch(), "config.toml");
+  writeFileSync(path, content);
+  return loadConfig(path);
+}
+
 /** Writes and loads a configuration of GitHub mirrors on `forge`, by project, each with further lines. */
 export function configure(forge, root, mirrors, top = "") {
   const entries = Object.entries(mirrors).map(([name, lines]) => {
     const dir = join(root, name.replace("/*", "").replace("/", "-"));
     return `[[mirror]]\ngithub = "${name}"\ndir = "${dir}"\napi_url = "${forge.apiUrl}"\n${lines}`;
   });
-  writeFileSync(join(root, "config.toml"), [top, ...entries].join("\n"));
-  return loadConfig(join(root, "config.toml"));
+  return load([top, ...entries].join("\n"));
 }
 
 export function optionsFor(forge) {
   const events = [];
   return { events, transport: httpsTransport({ ca: forge.ca }), onEvent: (event) => void events.push(event) };
+}
+
+export async function setUpMany(seeds, forgeOptions) {
+  const forge = await startForge("github", forgeOptions);
+  const projects = Object.entries(seeds).map(([name, seed]) => forge.addProject(name).seed(seed));
+  const root = scratch();
+  const options = optionsFor(forge);
+  const run = (mirrors, more) => syncAll(configure(forge, root, mirrors), { ...options, ...more });
+  return { forge, projects, root, events: options.events, run };
+}
+
+export const outcomes = (results) => results.map(({ project, outcome }) => `${project} ${outcome}`);
+
+export function startWatch(forge, config, more = {}) {
+  const { events, onEvent, transport } = optionsFor(forge);
+  const controller = new AbortController();
+  const done = watch(config, {
+    transport,
+    signal: controller.signal,
+    ...more,
+    onEvent(event) {
+      onEvent({ ...event, at: forge.clock.now() });
+      if (more.stopAt?.(event)) controller.abort();
+    },
+  });
+  const stop = () => (controller.abort(), done);
+  onTestFinished(stop);
+  const named = (name) => events.filter(({ event }) => event === name);
+  const until = (name, count = 1) => vi.waitUntil(() => named(name).length >= count, { timeout: 50_000 });
+  return { done, stop, named, until };
 }

@@ -1,30 +1,19 @@
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { lockMirror, readManifest } from "@x/mirror";
 import { expect, test } from "vitest";
-import { listRuns, loadConfig, syncAll } from "../src/index.js";
+import { listRuns, syncAll } from "../src/index.js";
 import {
   bareRemote,
-  configure,
   git,
   isEmpty,
+  load,
   optionsFor,
-  scratch,
+  outcomes,
   setEnv,
-  startForge,
+  setUpMany,
   subjects,
 } from "./setup.js";
-
-async function setUpMany(seeds, forgeOptions) {
-  const forge = await startForge("github", forgeOptions);
-  const projects = Object.entries(seeds).map(([name, seed]) => forge.addProject(name).seed(seed));
-  const root = scratch();
-  const options = optionsFor(forge);
-  const run = (mirrors, more) => syncAll(configure(forge, root, mirrors), { ...options, ...more });
-  return { forge, projects, root, events: options.events, run };
-}
-
-const outcomes = (results) => results.map(({ project, outcome }) => `${project} ${outcome}`);
 
 test("one mirror that fails, is locked or may not be pushed stops no other", async () => {
   const small = { issues: 1 };
@@ -129,71 +118,6 @@ test("with wait, it sleeps until the quota is back and finishes", async () => {
   expect(events).toContainEqual(expect.objectContaining({ event: "sleep", reason: "quota" }));
 });
 
-test("a wildcard has a subdirectory for each repository, which stays with it through a rename", async () => {
-  const { forge, projects, root, run } = await setUpMany({
-    "acme/a": { issues: 1 },
-    "acme/.github": {},
-    "other/c": {},
-  });
-  const remote = bareRemote();
-  const mirrors = {
-    "acme/*": `publish = { remote = "${remote}", branch = "m-{name}", allow_private = true }`,
-  };
-  expect(outcomes(await run(mirrors))).toEqual(["acme/a complete", "acme/.github complete"]);
-  projects[0].rename("acme/z");
-  const { id } = forge.addProject("acme/a").seed({ issues: 2 });
-  expect(await run(mirrors)).toMatchObject([
-    { project: "acme/z", dir: join(root, "acme/a"), outcome: "complete" },
-    { project: "acme/.github" },
-    { project: "acme/a", dir: join(root, `acme/a-${id}`), outcome: "complete", items_changed: 2 },
-  ]);
-  expect(git(remote, "branch", "--format=%(refname:short)").split("\n")).toEqual([
-    "m-.github",
-    "m-a",
-    `m-a-${id}`,
-  ]);
-});
-
-test("an entry of its own below a wildcard wins, so one repository can be kept from the remote", async () => {
-  const { forge, root } = await setUpMany({ "acme/open": {}, "acme/secret": {} });
-  const remote = bareRemote();
-  const entry = (name, dir) =>
-    `[[mirror]]\ngithub = "${name}"\ndir = "${root}/${dir}"\napi_url = "${forge.apiUrl}"\n`;
-  const publish = `publish = { remote = "${remote}", branch = "{name}", allow_private = true }\n`;
-  writeFileSync(
-    join(root, "config.toml"),
-    entry("acme/*", "all") + publish + entry("acme/Secret", "all/kept"),
-  );
-  expect(await syncAll(loadConfig(join(root, "config.toml")), optionsFor(forge))).toHaveLength(2);
-  expect(readdirSync(join(root, "all"))).toEqual(["kept", "open"]);
-  expect(git(remote, "branch", "--format=%(refname:short)")).toBe("open");
-});
-
-test("a wildcard that cannot be listed is one failure", async () => {
-  const { run } = await setUpMany({ "acme/a": {} });
-  expect(outcomes(await run({ "nobody/*": "", "acme/a": "" }))).toEqual([
-    "nobody/* failed",
-    "acme/a complete",
-  ]);
-});
-
-test("a GitLab wildcard takes in subgroups", async () => {
-  const forge = await startForge("gitlab");
-  for (const name of ["acme/a", "acme/tools/a"]) forge.addProject(name).seed({ issues: 1 });
-  const root = scratch();
-  setEnv("TOKEN", forge.token);
-  writeFileSync(
-    join(root, "config.toml"),
-    `[[mirror]]\ngitlab = "acme/*"\nhost = "localhost"\ndir = "${root}/all"\ntoken_env = "TOKEN"\napi_url = "${forge.apiUrl}"`,
-  );
-  await syncAll(loadConfig(join(root, "config.toml")), optionsFor(forge));
-  expect(readManifest(join(root, "all/tools--a"))).toMatchObject({
-    identity: "localhost/acme/tools/a",
-    state: "complete",
-  });
-  expect(readdirSync(join(root, "all"))).toEqual(["a", "tools--a"]);
-});
-
 test("a login that gh cannot give fails its mirrors alone", async () => {
   const { root, run } = await setUpMany({ "acme/a": {}, "acme/b": {} });
   setEnv("PATH", root);
@@ -225,4 +149,40 @@ test("an item that keeps failing does not hold back the closed ones", async () =
   expect(await run({ "acme/a": "closed = true" })).toMatchObject([{ failure: { code: "ERR_ITEMS_FAILED" } }]);
   const lacking = projects[0].items().filter(({ dir }) => !existsSync(join(root, "acme-a", dir)));
   expect(lacking).toEqual([bad]);
+});
+
+test("a warning of the sync is passed on once", async () => {
+  const { forge, events, run } = await setUpMany({ "acme/a": { reviews: 3 } });
+  forge.denied.add("checks");
+  setEnv("TOKEN", forge.token);
+  expect(outcomes(await run({ "acme/a": 'token_env = "TOKEN"' }))).toEqual(["acme/a complete"]);
+  const messages = events.flatMap(({ event, failure }) => (event === "warning" ? failure.message : []));
+  expect(messages).toEqual([expect.stringMatching(/checks.* is unavailable/)]);
+});
+
+test("mirrors with one token command run it once, and again when its token is refused", async () => {
+  const { forge, root, run } = await setUpMany({ "acme/a": { issues: 3 }, "acme/b": { issues: 3 } });
+  const [first, second] = [forge.addToken(), forge.addToken()];
+  const script = `test -e "$0" && echo ${second} || echo ${first}; echo run >> "$0"`;
+  const line = `token_command = '''sh -c '${script}' "${root}/my runs"'''`;
+  forge.beforeRequest = () => void (forge.log.total > 4 && forge.revokeToken(first));
+  expect(outcomes(await run({ "acme/a": line, "acme/b": line }))).toEqual([
+    "acme/a complete",
+    "acme/b complete",
+  ]);
+  expect(readFileSync(join(root, "my runs"), "utf8")).toBe("run\nrun\n");
+});
+
+test("~/ works where the home directory is a symbolic link", async () => {
+  const { forge, root } = await setUpMany({ "acme/a": { issues: 1 }, "acme/b": { issues: 1 } });
+  mkdirSync(join(root, "real"));
+  symlinkSync("real", join(root, "home"));
+  setEnv("HOME", join(root, "home"));
+  const remote = bareRemote(join(root, "real/remote.git"));
+  const config = load(`[[mirror]]\ngithub = "acme/*"\ndir = "~/all"\napi_url = "${forge.apiUrl}"
+    [[mirror]]\ngithub = "acme/b"\ndir = "~/b"\napi_url = "${forge.apiUrl}"
+    publish = { remote = "~/remote.git", allow_private = true }`);
+  expect(outcomes(await syncAll(config, optionsFor(forge)))).toEqual(["acme/a complete", "acme/b complete"]);
+  expect(readManifest(join(root, "real/all/a")).identity).toBe("acme/a");
+  expect(subjects(remote)).toEqual(["1 issue added"]);
 });

@@ -1,39 +1,22 @@
 import { join } from "node:path";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { publishMirror, watch } from "../src/index.js";
+import { expect, test, vi } from "vitest";
+import { publishMirror } from "../src/index.js";
 import {
   bareRemote,
   configure,
   git,
   isEmpty,
-  optionsFor,
+  load,
   scratch,
+  setEnv,
   setUp,
   startForge,
+  startWatch,
   subjects,
 } from "./setup.js";
 
 const HOUR = 'interval = "1h"';
 const MINUTE_MS = 60_000;
-
-function startWatch(forge, config, more = {}) {
-  const { events, onEvent, transport } = optionsFor(forge);
-  const controller = new AbortController();
-  const done = watch(config, {
-    transport,
-    signal: controller.signal,
-    ...more,
-    onEvent(event) {
-      onEvent({ ...event, at: forge.clock.now() });
-      if (more.stopAt?.(event)) controller.abort();
-    },
-  });
-  const stop = () => (controller.abort(), done);
-  onTestFinished(stop);
-  const named = (name) => events.filter(({ event }) => event === name);
-  const until = (name, count = 1) => vi.waitUntil(() => named(name).length >= count, { timeout: 50_000 });
-  return { done, stop, named, until };
-}
 
 test("backs off from a failing mirror, keeps the others' pace, and returns to it once it works", async () => {
   const forge = await startForge();
@@ -123,7 +106,7 @@ test("stopping says how many commits are left, and the next start sends them", a
     HOUR,
   );
   const stopAt = ({ event }) => event === "round";
-  const first = startWatch(forge, config, { stopAt });
+  const first = startWatch(forge, config, { stopAt, drainMs: 100 });
   await first.done;
   expect(first.named("stop")).toMatchObject([{ unpushed_commits: 1 }]);
   bareRemote(remote);
@@ -159,4 +142,34 @@ test("its daemon sends no commit that another run made and did not clear for tha
   await publishMirror(dir, { remote: other, allowPrivate: true });
   await stop();
   expect([remote, other].map((repo) => subjects(repo).length)).toEqual([1, 2]);
+});
+
+test.each(["github", "gitlab"])(
+  "finishes a first sync on %s whose listing alone outlasts a slice",
+  async (provider) => {
+    const forge = await startForge(provider);
+    forge.addProject("acme/a").seed({ issues: 110 });
+    setEnv("TOKEN", forge.token);
+    const config =
+      load(`${HOUR}\n[[mirror]]\n${provider} = "acme/a"\ndir = "${scratch()}/a"\ntoken_env = "TOKEN"
+    api_url = "${forge.apiUrl}"\nconcurrency = 50\n${provider === "gitlab" ? 'host = "localhost"' : ""}`);
+    forge.inject({ match: /\/issues\?/, delayMs: 150, times: Infinity });
+    const { until, named } = startWatch(forge, config, { sliceMs: 100 });
+    await until("sleep");
+    expect(named("mirror")[0]).toMatchObject({ outcome: "partial" });
+    expect(named("mirror").at(-1)).toMatchObject({ outcome: "complete", backfill_pending: false });
+    expect(named("mirror").reduce((sum, { items_changed: count }) => sum + count, 0)).toBe(110);
+  },
+);
+
+test("a warning that every round repeats is given once", async () => {
+  const forge = await startForge();
+  forge.addProject("acme/a").revokeAccess();
+  const rounds = vi.spyOn(forge.clock, "sleep");
+  const { named, stop } = startWatch(forge, configure(forge, scratch(), { "acme/*": "" }), {
+    clock: forge.clock,
+  });
+  await vi.waitUntil(() => rounds.mock.calls.length > 3, { timeout: 50_000 });
+  await stop();
+  expect(named("warning")).toMatchObject([{ failure: { message: "It matches no project." } }]);
 });
