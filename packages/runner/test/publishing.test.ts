@@ -99,7 +99,7 @@ test("once a project has turned private, sync commits, pushes nothing and says w
   const remote = bareRemote();
   const mirrors = { "acme/a": `token_env = "TOKEN"\n${publishTo(remote)}` };
   const [{ commit }] = await run(mirrors);
-  projects[0].private = true;
+  projects[0].options.private = true;
   projects[0].openIssue({ title: "Confidential" });
   expect(await run(mirrors)).toMatchObject([
     {
@@ -120,7 +120,7 @@ test("once a project has turned private, watch says so in each round and stops r
   const remote = join(root, "remote.git");
   const stopAt = ({ round }) => {
     if (round === 1) {
-      projects[0].private = true;
+      projects[0].options.private = true;
       projects[0].openIssue({ title: "Confidential" });
     }
     if (round === 3) bareRemote(remote);

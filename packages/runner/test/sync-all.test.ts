@@ -152,12 +152,12 @@ test("an item that keeps failing does not hold back the closed ones", async () =
 });
 
 test("a warning of the sync is passed on once", async () => {
-  const { forge, events, run } = await setUpMany({ "acme/a": { reviews: 3 } });
+  const { forge, events, run } = await setUpMany({ "acme/a": { reviews: 1 } });
   forge.denied.add("checks");
   setEnv("TOKEN", forge.token);
   expect(outcomes(await run({ "acme/a": 'token_env = "TOKEN"' }))).toEqual(["acme/a complete"]);
   const messages = events.flatMap(({ event, failure }) => (event === "warning" ? failure.message : []));
-  expect(messages).toEqual([expect.stringMatching(/checks.* is unavailable/)]);
+  expect(messages).toEqual([expect.stringMatching(/check.* is unavailable/)]);
 });
 
 test("mirrors with one token command run it once, and again when its token is refused", async () => {

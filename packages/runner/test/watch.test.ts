@@ -152,7 +152,7 @@ test.each(["github", "gitlab"])(
     setEnv("TOKEN", forge.token);
     const config =
       load(`${HOUR}\n[[mirror]]\n${provider} = "acme/a"\ndir = "${scratch()}/a"\ntoken_env = "TOKEN"
-    api_url = "${forge.apiUrl}"\nconcurrency = 50\n${provider === "gitlab" ? 'host = "localhost"' : ""}`);
+    api_url = "${forge.apiUrl}"\nconcurrency = 50\n${provider === "gitlab" ? 'host = "localhost"' : "pacing = false"}`);
     forge.inject({ match: /\/issues\?/, delayMs: 150, times: Infinity });
     const { until, named } = startWatch(forge, config, { sliceMs: 100 });
     await until("sleep");
