@@ -21,7 +21,7 @@ test("a killed run shows as RUNNING, then UNKNOWN, and its id gets a new attempt
     { id: "job-1 (attempt 2)", state: "SUCCEEDED" },
     { id: "job-1", state: "UNKNOWN" },
   ]);
-  expect((await cli("runs", dir)).stdout.split("\n")).toEqual([
+  expect((await cli("runs", "widgets")).stdout.split("\n")).toEqual([
     expect.stringMatching(/^ID +STATE +STARTED +TOOK +REQUESTS +CHANGED +FAILURE$/),
     expect.stringMatching(/^job-1 \(attempt 2\) +SUCCEEDED +\S+Z +[\d.]+ s +\d+ +\d$/),
     expect.stringMatching(/^job-1 +UNKNOWN +\S+Z +- +- +- +\w/),

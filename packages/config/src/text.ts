@@ -23,6 +23,7 @@ function syntaxHint(line: string): string {
   if (/[‘’“”„]/.test(line)) return 'Replace the curly quotes with straight ones: "like this".';
   if (/[^\S\t ]|\p{Cf}/u.test(line))
     return "That line holds an invisible character, such as a no-break space. Type it again.";
+  if (line.startsWith("```")) return "Remove the lines of backticks, which only mark code in Markdown.";
   if (line.includes("\\")) return "Write paths with forward slashes, or put the text in 'single quotes'.";
   if (/^\s*\[\s*mirror\s*\]/.test(line)) return "Begin each mirror with [[mirror]], in double brackets.";
   if (/=\s*(True|False|yes|no|on|off)\s*$/i.test(line)) return "Write true or false, in small letters.";

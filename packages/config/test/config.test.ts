@@ -142,6 +142,7 @@ test.each([
   [`${WILDCARD}fork = false`, 'key "fork"', 'Did you mean "forks"?'],
   [`${WILDCARD}exclude = "a, b"`, 'key "exclude"', "each name apart"],
   [`${WILDCARD}exclude = ["*", "!a"]`, 'key "exclude"', "of its own"],
+  [`\`\`\`toml\n${ENTRY}\`\`\``, "line 1", "backticks"],
   [WILDCARD + ENTRY, "also the directory of mirror 2", "of its own"],
 ])("mistake %# names its place and a fix", (content, place, fix) => {
   const { message, hint } = mistake(content);

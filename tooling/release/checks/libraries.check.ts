@@ -5,20 +5,23 @@ import { runExample } from "../test/example.js";
 import { libraries, ROOT, run } from "../test/workspace.js";
 import { newUser } from "./user.js";
 
-/** Each library that stands alone, then all that it may need of ours. */
-const SMALL_SETS = [
-  ["@x/backoff"],
-  ["@x/dirlock"],
-  ["@x/ledger", "@x/dirlock"],
-  ["@x/push-daemon", "@x/backoff"],
-];
+function installedIn(project) {
+  return readdirSync(join(project, "node_modules/@x"))
+    .map((name) => `@x/${name}`)
+    .sort();
+}
+
+function withDependencies(name) {
+  const { dependencies = {} } = libraries.find((library) => library.name === name);
+  const ours = Object.keys(dependencies).filter((each) => each.startsWith("@x/"));
+  return [...new Set([name, ...ours.flatMap(withDependencies)])].sort();
+}
 
 /** Runs one `npm install` for each batch of names. */
 async function install(...batches) {
   const { npm, project } = await newUser();
   for (const names of batches) await npm("install", ...names.map((name) => inject("tarballs")[name]));
-  const installed = readdirSync(join(project, "node_modules/@x")).map((name) => `@x/${name}`);
-  expect(installed.sort()).toEqual(batches.flat().sort());
+  expect(installedIn(project)).toEqual(batches.flat().sort());
   return project;
 }
 
@@ -33,13 +36,18 @@ function inDependencyOrder(left = libraries) {
   return [ready.map(({ name }) => name), ...inDependencyOrder(waiting)];
 }
 
+/** A module that imports every entry point of these libraries. */
+function importsOf(names) {
+  return libraries
+    .filter(({ name }) => names.includes(name))
+    .flatMap(({ name, exports }) => Object.keys(exports).map((path) => name + path.slice(1)))
+    .map((entry, index) => `export * as entry${index} from "${entry}";\n`)
+    .join("");
+}
+
 /** Imports every entry point, with tsc and then with Node. Strict tsc refuses one without declarations. */
 async function importAll(project, names) {
-  const entries = libraries
-    .filter(({ name }) => names.includes(name))
-    .flatMap(({ name, exports }) => Object.keys(exports).map((path) => name + path.slice(1)));
-  const source = entries.map((entry, index) => `export * as entry${index} from "${entry}";\n`);
-  writeFileSync(join(project, "entries.ts"), source.join(""));
+  writeFileSync(join(project, "entries.ts"), importsOf(names));
   const compilerOptions = {
     ...{ strict: true, module: "nodenext", lib: ["es2023"], skipDefaultLibCheck: true },
     ...{ types: ["node"], typeRoots: [join(ROOT, "node_modules/@types")] },
@@ -49,14 +57,18 @@ async function importAll(project, names) {
   await run([process.execPath, "entries.js"], { cwd: project });
 }
 
-it.each(SMALL_SETS.map((names) => [names.join(" with "), names]))(
-  "installs %s alone",
-  async (_title, names) => {
-    const project = await install(names);
-    await importAll(project, names);
-    await runExample(project, names[0]);
-  },
-);
+it.each(libraries)("installs $name with nothing but its dependencies", async ({ name }) => {
+  const { npm, project } = await newUser();
+  const overrides = Object.fromEntries(
+    libraries.map((each) => [each.name, `file:${inject("tarballs")[each.name]}`]),
+  );
+  const manifest = { private: true, type: "module", dependencies: { [name]: overrides[name] }, overrides };
+  writeFileSync(join(project, "package.json"), JSON.stringify(manifest));
+  await npm("install");
+  expect(installedIn(project)).toEqual(withDependencies(name));
+  writeFileSync(join(project, "entries.js"), importsOf([name]));
+  await run([process.execPath, "entries.js"], { cwd: project });
+});
 
 it("installs all libraries together", async () => {
   const names = libraries.map(({ name }) => name);

@@ -1,4 +1,6 @@
-import { printable, printableJson } from "@x/mirror/read";
+import { realpathSync } from "node:fs";
+import { resolve } from "node:path";
+import { printable, printableJson, unlessMissing } from "@x/mirror/read";
 import { listRuns, repairRuns, type Run } from "@x/runner/runs";
 import { table } from "../table.js";
 
@@ -34,7 +36,8 @@ async function repair(dir: string): Promise<string> {
   );
 }
 
-export async function runsCommand(dir: string, flags: RunsFlags): Promise<void> {
+export async function runsCommand(given: string, flags: RunsFlags): Promise<void> {
+  const dir = unlessMissing(() => realpathSync(given)) ?? resolve(given);
   if (flags.repair) console.log(await repair(dir));
   else console.log((flags.json ? printableJson : describe)(await listRuns(dir)));
 }

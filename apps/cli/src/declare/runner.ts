@@ -36,7 +36,7 @@ export function declareRunnerCommands(program: Command): void {
   program
     .command("runs")
     .description("list a mirror's syncs and publishes, newest first")
-    .argument("<dir>", "the mirror's absolute path")
+    .argument("<dir>", "the mirror")
     .option("--json", "print JSON")
     .addOption(new Option("--repair", "salvage a damaged record of runs").conflicts("json"))
     .action(async (dir: string, flags: RunsFlags) => {
