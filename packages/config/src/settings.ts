@@ -31,12 +31,7 @@ export interface SyncSettings {
 }
 
 /** Those settings as options of `syncMirror`. */
-export function syncOptionsOf({
-  attachments,
-  reconcile,
-  fullReconcile,
-  wait,
-}: SyncSettings): SyncOptions & Pick<SyncSettings, "attachments"> {
+export function syncOptionsOf({ attachments, reconcile, fullReconcile, wait }: SyncSettings): SyncOptions {
   return { attachments, reconcile: fullReconcile ? "full" : reconcile, wait };
 }
 
