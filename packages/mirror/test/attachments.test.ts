@@ -106,6 +106,25 @@ it("fetches a file again that was cut or removed", async () => {
   expect((await sync()).asked).toEqual(["/files/a", "/files/b"]);
 });
 
+it("finds a changed byte in a deep check, and mends it in a reconciliation", async () => {
+  const { forge, sync, index } = withUploads("/files/a /files/b");
+  await sync();
+  const { file } = index()["/files/a"];
+  writeFileSync(join(forge.dir, file), "/files/x");
+  expect(forge.status().problems).toEqual([{ path: file, problem: "unreadable" }]);
+  expect((await sync({ reconcile: true })).asked).toEqual(["/files/a"]);
+  expect(forge.status().problems).toEqual([]);
+});
+
+it("fetches nothing again after a kill or a damage that cost the index", async () => {
+  const { forge, sync, index } = withUploads("/files/a.png /files/b");
+  await sync();
+  const before = index();
+  writeFileSync(join(forge.dir, "attachments/index.json"), "{");
+  expect(forge.status().problems).toEqual([{ path: "attachments/index.json", problem: "unreadable" }]);
+  expect([(await sync()).asked, index()]).toEqual([[], before]);
+});
+
 it("keeps an erased text's file from publishing, even in a run without the option, until it is forgotten", async () => {
   const { forge, write, sync, index, files } = withUploads("/files/shared", "/files/secret /files/shared");
   await sync();

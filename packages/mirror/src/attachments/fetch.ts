@@ -1,7 +1,10 @@
 import { createHash } from "node:crypto";
-import { extname } from "node:path";
+import { existsSync } from "node:fs";
+import { extname, join } from "node:path";
 import { MirrorError } from "../errors.js";
+import { readBytes, unlessDamaged } from "../format/json.js";
 import type { Store } from "../store/store.js";
+import { sha256Of } from "./check.js";
 import { ATTACHMENTS_DIRECTORY, type SavedAttachment } from "./index-file.js";
 import type { Upload } from "./uploads.js";
 
@@ -28,7 +31,7 @@ const TYPES = new Map([
 
 /** The path of an upload's file, without its extension. */
 export function stemOf({ id }: Upload): string {
-  return `${ATTACHMENTS_DIRECTORY}/${createHash("sha256").update(id).digest("hex")}`;
+  return `${ATTACHMENTS_DIRECTORY}/${sha256Of(id)}`;
 }
 
 function typeOf(told: string | undefined, link: string): string {
@@ -40,6 +43,16 @@ function typeOf(told: string | undefined, link: string): string {
     );
   const isTold = told !== undefined && told !== UNKNOWN_TYPE && /^[\w.+-]{1,60}\/[\w.+-]{1,100}$/.test(told);
   return isTold ? told : (TYPES.get(extension) ?? UNKNOWN_TYPE);
+}
+
+/** A file that a killed run saved and did not enter in the index. It has its name only once it is whole. */
+export function findUnentered(dir: string, stem: string): SavedAttachment | undefined {
+  for (const [extension, type] of [["", UNKNOWN_TYPE] as const, ...TYPES]) {
+    const file = stem + extension;
+    const bytes = existsSync(join(dir, file)) && unlessDamaged(() => readBytes(join(dir, file)));
+    if (bytes) return { file, sha256: sha256Of(bytes), bytes: bytes.length, content_type: type };
+  }
+  return undefined;
 }
 
 /** Streams one upload into the mirror. */

@@ -1,12 +1,11 @@
-import { lstatSync } from "node:fs";
-import { join } from "node:path";
-import { messageOf, unlessMissing } from "../errors.js";
+import { messageOf } from "../errors.js";
 import type { Normaliser } from "../model.js";
 import { endsRun } from "../parts.js";
 import { settleAll } from "../settle.js";
 import type { Store } from "../store/store.js";
 import { printable } from "../text.js";
-import { fetchUpload, stemOf } from "./fetch.js";
+import { isIntact } from "./check.js";
+import { fetchUpload, findUnentered, stemOf } from "./fetch.js";
 import { attachmentIndex, ATTACHMENTS_INDEX, readAttachments, type Attachment } from "./index-file.js";
 import { isThrottle, mayPass, Retries } from "./retries.js";
 import { linkedUploads } from "./scan.js";
@@ -15,9 +14,8 @@ import type { Upload, Uploads } from "./uploads.js";
 const DOWNLOADS_AT_ONCE = 8;
 /** After this many timeouts or 5xx in a row, the host is down and the rest waits for the next run. */
 const OUTAGE_STREAK = 10;
-/** A kill costs the downloads since the index was last saved. Saving after each would take quadratic time. */
-const LEAST_BATCH = 10;
 const NOT_YET = "It has not been fetched yet.";
+const DAMAGED = "The saved file is missing or damaged.";
 
 export interface AttachmentRun {
   store: Store;
@@ -30,8 +28,8 @@ export interface AttachmentRun {
 export interface DownloadPolicy {
   /** With false, only the index is brought in line with the texts. */
   download: boolean;
-  /** If given, each gap that it lacks is asked for again at once, and added to it. */
-  retried?: Set<string> | undefined;
+  /** Check every file's digest, and ask for every gap again now. */
+  thorough: boolean;
 }
 
 /** One upload, with every way in which it is linked. */
@@ -54,21 +52,25 @@ function groupByUpload(links: Iterable<string>, uploads: Uploads): Wanted[] {
 }
 
 /** Brings the index in line with the links and the disk, and gives the uploads that the mirror lacks. */
-function enterLinks(dir: string, index: Map<string, Attachment>, wanted: readonly Wanted[]): Wanted[] {
+function enterLinks(
+  dir: string,
+  index: Map<string, Attachment>,
+  wanted: readonly Wanted[],
+  deep: boolean,
+): Wanted[] {
   // By link and by stem: a rename of the project can change an upload's id, and a new link can name a saved file.
   const onDisk = new Map<string, Attachment>();
   for (const [link, entry] of index) {
     index.set(link, { ...entry, unlinked: true });
-    if ("file" in entry && unlessMissing(() => lstatSync(join(dir, entry.file)))?.size === entry.bytes)
+    if ("file" in entry && isIntact(dir, entry, deep))
       onDisk.set(link, entry).set(entry.file.replace(/\..*/, ""), entry);
   }
   return wanted.filter(({ stem, links }) => {
-    const saved = [stem, ...links].map((key) => onDisk.get(key)).find(Boolean);
-    for (const link of links) {
-      const before = index.get(link);
-      const gap = before && "unavailable" in before ? before : { unavailable: NOT_YET };
-      index.set(link, { ...(saved ?? gap), unlinked: undefined });
-    }
+    const before = links.map((link) => index.get(link)).find(Boolean) ?? { unavailable: NOT_YET };
+    const unavailable = "unavailable" in before ? before.unavailable : DAMAGED;
+    const entered = [stem, ...links].map((key) => onDisk.get(key)).find(Boolean);
+    const saved = entered ?? (unavailable === NOT_YET ? findUnentered(dir, stem) : undefined);
+    for (const link of links) index.set(link, { ...(saved ?? { unavailable }), unlinked: undefined });
     return !saved;
   });
 }
@@ -77,7 +79,7 @@ function enterLinks(dir: string, index: Map<string, Attachment>, wanted: readonl
 async function fetchAll(
   { store, signal }: AttachmentRun,
   due: readonly Wanted[],
-  record: (wanted: Wanted, outcome: Attachment | Error) => Promise<void>,
+  record: (wanted: Wanted, outcome: Attachment | Error) => void,
 ): Promise<void> {
   const queue = due.values();
   let streak = 0;
@@ -89,7 +91,7 @@ async function fetchAll(
       if (outcome instanceof Error) signal.throwIfAborted();
       streak = mayPass(outcome) ? streak + 1 : 0;
       isStopped ||= streak >= OUTAGE_STREAK || endsRun(outcome) || isThrottle(outcome);
-      await record(wanted, outcome);
+      record(wanted, outcome);
     }
   }
   await settleAll(Array.from({ length: DOWNLOADS_AT_ONCE }, work));
@@ -98,36 +100,32 @@ async function fetchAll(
 /** Saves the uploads that the mirror's texts link to, and gives the number that it still lacks. */
 export async function saveAttachments(
   run: AttachmentRun,
-  { download, retried }: DownloadPolicy,
+  { download, thorough }: DownloadPolicy,
 ): Promise<number> {
   const { store, uploads, now } = run;
   const links = await linkedUploads(store, run.normaliser, uploads, run.signal);
   const index = readAttachments(store.dir);
   const retries = new Retries(store.cache, uploads.hasToken);
-  const lacking = enterLinks(store.dir, index, groupByUpload(links, uploads));
+  const lacking = enterLinks(store.dir, index, groupByUpload(links, uploads), thorough);
   // Those that failed before go last, so that a run which stops early still gets to new ones.
   const due = lacking
-    .filter(({ stem }) => download && (retried ? !retried.has(stem) : retries.isDue(stem, now)))
+    .filter(({ stem }) => download && (thorough || retries.isDue(stem, now)))
     .sort((a, b) => retries.triesOf(a.stem) - retries.triesOf(b.stem));
-  const saveIndex = (): Promise<void> => store.put(ATTACHMENTS_INDEX, attachmentIndex(index));
   let saved = 0;
-  let saving = Promise.resolve();
 
-  async function record({ stem, links: written }: Wanted, outcome: Attachment | Error): Promise<void> {
+  function record({ stem, links: written }: Wanted, outcome: Attachment | Error): void {
     const entry = outcome instanceof Error ? { unavailable: printable(messageOf(outcome), 300) } : outcome;
     for (const link of written) index.set(link, entry);
-    retried?.add(stem);
     if (outcome instanceof Error) return retries.failed(stem, outcome, now);
     retries.succeeded(stem);
-    if (++saved % Math.max(LEAST_BATCH, Math.ceil(index.size / 100)) === 0)
-      await (saving = saving.then(saveIndex));
+    saved++;
   }
 
   try {
     await fetchAll(run, due, record);
   } finally {
     if (due.length > 0) retries.save();
-    await saveIndex();
+    await store.put(ATTACHMENTS_INDEX, attachmentIndex(index));
   }
   return lacking.length - saved;
 }

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { damagedAttachments } from "../attachments/check.js";
 import { MirrorError } from "../errors.js";
 import { listBundles, missingFiles, readMeta, unreadableFiles } from "./bundle.js";
 import { earlierPath, readEarlier } from "./earlier.js";
@@ -137,6 +138,7 @@ export function checkMirror(
     for (const key of bundles.filter((each) => !unlessDamaged(() => readEarlier(dir, each)))) {
       problems.push({ path: earlierPath(key), problem: "unreadable", irreplaceable: true });
     }
+    problems.push(...damagedAttachments(dir).map((file) => problemAt(dir, file)));
   }
   if (manifest.state === "complete") {
     const finished = manifest.finished_at !== null && manifest.last_complete_at !== null;

@@ -1,5 +1,4 @@
 import type { Clock } from "@x/backoff";
-import type { DownloadPolicy } from "../attachments/save.js";
 import { codeOf, messageOf, MirrorError } from "../errors.js";
 import type { Forge } from "../forge.js";
 import { AUTHENTICATED_MARK, WARNING_FILE } from "../format/layout.js";
@@ -28,7 +27,7 @@ export interface AttemptOptions extends Pick<Context, "store" | "forge" | "signa
   clock: Clock;
   programVersion: string;
   approvalWords: readonly string[];
-  attachments: DownloadPolicy;
+  attachments: boolean;
   /** Collects the bundles whose content changed. */
   changed: Set<string>;
   /** The caller's own signal. Unlike a lost lock, it is a stop and no failure. */
@@ -66,6 +65,8 @@ export class Attempt {
   readonly #fetcher: ItemFetcher;
   /** The store's `contentWrites` when the project's visibility was last known, or undefined if it is not. */
   #writesWhenVisible: number | undefined;
+  /** The user asked for a reconciliation, and the attachments have not had theirs. */
+  #reconcileAttachments = false;
 
   private constructor(options: AttemptOptions, before: Manifest | undefined, authenticated: boolean) {
     const { store, forge, signal, emit, clock, programVersion, changed } = options;
@@ -97,6 +98,7 @@ export class Attempt {
     const before = findUsedManifest(store.dir);
     if (!before || isWrittenByRustTool(before)) await adopt(store, forge, before, signal);
     const attempt = new Attempt(options, before, await everAuthenticated(store, forge, before));
+    attempt.#reconcileAttachments = reconcileNow;
     if (reconcileNow) await beginReconciliation(attempt.context, attempt.#fetcher);
     return attempt;
   }
@@ -168,7 +170,9 @@ export class Attempt {
 
   /** Downloads may cost no quota, so they also follow work that the quota has stopped. */
   async #withAttachments(work: () => Promise<void>): Promise<void> {
-    const save = (): Promise<void> => updateAttachments(this.context, this.#options.attachments);
+    const policy = { download: this.#options.attachments, thorough: this.#reconcileAttachments };
+    this.#reconcileAttachments = false;
+    const save = (): Promise<void> => updateAttachments(this.context, policy);
     await work().then(save, async (error: unknown) => {
       if (codeOf(error) === "ERR_RATE_LIMITED" && this.context.manifest.outcome.pages) await save();
       throw error;

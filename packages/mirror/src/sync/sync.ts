@@ -56,10 +56,7 @@ export class Sync {
       clock,
       programVersion,
       approvalWords,
-      attachments: {
-        download: options.attachments ?? false,
-        retried: options.reconcile ? new Set() : undefined,
-      },
+      attachments: options.attachments ?? false,
       changed: new Set(),
       interrupt: options.signal,
     };

@@ -6,7 +6,7 @@ import {
   startGitLab,
   writeRustMirror,
   type GitLabForge,
-  type Project,
+  type GitLabProject,
 } from "@x/test-forge";
 import { duration, timeMs, times } from "../measure.js";
 import type { Result } from "../result.js";
@@ -21,7 +21,11 @@ const GLABS = [
     : []),
 ];
 
-async function* speed(forge: GitLabForge, project: Project, freshDir: () => string): AsyncGenerator<Result> {
+async function* speed(
+  forge: GitLabForge,
+  project: GitLabProject,
+  freshDir: () => string,
+): AsyncGenerator<Result> {
   for (const { name, binary, targets } of GLABS) {
     const glab = setUpGlab(forge, { binary });
     const throughGlab = await measureSync(project, freshDir(), { glab });
@@ -45,7 +49,11 @@ async function* speed(forge: GitLabForge, project: Project, freshDir: () => stri
   }
 }
 
-async function* calls(forge: GitLabForge, project: Project, freshDir: () => string): AsyncGenerator<Result> {
+async function* calls(
+  forge: GitLabForge,
+  project: GitLabProject,
+  freshDir: () => string,
+): AsyncGenerator<Result> {
   const dir = freshDir();
   const stop = new AbortController();
   forge.beforeRequest = () => (forge.log.total === 350 ? stop.abort() : undefined);
@@ -81,6 +89,36 @@ async function* calls(forge: GitLabForge, project: Project, freshDir: () => stri
     target: "7",
     met: requests <= 7,
   };
+
+  project.pushToTargetBranch();
+  const afterPush = (await measureSync(project, dir)).requests;
+  yield {
+    case: "Run after a push to the target branch, calls",
+    ours: String(afterPush),
+    baseline: "",
+    figure: String(afterPush),
+    target: "7",
+    met: afterPush <= 7,
+  };
+}
+
+/** The floor is the round trips alone, at the 8 downloads that run side by side. */
+async function* attachments(forge: GitLabForge, freshDir: () => string): AsyncGenerator<Result> {
+  const project = forge.addProject("acme/screenshots");
+  const links = Array.from({ length: 400 }, (_, at) => project.upload(`${at}.png`, "x".repeat(200_000)));
+  project.openIssue({ body: links.join("\n") });
+  forge.latencyMs = 50;
+  const [without, saved] = [
+    await measureSync(project, freshDir()),
+    await measureSync(project, freshDir(), { flags: ["--attachments"] }),
+  ];
+  const floorMs = (links.length / 8) * forge.latencyMs;
+  yield {
+    case: "400 attachments of 200 kB, against their round trips alone",
+    ours: `${duration(saved.ms - without.ms)}, ${saved.requests - without.requests} calls, ${Math.round(saved.peakMb)} MB`,
+    baseline: duration(floorMs),
+    figure: times(floorMs / (saved.ms - without.ms)),
+  };
 }
 
 export function run(): AsyncGenerator<Result> {
@@ -88,5 +126,6 @@ export function run(): AsyncGenerator<Result> {
     const project = forge.addProject().seed({ issues: 100, reviews: 50 });
     yield* speed(forge, project, freshDir);
     yield* calls(forge, project, freshDir);
+    yield* attachments(forge, freshDir);
   });
 }
