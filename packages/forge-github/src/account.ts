@@ -1,7 +1,15 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import type { Clock } from "@x/backoff";
-import { checkApiUrl, checkToken, Client, httpsTransport, Limiter, type Transport } from "@x/forge-http";
+import {
+  checkApiUrl,
+  checkToken,
+  Client,
+  httpsTransport,
+  Limiter,
+  TokenSource,
+  type Transport,
+} from "@x/forge-http";
 import { codeOf, MirrorError, parseJson } from "@x/mirror";
 import { webOrigin } from "./attachments.js";
 import { GITHUB_API_URL } from "./provider.js";
@@ -23,8 +31,8 @@ function parseWithoutSecrets(body: Buffer, source: string): unknown {
 }
 
 export interface GitHubAccountOptions {
-  /** Default: none, whatever the environment holds. */
-  token?: string;
+  /** Default: none, whatever the environment holds. A source is asked again after a 401. */
+  token?: string | TokenSource;
   /** For Enterprise Server, `https://HOST/api/v3`. */
   apiUrl?: string;
   /** Default: 4. */
@@ -40,7 +48,7 @@ export class GitHubAccount {
   readonly apiUrl: string;
   readonly apiUrlGiven: boolean;
   readonly limiter: Limiter;
-  readonly #token: string | undefined;
+  readonly #token: TokenSource | undefined;
   readonly #transport: Transport;
 
   constructor(options: GitHubAccountOptions = {}) {
@@ -48,12 +56,17 @@ export class GitHubAccount {
     this.apiUrl = checkApiUrl(apiUrl ?? GITHUB_API_URL);
     this.apiUrlGiven = apiUrl !== undefined;
     this.limiter = new Limiter({ concurrency, pacing: pacing ? PACING : undefined, clock });
-    this.#token = token === undefined ? undefined : checkToken(token, "The token");
+    this.#token = token === undefined ? undefined : TokenSource.from(token);
     this.#transport = transport;
   }
 
   get authenticated(): boolean {
     return this.#token !== undefined;
+  }
+
+  /** Asks the token's source, unless it has answered already. This makes no request. */
+  async logIn(signal?: AbortSignal): Promise<void> {
+    await this.#token?.get(signal);
   }
 
   /** For the files that people attach, which are on the server's web host and cost no quota. */
@@ -81,8 +94,7 @@ export class GitHubAccount {
 
 /** The token of the GitHub CLI's login for a server. */
 export async function tokenFromGh(apiUrl = GITHUB_API_URL, signal?: AbortSignal): Promise<string> {
-  const { host } = new URL(checkApiUrl(apiUrl));
-  const hostname = host.replace(/^api\.(?=github\.com$|.+\.ghe\.com$)/, "");
+  const hostname = new URL(webOrigin(checkApiUrl(apiUrl))).host;
   try {
     const { stdout } = await promisify(execFile)("gh", ["auth", "token", "--hostname", hostname], {
       env: { ...process.env, GH_NO_UPDATE_NOTIFIER: "1", GH_PROMPT_DISABLED: "1" },

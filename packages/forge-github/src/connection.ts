@@ -5,19 +5,26 @@ import {
   type GoneReason,
   type ItemKey,
   type Listed,
-  type Stored,
+  type Listing,
+  type Overview,
+  type Scope,
 } from "@x/mirror";
 import type { GitHubAccount } from "./account.js";
 import { githubUploads } from "./attachments.js";
-import { BundleReader } from "./bundle-reader.js";
-import { fetchIssue, fetchPull } from "./bundles.js";
-import { PULL } from "./layout.js";
-import { changedItems, changedReviewComments, closedItems, openItems } from "./listings.js";
-import { lacksEdits, recheckPull } from "./recheck.js";
+import { fetchBundle } from "./bundles/fetch.js";
+import { BundleReader } from "./bundles/reader.js";
+import { missedEdits, recheckPull } from "./bundles/recheck.js";
+import { Discussions } from "./graphql/discussions.js";
+import { Pulses } from "./graphql/pulses.js";
+import { DISCUSSION, PULL } from "./layout.js";
+import { closedItemsWithConversationFirst } from "./listings/backfill.js";
+import { changedItems, openItems } from "./listings/items.js";
+import { changedReviewComments } from "./listings/review-comments.js";
+import { readWholeList } from "./pages.js";
 import { Repository, Transferred } from "./repository.js";
 import { describeRow } from "./rows.js";
 
-const UNSUPPORTED = ["GitHub Discussions", "legacy commit statuses"];
+const NEED_A_TOKEN = ["GitHub Discussions", "resolution of review threads"];
 
 async function locate(repository: Repository, key: ItemKey): Promise<Listed | GoneReason | "disabled"> {
   try {
@@ -33,6 +40,15 @@ async function locate(repository: Repository, key: ItemKey): Promise<Listed | Go
   return "deleted";
 }
 
+function weeklyFiles(repository: Repository): Overview["weekly"] {
+  const list = (path: string) => () => readWholeList(path, (target) => repository.getOptional(target));
+  return {
+    "labels.json": list("/labels"),
+    "milestones.json": list("/milestones?state=all"),
+    "releases.json": list("/releases"),
+  };
+}
+
 export function connect(
   account: GitHubAccount,
   name: string,
@@ -41,39 +57,52 @@ export function connect(
 ): Connection {
   const { authenticated } = account;
   const client = account.client(signal);
-  const repository = new Repository(client, name, authenticated);
-  const listCache = authenticated ? cache : undefined;
-  const readerFor = (stored: Stored, revision?: string): BundleReader =>
-    new BundleReader(repository, cache, authenticated, stored, revision);
+  const repository = new Repository(client, name, authenticated, cache);
+  const discussions = new Discussions(repository);
+  const pulses = authenticated ? new Pulses(repository, signal) : undefined;
+
+  function list(scope: Scope): Listing[] {
+    if (scope === "open") return [openItems(repository)];
+    const { mayExist } = discussions;
+    // Discussions have a quota of their own, so they do not wait for the closed items.
+    if (scope === "backfill")
+      return [
+        ...(mayExist ? [discussions.all()] : []),
+        ...(closed ? [closedItemsWithConversationFirst(repository)] : []),
+      ];
+    return [
+      changedItems(repository, scope.since),
+      changedReviewComments(repository, scope.since),
+      ...(mayExist ? [discussions.changedSince(scope.since)] : []),
+    ];
+  }
 
   return {
     async start() {
+      await account.logIn(signal);
       client.recall(cache);
       if (client.limiter.exhausted) await client.askTime("rate_limit");
-      return { unsupported: UNSUPPORTED };
+      return {
+        weekly: weeklyFiles(repository),
+        unsupported: authenticated ? [] : NEED_A_TOKEN,
+        disabled: authenticated ? [] : [DISCUSSION],
+      };
     },
     project: () => repository.describe(),
-    list(scope) {
-      if (scope === "open") return [openItems(repository)];
-      if (scope === "backfill") return closed ? [closedItems(repository)] : [];
-      return [
-        changedItems(repository, scope.since, listCache),
-        { ...changedReviewComments(repository, scope.since, listCache), optional: true },
-      ];
-    },
-    fetch(item, stored, retry) {
-      const reader = readerFor(stored, item.revision);
-      return reader.session(() =>
-        item.kind === PULL ? fetchPull(reader, item, stored, retry) : fetchIssue(reader, item),
-      );
-    },
+    list,
+    fetch: async (item, stored, retry) =>
+      item.kind === DISCUSSION
+        ? discussions.fetch(item)
+        : fetchBundle(repository, pulses, item, stored, retry),
     async recheck(stored, hints, poll) {
-      const wanted = { comments: lacksEdits(stored, hints), checks: poll };
-      if (!wanted.comments && !wanted.checks) return undefined;
-      const reader = readerFor(stored);
-      return reader.session(() => recheckPull(reader, stored, wanted));
+      const edits = missedEdits(stored, hints);
+      if (edits.length === 0 && !poll) return undefined;
+      const reader = new BundleReader(repository, stored);
+      return reader.session(() => recheckPull(reader, edits, poll));
     },
-    locate: (key) => locate(repository, key),
+    locate: (key) => (key.kind === DISCUSSION ? discussions.locate(key.number) : locate(repository, key)),
+    pulse: pulses && ((items, thorough) => pulses.compare(items, thorough)),
+    listNumbers: () => discussions.numbers(),
     uploads: () =>
       githubUploads({
         client: account.webClient(signal),

@@ -1,9 +1,10 @@
 import type { Forge } from "@x/mirror";
 import { GitHubAccount } from "./account.js";
 import { connect } from "./connection.js";
+import { DISCUSSION } from "./layout.js";
 import { githubNormaliser } from "./model/item.js";
 import { checkRepository } from "./names.js";
-import { describeRow, dropCounters, summarise } from "./rows.js";
+import { describeDiscussion, describeRow, dropCounters, summarise } from "./rows.js";
 
 export interface GitHubOptions {
   /** Default: anonymous, on github.com. */
@@ -25,7 +26,7 @@ export function github(repository: string, options: GitHubOptions = {}): Forge {
     concurrency: account.limiter.concurrency,
     settleMs: 1000,
     connect: (connectOptions) => connect(account, name, closed, connectOptions),
-    describe: (_kind, row) => describeRow(row),
+    describe: (kind, row) => (kind === DISCUSSION ? describeDiscussion(row) : describeRow(row)),
     summarise,
     dropNoise: dropCounters,
   };

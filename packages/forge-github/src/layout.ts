@@ -1,4 +1,4 @@
-import { defineKind, type Kind, type Layout } from "@x/mirror/read";
+import { defineKind, loose, type Kind, type Layout } from "@x/mirror/read";
 
 export const ISSUE: Kind = defineKind({
   name: "issue",
@@ -27,13 +27,32 @@ export const PULL: Kind = defineKind({
     { file: "commits.json", required: false },
     { file: "files.json", required: false },
     { file: "check-runs.json", required: false },
+    { file: "events.json", required: false, added: true },
+    { file: "statuses.json", required: false, added: true },
+    { file: "threads.json", required: false, added: true },
+  ],
+});
+
+/** It has no open list, so it stays out of the index. */
+export const DISCUSSION: Kind = defineKind({
+  name: "discussion",
+  noun: "discussion",
+  isReview: false,
+  directory: "discussions",
+  parts: [
+    { file: "discussion.json", required: true },
+    { file: "comments.json", required: false },
   ],
 });
 
 export const githubLayout: Layout = {
   provider: "github",
-  kinds: [ISSUE, PULL],
+  kinds: [ISSUE, PULL, DISCUSSION],
   projectFiles: [],
   personalFiles: [],
+  weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
+  // A token that can push is shown the draft releases too.
+  publishable: (file, content) =>
+    file === "releases.json" ? loose.records(content).filter(({ draft }) => !draft) : content,
   checkpointPrefix: "github-",
 };

@@ -10,6 +10,21 @@ function isRepository(text: string): boolean {
   return rest.length === 0 && OWNER.test(owner) && REPOSITORY.test(name) && !name.endsWith(".git");
 }
 
+const DATA_RESIDENCY_HOST = /^(?:api\.)?([^.]+\.ghe\.com)$/i;
+
+/** Enterprise Cloud with data residency has a host for its API, and Enterprise Server has a path. */
+function apiUrlOf(host: string): string {
+  const [, tenant] = DATA_RESIDENCY_HOST.exec(host) ?? [];
+  return tenant ? `https://api.${tenant}` : `https://${host}/api/v3`;
+}
+
+/** The correction for an API address that is written as Enterprise Server's, but is on ghe.com. */
+export function apiUrlHint(apiUrl: string): string | undefined {
+  const { host } = new URL(apiUrl);
+  const isWrong = DATA_RESIDENCY_HOST.test(host) && apiUrl !== apiUrlOf(host);
+  return isWrong ? `The API of this server is at: --api-url ${apiUrlOf(host)}` : undefined;
+}
+
 /** Requires OWNER/REPOSITORY. For a pasted address, the error says what to type instead. */
 export function checkRepository(text: string): string {
   if (isRepository(text)) return text;
@@ -20,7 +35,7 @@ export function checkRepository(text: string): string {
   const message = "The repository must be written as OWNER/REPOSITORY.";
   if (!isRepository(meant))
     throw new MirrorError("ERR_BAD_ARGUMENT", message, { hint: "For example: acme/widgets" });
-  const server = /^(www\.)?github\.com$/i.test(host) ? [] : ["--api-url", `https://${host}/api/v3`];
+  const server = /^(www\.)?github\.com$/i.test(host) ? [] : ["--api-url", apiUrlOf(host)];
   throw new ArgumentError("ERR_BAD_ARGUMENT", message, text, [meant, ...server]);
 }
 

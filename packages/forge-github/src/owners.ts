@@ -1,20 +1,17 @@
-import { nextLink, statusOf } from "@x/forge-http";
-import { collectPages, expectRows, field, messageOf, MirrorError, PAGE_SIZE, textField } from "@x/mirror";
+import { statusOf } from "@x/forge-http";
+import { field, messageOf, MirrorError, textField, type OwnedProject } from "@x/mirror";
 import type { GitHubAccount } from "./account.js";
-import { checkOwner, checkRepository } from "./names.js";
+import { apiUrlHint, checkOwner, checkRepository } from "./names.js";
+import { readWholeList } from "./pages.js";
 
 /** Every repository of a user or organisation that the account can see, with its OWNER/REPOSITORY. */
 export async function listRepositories(
   owner: string,
   account: GitHubAccount,
   signal?: AbortSignal,
-): Promise<{ id: number; name: string }[]> {
+): Promise<OwnedProject[]> {
   const client = account.client(signal);
-  const list = (path: string): Promise<unknown[]> =>
-    collectPages(path, async (target = `${path}${path.includes("?") ? "&" : "?"}per_page=${PAGE_SIZE}`) => {
-      const { data, headers } = await client.get(target);
-      return { rows: expectRows(data, path), next: nextLink(headers) };
-    });
+  const list = (path: string): Promise<unknown[]> => readWholeList(path, (target) => client.get(target));
 
   async function ofUser(): Promise<unknown[]> {
     const rows = await list(`users/${owner}/repos`);
@@ -42,10 +39,14 @@ export async function listRepositories(
         `Cannot list the repositories of ${owner}: ${messageOf(error)}`,
         {
           cause: error,
-          hint: "Check the owner's name, and the token if there is one.",
+          hint: apiUrlHint(account.apiUrl) ?? "Check the owner's name, and the token if there is one.",
         },
       );
     });
-  const names = new Map(rows.map((row) => [Number(field(row, "id")), textField(row, "full_name") ?? ""]));
-  return [...names].map(([id, name]) => ({ id, name: checkRepository(name) }));
+  return [...new Map(rows.map((row) => [Number(field(row, "id")), row]))].map(([id, row]) => ({
+    id,
+    name: checkRepository(textField(row, "full_name") ?? ""),
+    fork: field(row, "fork") === true,
+    archived: field(row, "archived") === true,
+  }));
 }

@@ -1,23 +1,34 @@
-import { linkTarget, nextLink, statusOf, type Response } from "@x/forge-http";
-import { PAGE_SIZE, pagesAhead } from "@x/mirror";
-
-const SMALL_PAGE_SIZE = 20;
-
-/** GitHub gives up on a page that is too heavy with a 502 or a 504, and may manage a smaller one. */
-export async function inPagesThatFit<T>(read: (perPage: number) => Promise<T>): Promise<T> {
-  try {
-    return await read(PAGE_SIZE);
-  } catch (error) {
-    if (statusOf(error) !== 502 && statusOf(error) !== 504) throw error;
-    return read(SMALL_PAGE_SIZE);
-  }
-}
+import { linkedPage, nextLink, nextPage, type Response } from "@x/forge-http";
+import { collectPages, expectRows, inPagesThatFit, pagesAhead, type CollectionPage } from "@x/mirror";
 
 const PAGE_NUMBER = /(?<=[?&]page=)\d+/;
 
-/** The links of the pages to come, where they are numbered and the last is known. */
-export function linksAhead(headers: Response["headers"]): string[] {
-  const [next = "", last = ""] = [nextLink(headers), linkTarget(headers, "last")];
-  const numberOf = (link: string): number => Number(PAGE_NUMBER.exec(link)?.[0]);
-  return pagesAhead(numberOf(next), numberOf(last)).map((page) => next.replace(PAGE_NUMBER, String(page)));
+/** Where a list goes on after this page of `rowCount` rows. */
+export function pagesAfter(response: Response, rowCount: number): Omit<CollectionPage, "rows"> {
+  const { headers } = response;
+  const url = new URL(response.url);
+  // Without a `Link` there is no next cursor, and the old one would give this page again.
+  url.searchParams.delete("after");
+  // GitHub's own link names the repository by its id, which is safe from a rename. A gateway's may lead elsewhere.
+  const [root] = url.href.split(/\/repos(?:itories)?\//);
+  const link = nextLink(headers);
+  const next = link?.startsWith(`${root}/repositories/`) ? link : nextPage({ url, headers }, rowCount);
+  const numberOf = (target = ""): number => Number(PAGE_NUMBER.exec(target)?.[0]);
+  const numbers = pagesAhead(numberOf(next), numberOf(linkedPage(response, "last")));
+  return {
+    next,
+    ahead: next === undefined ? [] : numbers.map((page) => next.replace(PAGE_NUMBER, String(page))),
+    isGuess: !headers.link,
+  };
+}
+
+/** Every row of a list whose path may have a query. */
+export function readWholeList(path: string, get: (target: string) => Promise<Response>): Promise<unknown[]> {
+  return inPagesThatFit((perPage) =>
+    collectPages(path, async (target = `${path}${path.includes("?") ? "&" : "?"}per_page=${perPage}`) => {
+      const response = await get(target);
+      const rows = expectRows(response.data, path);
+      return { rows, ...pagesAfter(response, rows.length) };
+    }),
+  );
 }

@@ -26,7 +26,7 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
     api_url: {
       type: "text",
       example: "https://HOST/api/v3",
-      help: "for Enterprise Server: https://HOST/api/v3",
+      help: "for Enterprise: https://HOST/api/v3 or https://api.X.ghe.com",
     },
     concurrency: { type: "count", help: "requests at once (default: 4)" },
     closed: { type: "boolean", help: "also mirror the items that were closed before the first sync" },
@@ -37,7 +37,7 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
     },
   },
   hints: {
-    host: 'For Enterprise Server, write: api_url = "https://HOST/api/v3"',
+    host: 'For Enterprise Server, write: api_url = "https://HOST/api/v3". For X.ghe.com, it is "https://api.X.ghe.com".',
     no_pacing: "Write: pacing = false",
     glab: "To use the GitHub CLI's login, write: gh = true",
   },

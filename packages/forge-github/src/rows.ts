@@ -1,5 +1,16 @@
-import { digest, field, isRecord, listedFrom, names, textField, type Listed, type Summary } from "@x/mirror";
-import { ISSUE, PULL } from "./layout.js";
+import {
+  digest,
+  field,
+  isRecord,
+  listedFrom,
+  loose,
+  names,
+  textField,
+  type Fields,
+  type Listed,
+  type Summary,
+} from "@x/mirror";
+import { DISCUSSION, ISSUE, PULL } from "./layout.js";
 
 const COUNTERS = new Set([
   "forks",
@@ -22,12 +33,38 @@ export function dropCounters(_key: string, value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).filter(([key]) => !COUNTERS.has(key)));
 }
 
+const REACTIONS = ["+1", "-1", "laugh", "hooray", "confused", "heart", "rocket", "eyes"];
+
+/** Only fields that every server has long had, so that one which GitHub adds to its rows refetches nothing. */
+function revisionOf(row: Fields): string {
+  const { html_url: url, title, body, state, locked, comments, author_association: association } = row;
+  return `2:${digest([
+    [url, title, body, state, locked, comments, association],
+    [field(row, "user", "login"), field(row, "milestone", "title")],
+    [names(row.labels, "name"), names(row.assignees, "login")],
+    REACTIONS.map((name) => field(row, "reactions", name) ?? 0),
+  ])}`;
+}
+
 /** Reads a row of the issues list, which holds pull requests too. */
 export function describeRow(row: unknown): Listed {
   const kind = field(row, "pull_request") ? PULL : ISSUE;
-  return listedFrom(kind, row, "number", field(row, "state") === "open", (record) =>
-    digest(record, dropCounters),
-  );
+  return listedFrom(kind, row, "number", field(row, "state") === "open", revisionOf);
+}
+
+/** Reads a discussion in GraphQL's shape, with or without its comments. */
+export function describeDiscussion(node: unknown): Listed {
+  const row = loose.record(node);
+  // Its node id is no number and has changed format before, and its numeric id may not fit GraphQL's 32 bits.
+  const id = Date.parse(loose.text(row.createdAt)) + Number(row.number);
+  const checked = { id, number: row.number, updated_at: row.updatedAt };
+  return { ...listedFrom(DISCUSSION, checked, "number", row.closed !== true, () => digest(row)), row };
+}
+
+/** The number of the issue or pull request that a row of a comment feed belongs to. */
+export function itemNumberOf(comment: unknown): number | undefined {
+  const url = textField(comment, "pull_request_url") ?? textField(comment, "issue_url") ?? "";
+  return Number(/\/(?:pulls|issues)\/([1-9]\d{0,14})$/.exec(url)?.[1]) || undefined;
 }
 
 export function summarise({ kind, row, updatedAt }: Listed, main: () => unknown): Summary {

@@ -131,10 +131,14 @@ export interface Connection {
   /**
    * Asks cheaply about many items at once, before any of them is fetched, and tells by `bundlePath`
    * whether each differs from its bundle. It leaves out those that it cannot judge, and does not throw.
+   * `thorough` marks the weekly pass, which should also find files that were changed on disk.
    */
   pulse?(
     items: readonly { item: Listed; stored: Stored }[],
+    thorough: boolean,
   ): Promise<ReadonlyMap<string, "same" | "changed">>;
+  /** Every item of a kind that has no open list, so that the weekly pass finds those deleted. Undefined if unknown. */
+  listNumbers?(kind: Kind): Promise<number[] | undefined>;
   /** How to recognise and download the files that people attach. It is called after `start`. */
   uploads?(): Uploads;
   usage(): Usage;

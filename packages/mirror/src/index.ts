@@ -11,7 +11,7 @@ export {
 } from "./paging/offset.js";
 export { inPagesThatFit, PAGE_SIZE } from "./paging/page-size.js";
 export * from "./read.js";
-export { ABSENT, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
+export { ABSENT, endsRun, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
 export { forgetEarlier } from "./store/earlier.js";
 export { OtherServerError, refuseAssumedServer } from "./sync/destination.js";
 export { settleAll } from "./settle.js";

@@ -26,7 +26,7 @@ export {
   type SyncMeta,
   type Watch,
 } from "./format/bundle.js";
-export { APPROVAL_WORDS } from "./approval.js";
+export { APPROVAL_WORDS, isApproval } from "./approval.js";
 export { EARLIER_DIRECTORY, earlierPath, readEarlier } from "./format/earlier.js";
 export { readIndex, type Details, type IndexRow, type Summary } from "./format/index-file.js";
 export { isRecord, parseJson, readBytes, readIntactJson, readJson, unlessDamaged } from "./format/json.js";

@@ -39,9 +39,11 @@ export function statusOf({ dir, manifest, normaliser }: Mirror, { listed, detail
     details.missing > 0 ? `details of ${plural(details.missing, "item")} unknown` : "",
     details.stale > 0 ? `latest activity of ${plural(details.stale, "item")} unknown` : "",
   ].filter(Boolean);
+  // A kind that stays out of the index is always backfilled, which says nothing of closed issues and reviews.
+  const unindexed = normaliser.layout.kinds.flatMap(({ openList, directory }) => (openList ? [] : directory));
   const backfilled = normaliser.mirrorsClosed
     ? manifest.last_complete_at !== null
-    : (manifest.backfilled?.length ?? 0) > 0;
+    : (manifest.backfilled ?? []).some((name) => !unindexed.includes(name));
   return {
     source: manifest.identity,
     provider: manifest.provider,

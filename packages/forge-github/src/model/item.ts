@@ -8,6 +8,7 @@ import {
   type Normaliser,
   type Proposal,
   type ReadFile,
+  type Release,
 } from "@x/mirror/read";
 import { githubLayout } from "../layout.js";
 import { checksOf } from "./checks.js";
@@ -92,13 +93,23 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
   };
 }
 
+function releases(rows: unknown): Release[] {
+  return loose.records(rows).flatMap((row) => {
+    const at = loose.time(row.published_at);
+    return at === null || row.draft
+      ? []
+      : { tag: loose.text(row.tag_name), at, prerelease: row.prerelease === true };
+  });
+}
+
 export const githubNormaliser: Normaliser = {
   provider: githubLayout.provider,
   layout: githubLayout,
-  version: 2,
+  version: 3,
   reviewSigil: "#",
   mirrorsClosed: false,
   numberField: "number",
   item,
   diff,
+  releases: { file: "releases.json", parse: releases },
 };

@@ -78,7 +78,7 @@ export function planOpenItems(
 /** Plans to fetch the other bundles that are damaged, lack a part, await their checks, or never saw their item close. */
 export function planRepairs(
   { manifest, bundles, done, disabled }: PassFacts,
-  saysOpen: ReadonlySet<string>,
+  unlisted: ReadonlySet<string>,
   rowOf: (key: ItemKey) => Listed | undefined,
 ): Job[] {
   return [...bundles].flatMap(([path, bundle]) => {
@@ -87,7 +87,7 @@ export function planRepairs(
     if (meta?.gone || awaitsBackfill || disabled.includes(kind)) return [];
     const lacksNewParts =
       !meta?.files && kind.parts.some(({ added }) => added) && isInWeeklyShare(bundle, manifest);
-    const isUnfinished = !!meta?.watch || hasGaps(meta) || lacksNewParts || saysOpen.has(path);
+    const isUnfinished = !!meta?.watch || hasGaps(meta) || lacksNewParts || unlisted.has(path);
     return missing.length > 0 || (isUnfinished && !done.has(path))
       ? jobFor(bundle, rowOf(bundle), "with-gaps")
       : [];

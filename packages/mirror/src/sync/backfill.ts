@@ -67,17 +67,22 @@ export async function backfill(context: Context, executor: Executor): Promise<vo
     }
   }
 
+  const unfinished: Saved = {};
   for (const listing of pendingListings(context)) {
     const { name, early = [] } = listing;
     if (early.length > 0 && !manifest.current.backfilled_before?.includes(name) && !saved[name]) {
       await manifest.save({ earlyFilesOf: name });
       for (const feed of early) await follow(feed);
     }
-    if (!(await follow(listing))) continue;
+    if (!(await follow(listing))) {
+      if (saved[name]?.next) unfinished[name] = saved[name];
+      continue;
+    }
     manifest.note({ backfilled: [...(manifest.outcome.backfilled ?? []), name] });
     // Whatever an early feed could not give has come with the items.
     for (const each of [listing, ...early]) noteGap(context, each.name, undefined);
   }
   await manifest.save({ backfillPending: false });
-  await checkpoint.remove();
+  // An optional listing that failed goes on from the same page in a later run.
+  await (Object.keys(unfinished).length > 0 ? checkpoint.write(unfinished) : checkpoint.remove());
 }

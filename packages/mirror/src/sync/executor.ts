@@ -51,11 +51,12 @@ export class Executor {
         batch.flatMap(({ listed }) =>
           listed ? { item: listed, stored: openBundle(store.dir, listed) } : [],
         ),
+        this.#progress.phase === "reconciliation",
       );
       await this.workOn(batch, async (job) => {
         const verdict = verdicts?.get(bundlePath(job)) ?? "unknown";
         if (verdict === "changed" || !job.skipIfPulse?.includes(verdict)) await this.fetcher.fetch(job);
-        else if (verdict === "same") await this.fetcher.passLog.add(bundlePath(job));
+        else if (verdict === "same") await this.fetcher.noteUnchanged(job);
         this.#report(job);
       });
     }

@@ -22,7 +22,10 @@ export function planFollowUp(
     .read(layout, open.all())
     .filter((item) => isOn(item) && !fetcher.settled.has(bundlePath(item)));
   const reviewKinds = layout.kinds.filter(({ isReview }) => isReview);
-  const rechecks = planRechecks(hints, open.all(), watched, reviewKinds, connection.usage().now);
+  // A weekly pass with a pulse is about to look at the approved reviews for far less.
+  const awaitsPass = connection.pulse !== undefined && fetcher.passLog.exists;
+  const polled = watched.filter(({ meta }) => !awaitsPass || meta.watch?.reason !== "approved");
+  const rechecks = planRechecks(hints, open.all(), polled, reviewKinds, connection.usage().now);
   return { watched, rechecks: rechecks.filter(isOn) };
 }
 
@@ -48,16 +51,19 @@ export async function retryGaps(
   }
 }
 
-/** Once an hour, looks for what changes on open reviews without a sign: threads, conflicts and late checks. */
-export async function pulseReviews(context: Context, executor: Executor): Promise<void> {
-  const { connection, open } = context;
-  if (!connection.pulse || !oncePerInterval(context, "pulse", HOUR_MS)) return;
+/** Once an hour, looks for what changes on open reviews without a sign: threads, conflicts and late checks. Says whether it did. */
+export async function pulseReviews(context: Context, executor: Executor): Promise<boolean> {
+  const { connection, open, manifest } = context;
+  if (!connection.pulse || !oncePerInterval(context, "pulse", HOUR_MS)) return false;
   // A weekly pass is about to look at them all.
-  if (executor.fetcher.passLog.exists) return;
+  if (executor.fetcher.passLog.exists) return false;
+  // The first run with a login only starts the hour, so that taking over a mirror refetches nothing at once.
+  if (!manifest.before.visibility) return false;
   const reviews = open
     .all()
     .filter((key) => key.kind.isReview && !executor.fetcher.settled.has(bundlePath(key)));
   await executor.fetch(
     reviews.map((key) => ({ ...jobFor(key, open.listed(key), "always"), skipIfPulse: ["same", "unknown"] })),
   );
+  return true;
 }

@@ -1,7 +1,7 @@
 import { codeOf, MirrorError } from "../errors.js";
 import { field } from "../fields.js";
 import type { Listed, Patch, Stored } from "../forge.js";
-import { missingFiles, type GoneReason, type SyncMeta, type Watch } from "../format/bundle.js";
+import { missingFiles, readMeta, type GoneReason, type SyncMeta, type Watch } from "../format/bundle.js";
 import { bundlePath, META_FILE, STATE_DIRECTORY, type Kind } from "../format/layout.js";
 import { isTransient } from "../parts.js";
 import { isRetryDue, sortParts, type SortedParts } from "../plan/gaps.js";
@@ -62,6 +62,13 @@ export class ItemFetcher {
     if (item) await this.#fetchBundle(item, stored, withGaps);
     this.settled.add(bundlePath(job));
     await this.passLog.add(bundlePath(job));
+  }
+
+  /** The forge's pulse shows no change, which stands in for the weekly fetch and for the daily poll. */
+  async noteUnchanged(key: Job): Promise<void> {
+    const meta = key.kind.isReview ? readMeta(this.#context.store.dir, key) : undefined;
+    if (meta?.watch?.reason === "approved") this.watches.note(key, meta, this.#now);
+    await this.passLog.add(bundlePath(key));
   }
 
   /** Looks for changes that moved no `updated_at`, in a bundle that is otherwise current. */

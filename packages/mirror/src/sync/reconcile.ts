@@ -1,6 +1,6 @@
 import { bundleFile, listBundles } from "../format/bundle.js";
 import { readIntactJson, unlessDamaged } from "../format/json.js";
-import { bundlePath } from "../format/layout.js";
+import { bundlePath, type ItemKey, type Kind } from "../format/layout.js";
 import { planOpenItems, planRepairs } from "../plan/reconciliation.js";
 import { forEachWithPauses, readBundleStates } from "./bundle-states.js";
 import type { Context } from "./context.js";
@@ -20,9 +20,31 @@ export async function beginReconciliation(
   open.load();
 }
 
+/** Of these bundles, those that a listing should have shown and did not. They may be closed or deleted. */
+async function findUnlisted(
+  { connection, forge, store, signal }: Context,
+  keys: readonly ItemKey[],
+): Promise<Set<string>> {
+  const numbers = new Map<Kind, Set<number>>();
+  for (const kind of new Set(keys.map((key) => key.kind))) {
+    const listed = kind.openList ? undefined : await connection.listNumbers?.(kind);
+    if (listed) numbers.set(kind, new Set(listed));
+  }
+  function saysOpen(key: ItemKey): boolean {
+    const main = readIntactJson(bundleFile(store.dir, key, key.kind.files[0]));
+    return unlessDamaged(() => forge.describe(key.kind, main))?.open === true;
+  }
+  const unlisted = new Set<string>();
+  await forEachWithPauses(keys, signal, (key) => {
+    if (key.kind.openList ? saysOpen(key) : numbers.get(key.kind)?.has(key.number) === false)
+      unlisted.add(bundlePath(key));
+  });
+  return unlisted;
+}
+
 /** The weekly pass: every open item, and then whatever else is damaged or unfinished. */
 export async function reconcile(context: Context, executor: Executor, full: boolean): Promise<void> {
-  const { manifest, connection, forge, open, store, signal } = context;
+  const { manifest, connection, forge, open, store } = context;
   const { passLog, disabled } = executor.fetcher;
   await beginReconciliation(context, executor.fetcher);
   const pass = { manifest: manifest.current, done: passLog, disabled };
@@ -43,13 +65,9 @@ export async function reconcile(context: Context, executor: Executor, full: bool
   const others = listBundles(store.dir, forge.normaliser.layout).filter(
     (key) => !planned.has(bundlePath(key)),
   );
-  const saysOpen = new Set<string>();
-  await forEachWithPauses(others, signal, (key) => {
-    const main = readIntactJson(bundleFile(store.dir, key, key.kind.files[0]));
-    if (unlessDamaged(() => forge.describe(key.kind, main))?.open) saysOpen.add(bundlePath(key));
-  });
+  const unlisted = await findUnlisted(context, others);
   const bundles = await readBundleStates(context, others, { deep: true });
-  await executor.fetch(planRepairs({ ...pass, bundles }, saysOpen, (key) => open.listed(key)));
+  await executor.fetch(planRepairs({ ...pass, bundles }, unlisted, (key) => open.listed(key)));
 
   await open.save();
   await scan.discard();

@@ -145,12 +145,15 @@ async function execute(
   let isCaughtUp = false;
   try {
     await executor.fetch(jobs);
-    const { watched, rechecks } = planFollowUp(context, executor, [...delta.hints.values()]);
-    await executor.recheck(rechecks.filter(({ hints }) => hints.length > 0));
+    const planRest = (): ReturnType<typeof planFollowUp> =>
+      planFollowUp(context, executor, [...delta.hints.values()]);
+    const planned = planRest();
+    await executor.recheck(planned.rechecks.filter(({ hints }) => hints.length > 0));
     isCaughtUp = true;
+    // A pulse spares the polls of the reviews that it covers.
+    const { watched, rechecks } = (await pulseReviews(context, executor)) ? planRest() : planned;
     await executor.recheck(rechecks.filter(({ hints }) => hints.length === 0));
     await retryGaps(context, executor, watched);
-    await pulseReviews(context, executor);
     await fetchWeeklyFiles(context, overview);
     return undefined;
   } catch (error) {

@@ -1,22 +1,21 @@
-import { nextLink } from "@x/forge-http";
 import {
   bundlePath,
   codeOf,
   collectPages,
   digest,
   expectRows,
+  field,
+  inPagesThatFit,
   isRecord,
-  type Cache,
+  type CollectionPage,
   type Stored,
 } from "@x/mirror";
-import { inPagesThatFit, linksAhead } from "./pages.js";
-import type { Repository } from "./repository.js";
-import { dropCounters } from "./rows.js";
+import { pagesAfter } from "../pages.js";
+import type { Repository } from "../repository.js";
+import { dropCounters } from "../rows.js";
 
-interface Answer {
+interface Answer extends Partial<Omit<CollectionPage, "rows">> {
   value: unknown;
-  next?: string;
-  ahead?: string[];
   etag?: string;
 }
 
@@ -28,7 +27,7 @@ interface Validator {
   next?: string;
 }
 
-interface Memo {
+interface Saved {
   /** By file, then by URL. */
   validators?: Record<string, Record<string, Validator | undefined> | undefined>;
   /** The answers that a fetch had when the quota ran out. Without them, a huge item might never finish. */
@@ -41,30 +40,31 @@ const UNFINISHED_LASTS_MS = 24 * 3_600_000;
 export class BundleReader {
   /** The server's time before the first of the answers. */
   readonly since: number;
-  readonly #repository: Repository;
-  readonly #stored: Stored;
-  readonly #cache: Cache;
+  /** Whether it goes on from the answers of an earlier run. */
+  readonly resumes: boolean;
+  readonly repository: Repository;
+  readonly stored: Stored;
   /** Only with a token is a 304 free. */
   readonly #conditional: boolean;
   readonly #revision: string | undefined;
-  readonly #memo: Memo;
-  readonly #validators: NonNullable<Memo["validators"]>;
+  readonly #saved: Saved;
+  readonly #validators: NonNullable<Saved["validators"]>;
   readonly #answers: Record<string, Answer | undefined>;
 
   /** `revision` is that of the row which the whole bundle is fetched for. */
-  constructor(repository: Repository, cache: Cache, conditional: boolean, stored: Stored, revision?: string) {
-    this.#repository = repository;
-    this.#stored = stored;
-    this.#cache = cache;
-    this.#conditional = conditional;
+  constructor(repository: Repository, stored: Stored, revision?: string) {
+    this.repository = repository;
+    this.stored = stored;
+    this.#conditional = repository.authenticated;
     this.#revision = revision;
-    const saved = cache.get(bundlePath(stored));
-    this.#memo = isRecord(saved) ? saved : {};
-    this.#validators = { ...this.#memo.validators };
+    const saved = repository.cache.get(bundlePath(stored));
+    this.#saved = isRecord(saved) ? saved : {};
+    this.#validators = { ...this.#saved.validators };
     const now = repository.client.now();
-    const { unfinished } = this.#memo;
+    const { unfinished } = this.#saved;
     const resumes =
       unfinished && unfinished.revision === revision && now - unfinished.since < UNFINISHED_LASTS_MS;
+    this.resumes = resumes === true;
     this.since = resumes ? unfinished.since : now;
     this.#answers = resumes ? unfinished.answers : {};
   }
@@ -73,47 +73,49 @@ export class BundleReader {
   async session<T>(fetch: () => Promise<T>): Promise<T> {
     try {
       const result = await fetch();
-      const memo = this.#conditional ? { validators: this.#validators } : {};
-      if (JSON.stringify(memo) !== JSON.stringify(this.#memo))
-        this.#cache.set(bundlePath(this.#stored), memo);
+      const next = this.#conditional ? { validators: this.#validators } : {};
+      if (JSON.stringify(next) !== JSON.stringify(this.#saved))
+        this.repository.cache.set(bundlePath(this.stored), next);
       return result;
     } catch (error) {
       const worthKeeping = codeOf(error) === "ERR_RATE_LIMITED" && Object.keys(this.#answers).length > 0;
       if (worthKeeping && this.#revision !== undefined) {
         const unfinished = { revision: this.#revision, since: this.since, answers: this.#answers };
-        this.#cache.set(bundlePath(this.#stored), { ...this.#memo, unfinished });
+        this.repository.cache.set(bundlePath(this.stored), { ...this.#saved, unfinished });
       }
       throw error;
     }
   }
 
   async object(file: string, path: string): Promise<unknown> {
-    const { value, etag } = await this.#read(file, path, (data) => data);
+    const { value, etag } = await this.#read(file, path);
     this.#validators[file] = etag ? { [path]: { etag, digest: digest(value, dropCounters) } } : {};
     return value;
   }
 
-  /** `unwrap` finds the rows in a page that is no bare array. */
-  list(file: string, path: string, unwrap = (data: unknown): unknown => data): Promise<unknown[]> {
-    return inPagesThatFit((perPage) => this.#list(file, path, unwrap, perPage));
+  objectAgain(file: string, path: string): Promise<unknown> {
+    Reflect.deleteProperty(this.#answers, path);
+    return this.object(file, path);
   }
 
-  async #list(
-    file: string,
-    path: string,
-    unwrap: (data: unknown) => unknown,
-    perPage: number,
-  ): Promise<unknown[]> {
+  /** `key` is the field that holds the rows, if a page is no bare array. */
+  list(file: string, path: string, key?: string): Promise<unknown[]> {
+    return inPagesThatFit((perPage) => this.#list(file, path, key, perPage));
+  }
+
+  async #list(file: string, path: string, key: string | undefined, perPage: number): Promise<unknown[]> {
     const first = `${path}?per_page=${perPage}`;
     const all = await collectPages(path, async (target = first) => {
-      const { value, next, ahead } = await this.#read(file, target, unwrap);
-      return { rows: expectRows(value, path), next, ahead };
+      const { value, next, ahead, isGuess } = await this.#read(file, target, key);
+      return { rows: expectRows(value, path), next, ahead, isGuess };
     });
     const validators: Record<string, Validator> = {};
     let start = 0;
     for (let target: string | undefined = first; target !== undefined && this.#conditional;) {
-      const { value, next, etag } = this.#answers[target] as Answer;
-      const end = start + (value as unknown[]).length;
+      const answer: Answer | undefined = this.#answers[target];
+      if (!answer) break;
+      const { value, next, etag }: Answer = answer;
+      const end: number = start + (value as unknown[]).length;
       // A last page that is full can answer 304 although a further one exists by now.
       if (etag && (next !== undefined || end - start < perPage)) {
         validators[target] = { etag, digest: digest(value, dropCounters), rows: [start, end], next };
@@ -125,25 +127,22 @@ export class BundleReader {
   }
 
   /** What the stored file holds of an earlier answer, if it still holds exactly that. */
-  #vouched(file: string, target: string): Answer | undefined {
-    const validator = this.#conditional ? this.#memo.validators?.[file]?.[target] : undefined;
+  #unchangedAnswer(file: string, target: string): Answer | undefined {
+    const validator = this.#conditional ? this.#saved.validators?.[file]?.[target] : undefined;
     if (!validator) return undefined;
-    const content = this.#stored.read(file);
+    const content = this.stored.read(file);
     const value = validator.rows && Array.isArray(content) ? content.slice(...validator.rows) : content;
     return digest(value, dropCounters) === validator.digest ? { ...validator, value } : undefined;
   }
 
-  async #read(file: string, target: string, unwrap: (data: unknown) => unknown): Promise<Answer> {
+  async #read(file: string, target: string, key?: string): Promise<Answer> {
     const earlier = this.#answers[target];
     if (earlier) return earlier;
-    const vouched = this.#vouched(file, target);
-    const { data, headers, status } = await this.#repository.getItem(target, vouched?.etag);
-    const fresh = {
-      value: unwrap(data),
-      next: nextLink(headers),
-      ahead: linksAhead(headers),
-      etag: headers.etag,
-    };
-    return (this.#answers[target] = status === 304 && vouched ? vouched : fresh);
+    const kept = this.#unchangedAnswer(file, target);
+    const response = await this.repository.getItem(target, kept?.etag);
+    if (response.status === 304 && kept) return (this.#answers[target] = kept);
+    const value = key === undefined ? response.data : field(response.data, key);
+    const following = Array.isArray(value) && pagesAfter(response, value.length);
+    return (this.#answers[target] = { value, ...following, etag: response.headers.etag });
   }
 }
