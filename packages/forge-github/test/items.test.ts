@@ -112,11 +112,11 @@ it.each([
   await sync();
   const all = project.items();
   project.disable(feature);
-  await sync({ reconcile: true });
+  await sync({ reconcile: "full" });
   expectMirrored(project.openItems(left));
   expect(all.filter((item) => meta(item).gone)).toEqual([]);
   project.enable(feature);
-  await sync({ reconcile: true });
+  await sync({ reconcile: "full" });
   expectMirrored();
 });
 

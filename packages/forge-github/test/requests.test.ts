@@ -9,24 +9,17 @@ const anonymous = { token: undefined };
 const paths = (server) => server.log.requests.map(({ path }) => path.replace("/repos/acme/widgets", ""));
 
 describe("what a run costs", () => {
-  it("spends one request on an issue, and none on a comment list that is empty", async () => {
+  it("spends one request on an issue, and none on a list that is known to be empty", async () => {
     const { sync, project, server } = await setUp(adapter, {});
     project.comment(project.openIssue(), "Hello");
     const pull = project.openReview();
-    const sha = project.push(pull);
+    project.push(pull);
     await sync();
     expect(paths(server).sort()).toEqual(
       [
-        ...[
-          "",
-          "",
-          "/issues",
-          "/issues",
-          "/pulls/comments",
-          "/issues/1/timeline",
-          `/commits/${sha}/check-runs`,
-        ],
-        ...["", "/commits", "/files", "/reviews"].map((suffix) => `/pulls/2${suffix}`),
+        ...["", "", "/issues", "/issues", "/pulls/comments", "/graphql"],
+        ...["/labels", "/milestones", "/releases", "/issues/1/timeline", "/issues/2/timeline"],
+        ...["", "/commits", "/files"].map((suffix) => `/pulls/2${suffix}`),
       ].sort(),
     );
   });
@@ -50,9 +43,13 @@ describe("what a run costs", () => {
     project.comment(project.openItems()[0], "New");
     await sync();
     await sync();
-    for (const afterMs of [MINUTE, HOUR, DAY]) {
+    await sync({ afterMs: MINUTE });
+    expect([server.log.total, server.log.charged]).toEqual([2, 0]);
+    for (const afterMs of [HOUR, DAY]) {
       await sync({ afterMs });
-      expect([server.log.total, server.log.charged]).toEqual([2, 0]);
+      expect([paths(server).filter((path) => path !== "/graphql").length, server.log.charged]).toEqual([
+        2, 0,
+      ]);
     }
   });
 
@@ -101,8 +98,8 @@ describe("ETags", () => {
   it("make an unchanged issue free to reconcile", async () => {
     const { sync, server } = await setUp(adapter);
     await sync();
-    await sync({ reconcile: true });
-    expect(server.log.matching("timeline").map(({ status }) => status)).toEqual([304, 304, 304]);
+    await sync({ reconcile: "full" });
+    expect(server.log.matching("timeline").map(({ status }) => status)).toEqual(Array(5).fill(304));
   });
 
   it("are not trusted for a file that was damaged or edited", async () => {

@@ -14,7 +14,7 @@ export function format(adapter) {
     addSampleContent(project);
     expect(await sync()).toMatchObject({ state: "complete", itemsPending: 0, stopped: null });
     expectMirrored();
-    expect(new Set(server.log.requests.map(({ method }) => method))).toEqual(new Set(["GET"]));
+    expect(server.log.matching(({ method, path }) => method !== "GET" && path !== "/graphql")).toEqual([]);
   });
 
   it("mirrors an empty project", async () => {

@@ -42,7 +42,7 @@ export function losses(adapter) {
     await sync();
     const kept = snapshot(/^(index|open-|[a-z-]+\/)/);
     before(server, moment, () => project.revokeAccess());
-    await expect(sync({ reconcile: true })).rejects.toMatchObject({ code: "ERR_NO_ACCESS" });
+    await expect(sync({ reconcile: "full" })).rejects.toMatchObject({ code: "ERR_NO_ACCESS" });
     expect(snapshot(/^(index|open-|[a-z-]+\/)/)).toEqual(kept);
     expect(manifest()).toMatchObject({ state: "failed", failure: expect.stringContaining("404") });
     project.restoreAccess();

@@ -20,6 +20,7 @@ import { expect, onTestFinished } from "vitest";
  *
  * An adapter has the forge's `layout`; `start(options)`, which starts its test forge; `forge(server, name,
  * options)`, which gives what `@x/mirror` wants; and `essence(json)`, which drops what is no change.
+ * `convergence.ts` tells of further members.
  */
 export async function setUp(adapter, content = { issues: 3, reviews: 2 }, serverOptions = {}) {
   const clock = new ForgeClock().freeze("2026-03-02T09:00:00Z");
@@ -49,10 +50,12 @@ export async function setUp(adapter, content = { issues: 3, reviews: 2 }, server
   const bundle = (item) =>
     Object.fromEntries(kindOf(item).files.map((file) => [file, read(`${item.dir}/${file}`)]));
 
-  function expectBundle(item) {
+  function expectFiles(item, essence) {
     const expected = project.expectedBundle(item.kind, item.number);
-    expect(adapter.essence(bundle(item)), item.dir).toEqual(adapter.essence(expected));
+    expect(essence(bundle(item)), item.dir).toEqual(essence(expected));
   }
+
+  const expectBundle = (item) => expectFiles(item, adapter.essence);
 
   function expectIndex() {
     const open = [...project.openItems("issue"), ...project.openItems("review")];
@@ -62,7 +65,7 @@ export async function setUp(adapter, content = { issues: 3, reviews: 2 }, server
   }
 
   /** The mirror is complete, and its index, open lists and these items' bundles equal the forge's. */
-  function expectMirrored(items = project.openItems()) {
+  function expectMirrored(items = project.openItems(), essence = adapter.essence) {
     expect(checkMirror(dir, [adapter.layout], { deep: true })).toMatchObject({
       state: "complete",
       problems: [],
@@ -72,7 +75,7 @@ export async function setUp(adapter, content = { issues: 3, reviews: 2 }, server
       const rows = project.openItems(kind).map(({ number }) => project.expectedRow(kind, number));
       expect(adapter.essence(read(kindOf({ kind }).openList))).toEqual(adapter.essence(rows));
     }
-    items.forEach(expectBundle);
+    for (const item of items) expectFiles(item, essence);
   }
 
   const paths = () => readdirSync(dir, { recursive: true }).sort();

@@ -31,7 +31,7 @@ export async function fetchBundle(
   stored: Stored,
   retry: boolean,
 ): Promise<Fetched> {
-  const reader = new BundleReader(repository, stored, item.revision);
+  const reader = new BundleReader(repository, stored, `${item.updatedAt} ${item.revision}`);
   const ofPull = item.kind === PULL ? await pulses?.ofPull(item, stored) : undefined;
   const pulse = ofPull ?? pulses?.ofIssue(item);
   const fetched = await reader.session(() =>

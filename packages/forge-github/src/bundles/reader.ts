@@ -51,7 +51,7 @@ export class BundleReader {
   readonly #validators: NonNullable<Saved["validators"]>;
   readonly #answers: Record<string, Answer | undefined>;
 
-  /** `revision` is that of the row which the whole bundle is fetched for. */
+  /** `revision` tells apart the rows that a whole bundle is fetched for. */
   constructor(repository: Repository, stored: Stored, revision?: string) {
     this.repository = repository;
     this.stored = stored;

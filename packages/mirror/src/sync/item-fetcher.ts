@@ -133,6 +133,8 @@ export class ItemFetcher {
   /** Sorts a forge's answers, and makes sure that a failure is the part's own and not an outage of the server. */
   async #accept(stored: Stored, patch: Patch): Promise<SortedParts> {
     const parts = sortParts(stored, patch, this.#now);
+    // A part that was interrupted is no gap.
+    if (parts.failures.size > 0) this.#context.signal.throwIfAborted();
     if ([...parts.failures.values()].some(isTransient)) await this.#context.identity.verifyAgain();
     for (const [file, { reason, lacks_permission: isGeneral }] of Object.entries(parts.marks.gaps ?? {})) {
       if (stored.meta?.incomplete?.[file] === "unavailable") continue;
