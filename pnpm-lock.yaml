@@ -76,6 +76,9 @@ importers:
       '@x/publish':
         specifier: workspace:*
         version: link:../../packages/publish
+      '@x/reader':
+        specifier: workspace:*
+        version: link:../../packages/reader
       '@x/runner':
         specifier: workspace:*
         version: link:../../packages/runner
@@ -286,6 +289,49 @@ importers:
         specifier: ^0.28.2
         version: 0.28.2
 
+  packages/reader:
+    dependencies:
+      '@x/briefing':
+        specifier: workspace:^
+        version: link:../briefing
+      '@x/mirror':
+        specifier: workspace:^
+        version: link:../mirror
+      gemoji:
+        specifier: ^8.1.0
+        version: 8.1.0
+      highlight.js:
+        specifier: ^11.11.1
+        version: 11.13.0
+      markdown-it:
+        specifier: ^15.2.2
+        version: 15.2.2
+    devDependencies:
+      '@x/forge-github':
+        specifier: workspace:*
+        version: link:../forge-github
+      '@x/forge-gitlab':
+        specifier: workspace:*
+        version: link:../forge-gitlab
+      '@x/forge-http':
+        specifier: workspace:*
+        version: link:../forge-http
+      '@x/test-forge':
+        specifier: workspace:*
+        version: link:../../tooling/test-forge
+      axe-core:
+        specifier: ^4.11.0
+        version: 4.14.1
+      parse5:
+        specifier: ^8.0.0
+        version: 8.1.1
+      playwright-core:
+        specifier: ^1.66.1
+        version: 1.66.1
+      yaml:
+        specifier: ^2.8.0
+        version: 2.9.1
+
   packages/runner:
     dependencies:
       '@x/backoff':
@@ -355,6 +401,9 @@ importers:
       '@x/test-forge':
         specifier: workspace:*
         version: link:../test-forge
+      markdown-it:
+        specifier: ^15.2.2
+        version: 15.2.2
       p-retry:
         specifier: ^7.1.1
         version: 7.1.1
@@ -367,6 +416,9 @@ importers:
       '@x/cli':
         specifier: workspace:*
         version: link:../../apps/cli
+      '@x/mirror':
+        specifier: workspace:*
+        version: link:../../packages/mirror
       '@x/test-forge':
         specifier: workspace:*
         version: link:../test-forge
@@ -1438,6 +1490,10 @@ packages:
     resolution: {integrity: sha512-Izi8RQcffqCeNVgFigKli1ssklIbpHnCYc6AknXGYoB6grJqyeby7jv12JUQgmTAnIDnbck1uxksT4dzN3PWBA==}
     engines: {node: '>=12'}
 
+  axe-core@4.14.1:
+    resolution: {integrity: sha512-FHfa+lmNjQZfJz1q8wKqIDwC6DExcHt/pkjNQb09a3NPjCKg2rhu5qb2S4r76ASyFNNtuFooJpZe37OgudVGtQ==}
+    engines: {node: '>=4'}
+
   balanced-match@4.0.4:
     resolution: {integrity: sha512-BLrgEcRTwX2o6gGxGOCNyMvGSp35YofuYzw9h1IMTRmKqttAZZVU67bdb9Pr2vUHA8+j3i2tJfjO6C6+4myGTA==}
     engines: {node: 18 || 20 || >=22}
@@ -1558,6 +1614,10 @@ packages:
 
   entities@8.1.0:
     resolution: {integrity: sha512-kxL7msIffSuh9aaFAMD7rxAIuTRMAHMeBtgHW2yUdWw732ZNh4MehkF2gdjvtdmikkaIP9bFDDJOPlsvm7avrA==}
+    engines: {node: '>=20.19.0'}
+
+  entities@9.0.1:
+    resolution: {integrity: sha512-YJs5PJ5WPR5MgMFhLzlhcNsLsL/x9jb3XX57cT6K8CrqsONOJO5kRF54EFpTf8lyPu4xco6xXstrxJscfMa+Ew==}
     engines: {node: '>=20.19.0'}
 
   environment@1.1.0:
@@ -1719,6 +1779,9 @@ packages:
     engines: {node: ^8.16.0 || ^10.6.0 || >=11.0.0}
     os: [darwin]
 
+  gemoji@8.1.0:
+    resolution: {integrity: sha512-HA4Gx59dw2+tn+UAa7XEV4ufUKI4fH1KgcbenVA9YKSj1QJTT0xh5Mwv5HMFNN3l2OtUe3ZIfuRwSyZS5pLIWw==}
+
   get-caller-file@2.0.5:
     resolution: {integrity: sha512-DyFP3BM/3YHTQOCUL/w0OZHR0lpKeGrxotcHWcqNEdnltqFwXVfhEBQ94eIo34AfQpo0rGki4cyIiftY06h2Fg==}
     engines: {node: 6.* || 8.* || >= 10.*}
@@ -1768,6 +1831,10 @@ packages:
 
   highlight.js@10.7.3:
     resolution: {integrity: sha512-tzcUFauisWKNHaRkN4Wjl/ZA07gENAjFl3J/c480dprkGTg5EQstgaNFqBfUqCq54kZRIEcreTsAgF/m2quD7A==}
+
+  highlight.js@11.13.0:
+    resolution: {integrity: sha512-eyn4tCkC3kKevzvqd8cCxa2q32BRvWj9unB3+4X+2O1JYYuet+bOcKi5eSmnj/T4efffovvinVoYZa0qO/PgQw==}
+    engines: {node: '>=20.0.0'}
 
   https-proxy-agent@7.0.7:
     resolution: {integrity: sha512-4dSsCwudKOIIbrSiIobseg/r+lweE7/fM6i7pfyi3XfWfESIDDy2J2hPD8WkrYpQdMSUVXoneLItp6yU0+9pLQ==}
@@ -2119,6 +2186,9 @@ packages:
 
   parse5@6.0.1:
     resolution: {integrity: sha512-Ofn/CTFzRGTTxwpNEs9PP93gXShHcTq255nzRYSKe8AkVpZY7e1fpmTfOyoIvjP5HG7Z2ZM7VS9PPhQGW2pOpw==}
+
+  parse5@8.1.1:
+    resolution: {integrity: sha512-EcR/6WDcU7b2N3vQSxKALCk9lXGtUMQxXio008OEMBE0kavu/7JLfBEeFPzi43nMqVDSbEn3QCK+BMCc9zO//w==}
 
   path-exists@4.0.0:
     resolution: {integrity: sha512-ak9Qy5Q7jYb2Wwcey5Fpvg2KoAc/ZIhLSLOSBmRmygPsGwkVVt0fZa0qrtMz+m6tJTAHfZQ8FnmB4MG4LWy7/w==}
@@ -3538,6 +3608,8 @@ snapshots:
 
   assertion-error@2.0.1: {}
 
+  axe-core@4.14.1: {}
+
   balanced-match@4.0.4: {}
 
   better-path-resolve@1.0.0:
@@ -3640,6 +3712,8 @@ snapshots:
       strip-ansi: 6.0.1
 
   entities@8.1.0: {}
+
+  entities@9.0.1: {}
 
   environment@1.1.0: {}
 
@@ -3836,6 +3910,8 @@ snapshots:
   fsevents@2.3.3:
     optional: true
 
+  gemoji@8.1.0: {}
+
   get-caller-file@2.0.5: {}
 
   get-tsconfig@4.14.7:
@@ -3879,6 +3955,8 @@ snapshots:
   heap@0.2.7: {}
 
   highlight.js@10.7.3: {}
+
+  highlight.js@11.13.0: {}
 
   https-proxy-agent@7.0.7:
     dependencies:
@@ -4230,6 +4308,10 @@ snapshots:
   parse5@5.1.1: {}
 
   parse5@6.0.1: {}
+
+  parse5@8.1.1:
+    dependencies:
+      entities: 9.0.1
 
   path-exists@4.0.0: {}
 

@@ -2,6 +2,21 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { defineConfig } from "rolldown";
 
+/** The reader's styles and scripts are files, which go beside the bundle. */
+const readerAssets = {
+  name: "reader-assets",
+  transform: {
+    filter: { id: /reader\/src\/assets\.ts$/ },
+    handler(code, id) {
+      const dir = join(id, "../../assets");
+      for (const name of readdirSync(dir)) {
+        this.emitFile({ type: "asset", fileName: `assets/${name}`, source: readFileSync(join(dir, name)) });
+      }
+      return code.replace("../assets/", "./assets/");
+    },
+  },
+};
+
 function notice(dir) {
   const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
   const files = readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
@@ -25,7 +40,7 @@ export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [licenceNotices],
+  plugins: [readerAssets, licenceNotices],
   // As CommonJS, every command starts 10 to 20 ms sooner than as ES modules.
   output: {
     dir: "dist",

@@ -3,6 +3,7 @@ import manifest from "../package.json" with { type: "json" };
 import { missingHostError } from "./correction.js";
 import { declareBriefCommands } from "./declare/brief.js";
 import { declareForgeCommand } from "./declare/forge.js";
+import { declareReaderCommands } from "./declare/reader.js";
 import { declareReadingCommands } from "./declare/reading.js";
 import { declareRunnerCommands } from "./declare/runner.js";
 import { declareStatusCommand } from "./declare/status.js";
@@ -26,6 +27,7 @@ for (const forge of FORGES) declareForgeCommand(program, forge);
 declareStatusCommand(program);
 declareBriefCommands(program);
 declareReadingCommands(program);
+declareReaderCommands(program);
 declareRunnerCommands(program);
 
 program.parseAsync().catch((error: unknown) => {

@@ -3,6 +3,8 @@ export { listSnoozed, snooze, unsnooze, type Snoozed, type SnoozeOptions } from 
 export type { Quote } from "./activity/quotes.js";
 export { outlineOf, type Line, type Outline, type Part } from "./render/outline.js";
 export { parseSince, parseUntil } from "./when.js";
+export { mentionsIn } from "./activity/prose.js";
+export { newSince } from "./brief/new-steps.js";
 export { fitChars, fitScreen, type Render, type Rendered } from "./brief/trim.js";
 export type { Briefing, BriefItem, BriefSource, Section } from "./brief/types.js";
 export { removeOrphanCaches, type CacheOptions, type Progress } from "./cache/directory.js";
@@ -22,7 +24,7 @@ export { describeSource } from "./render/sources.js";
 export type { TerminalOptions } from "./render/terminal.js";
 export type { Listing } from "./source/listing.js";
 export { followMirror, openMirror, referenceOf, type Mirror, type People } from "./source/mirror.js";
-export type { SourceStatus } from "./source/status.js";
+export { statusOf, type SourceStatus } from "./source/status.js";
 export { findItem, keysFor, locate } from "./reference.js";
 export { describeStep, MERGE_WORDS } from "./render/blocks.js";
 export { conversationMarkdown, diffMarkdown } from "./render/conversation-markdown.js";

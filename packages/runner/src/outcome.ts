@@ -19,6 +19,7 @@ const OUTCOME_BY_CODE: Record<string, Outcome | undefined> = {
   ERR_NO_CONFIG: "refused",
   ERR_BAD_CONFIG: "refused",
   ERR_NOT_PUBLIC: "refused",
+  ERR_PORT_UNAVAILABLE: "refused",
   ERR_MIRROR_LOCKED: "locked",
   ERR_RATE_LIMITED: "partial",
   ERR_INTERRUPTED: "partial",

@@ -5,6 +5,7 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { shellWord } from "@x/mirror/read";
 import {
   addSampleContent,
   ForgeClock,
@@ -81,6 +82,9 @@ try {
 
   console.log(`\n# The rest needs no network. The mirrors stay in ${root}.`);
   await show("forge-sync", "brief", widgetsDir, toolsDir, "--me", github.login, "--all");
+
+  const serve = ["node", BIN, "serve", widgetsDir, toolsDir, "--me", github.login, "--open"];
+  console.log(`\n# To read them in your browser, run:\n${serve.map(shellWord).join(" ")}`);
 } finally {
   await Promise.all([github.close(), gitlab.close()]);
 }

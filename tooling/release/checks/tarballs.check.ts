@@ -37,12 +37,13 @@ describe.each(published.map(({ name }) => name))("%s", (name) => {
 
 it.each(libraries)(
   "$name holds the build of each source file, and nothing stray",
-  async ({ name, path, exports }) => {
+  async ({ name, path, exports, files }) => {
     const dir = await unpack(name);
     const built = filesIn(join(ROOT, path, "src")).flatMap((file) =>
       [".js", ".d.ts"].map((extension) => join("dist", file.replace(/\.ts$/, extension))),
     );
-    expect(filesIn(dir)).toEqual([...ESSENTIALS, ...built].sort());
+    const assets = files.includes("assets") ? filesIn(join(ROOT, path, "assets")) : [];
+    expect(filesIn(dir)).toEqual([...ESSENTIALS, ...built, ...assets.map((file) => `assets/${file}`)].sort());
     const entries = Object.entries(exports).map(([entry, targets]) => [entry, targets.default]);
     expect(readJson(dir, "package.json").exports).toEqual(Object.fromEntries(entries));
   },
@@ -50,7 +51,12 @@ it.each(libraries)(
 
 it("@x/cli holds its bundle and the licences of what is in it, and depends on nothing", async () => {
   const dir = await unpack("@x/cli");
-  const assets = ["bin/forge-sync.js", "bin/package.json", "dist/THIRD-PARTY-NOTICES.txt"];
+  const assets = [
+    "bin/forge-sync.js",
+    "bin/package.json",
+    "dist/THIRD-PARTY-NOTICES.txt",
+    ...filesIn(join(ROOT, "packages/reader/assets")).map((file) => `dist/assets/${file}`),
+  ];
   const besideChunks = filesIn(dir).filter((file) => !/^dist\/[^/]+\.cjs$/.test(file));
   expect(besideChunks).toEqual([...ESSENTIALS, ...assets].sort());
   expect(Object.keys(readJson(dir, "package.json")).filter((key) => /dependencies/i.test(key))).toEqual([]);

@@ -82,13 +82,12 @@ export function patchLines({
     const type = oldStart === undefined ? (TYPES[line.charAt(0)] ?? "context") : "hunk";
     if (type === "hunk") Object.assign(next, { old: Number(oldStart), new: Number(newStart) });
     if (type === "hunk" || type === "note") return { type, text: line, old: null, new: null, threads: [] };
-    const numbers = {
-      old: type === "added" ? null : next.old++,
-      new: type === "removed" ? null : next.new++,
-    };
-    const here = Object.entries(numbers).flatMap(
-      ([side, number]) => byLine.get(`${side} ${number ?? "-"}`) ?? [],
-    );
-    return { type, text: line.slice(1), ...numbers, threads: here };
+    const old = type === "added" ? null : next.old++;
+    const now = type === "removed" ? null : next.new++;
+    const here =
+      byLine.size > 0
+        ? [`old ${old ?? "-"}`, `new ${now ?? "-"}`].flatMap((key) => byLine.get(key) ?? [])
+        : [];
+    return { type, text: line.slice(1), old, new: now, threads: here };
   });
 }

@@ -1,0 +1,22 @@
+import { readFileSync } from "node:fs";
+
+const STYLES = ["base", "page", "lists", "item", "markdown", "diff"];
+
+export interface Asset {
+  type: string;
+  text: string;
+}
+
+/** A bundler must copy these files, and mend this path. */
+export function readAsset(name: string): string {
+  return readFileSync(new URL(`../assets/${name}`, import.meta.url), "utf8");
+}
+
+/** What every page loads, by its path from the site's root. */
+export function sharedAssets(): Map<string, Asset> {
+  return new Map([
+    ["assets/style.css", { type: "text/css", text: STYLES.map((name) => readAsset(`${name}.css`)).join("") }],
+    ["assets/page.js", { type: "text/javascript", text: readAsset("page.js") }],
+    ["assets/icon.svg", { type: "image/svg+xml", text: readAsset("icon.svg") }],
+  ]);
+}

@@ -1,0 +1,21 @@
+import { conversationMarkdown, type Conversation } from "@x/briefing";
+import { printableJson } from "@x/mirror/read";
+import { sanitise } from "../markdown/sanitise.js";
+
+const FIELDS = [
+  ...["title", "source", "kind", "number", "state", "draft", "author", "labels", "assignees", "milestone"],
+  ...["created_at", "updated_at", "closed_at", "url"],
+] as (keyof Conversation)[];
+
+/** JSON is YAML too, and stays on its line. A viewer that knows no front matter must find no markup in it. */
+function yamlValue(value: unknown): string {
+  return printableJson(value ?? null, 0).replace(
+    /<|!(?=\[)|[\ufffe\uffff]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+export function markdownFile(item: Conversation): string {
+  const frontMatter = FIELDS.map((field) => `${field}: ${yamlValue(item[field])}\n`).join("");
+  return `---\n${frontMatter}---\n\n${sanitise(conversationMarkdown(item))}`;
+}

@@ -1,0 +1,46 @@
+// Pages are built only with `markup`, which escapes every value, so that strangers' text stays text.
+
+/** Text that is HTML already. */
+export class Html {
+  readonly source: string;
+
+  constructor(source: string) {
+    this.source = source;
+  }
+}
+
+/** What may stand in a template. `false`, null and undefined give nothing, which suits `a && b`. */
+export type Content = Html | string | number | false | null | undefined | readonly Content[];
+
+const SPECIAL = /[&<>"]/g;
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+
+/** Safe between tags, and in an attribute that has double quotes. */
+export function escape(text: string): string {
+  return text.replace(SPECIAL, (character) => ENTITIES[character] ?? "");
+}
+
+function sourceOf(content: Content): string {
+  if (typeof content === "string") return escape(content);
+  if (content instanceof Html) return content.source;
+  if (typeof content === "number") return String(content);
+  let source = "";
+  if (content) for (const each of content) source += sourceOf(each);
+  return source;
+}
+
+const unindented = new WeakMap<TemplateStringsArray, string[]>();
+
+/** It is not named `html`, because Prettier would then add white space to the templates. */
+export function markup(template: TemplateStringsArray, ...values: Content[]): Html {
+  let parts = unindented.get(template);
+  if (!parts) unindented.set(template, (parts = template.map((part) => part.replace(/\n\s*/g, "\n"))));
+  let source = parts[0] ?? "";
+  for (let at = 0; at < values.length; at++) source += sourceOf(values[at]) + (parts[at + 1] ?? "");
+  return new Html(source);
+}
+
+/** Puts `separator` between those parts that are there. */
+export function joined(parts: readonly Content[], separator: string): Content {
+  return parts.filter(Boolean).map((part, at) => [at > 0 && separator, part]);
+}

@@ -1,0 +1,52 @@
+import { nameToEmoji } from "gemoji";
+import { escape } from "../html.js";
+
+export interface Target {
+  href: string;
+  /** Set for an attachment that the mirror holds. */
+  saved?: { as: "image" | "video" | "download"; name: string };
+  /** A short name for the address, such as "#12". */
+  label?: string;
+}
+
+/** Where the links of one item's texts lead. Undefined leaves the words as plain text. */
+export interface Links {
+  address(url: string): Target | undefined;
+  /** Takes "#12", "!12" or "owner/name#12". */
+  reference(text: string): string | undefined;
+  person(login: string): string;
+}
+
+export function linkStart({ href, saved }: Target): string {
+  const download = saved?.as === "download" ? ` download="${escape(saved.name)}"` : "";
+  return `<a href="${escape(href)}"${download}>`;
+}
+
+/** An image that is not saved becomes a link: to load it would tell its host who reads what, and when. */
+export function media(target: Target | undefined, alt: string, isInLink: boolean): string {
+  const src = escape(target?.href ?? "");
+  if (target?.saved?.as === "image")
+    return `<img src="${src}" alt="${escape(alt || "Attached image")}" loading="lazy">`;
+  if (target?.saved?.as === "video") return `<video src="${src}" controls preload="metadata"></video>`;
+  const name = target?.saved ? `Download ${alt || target.saved.name}` : `Image${alt && `: ${alt}`}`;
+  const label = `<span class="unloaded">${escape(name)}</span>`;
+  return target && !isInLink ? `${linkStart(target)}${label}</a>` : label;
+}
+
+const REFERENCE = String.raw`(?:[\w.-]{1,100}(?:/[\w.-]{1,100}){1,5})?[#!][1-9]\d{0,14}\b`;
+const MENTION = String.raw`@[a-z\d](?:[\w.-]{0,100}[a-z\d])?(?![\w@/])`;
+const EMOJI = String.raw`:[\w+-]{1,50}:`;
+const SHORTHAND = new RegExp(String.raw`(?<![\w&/@.-])(?:${REFERENCE}|${MENTION}|${EMOJI})`, "gi");
+
+/** Links "#12" and "@name", and draws ":tada:", in text that is escaped already. */
+export function expandShorthand(html: string, links: Links): string {
+  if (!/[#!]\d|[@:][\w+-]/.test(html)) return html;
+  return html.replace(SHORTHAND, (word) => {
+    if (word.startsWith(":")) {
+      const name = word.slice(1, -1);
+      return Object.hasOwn(nameToEmoji, name) ? (nameToEmoji[name] ?? word) : word;
+    }
+    const href = word.startsWith("@") ? links.person(word.slice(1)) : links.reference(word);
+    return href === undefined ? word : `${linkStart({ href })}${word}</a>`;
+  });
+}

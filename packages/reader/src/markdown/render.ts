@@ -1,0 +1,163 @@
+// markdown-it only parses. Every tag is written here, so this file shows all that a text can put on a page.
+import type { Token } from "markdown-it";
+import { escape, Html } from "../html.js";
+import { codeBlock, escapeCode, HIGHLIGHT_CHARS } from "./code.js";
+import { expandShorthand, linkStart, media, type Links } from "./links.js";
+import { Nesting } from "./nesting.js";
+import { parseMarkdown } from "./parser.js";
+import { attributeOf, IGNORED_TAGS, PAIRED_TAGS, SINGLE_TAGS, splitTags, type Tag } from "./raw-html.js";
+
+/** A longer text is shown as it was typed. */
+const MARKDOWN_CHARS = 1_000_000;
+
+const TASK = /^\[([ xX])\]\s/;
+const ALERT = /^\[!(note|tip|important|warning|caution)\]$/i;
+
+/** The page's own headings take the first two levels. */
+function elementFor(tag: string): string {
+  return /^h\d$/.test(tag) ? `h${Math.min(6, Number(tag[1]) + 2)}` : tag;
+}
+
+function attribute(token: Token, name: string): string {
+  return String(token.attrGet(name) ?? "");
+}
+
+class Renderer {
+  readonly #links: Links;
+  readonly #nesting = new Nesting();
+  #highlightChars = HIGHLIGHT_CHARS;
+
+  constructor(links: Links) {
+    this.#links = links;
+  }
+
+  document(tokens: Token[]): string {
+    return this.#tokens(tokens) + this.#nesting.closeAll();
+  }
+
+  #tokens(tokens: Token[]): string {
+    let html = "";
+    for (const [at, token] of tokens.entries()) {
+      if (token.nesting === 1) html += this.#open(token, tokens, at);
+      else html += token.nesting === -1 ? this.#nesting.close() : this.#leaf(token);
+    }
+    return html;
+  }
+
+  #open(token: Token, tokens: Token[], at: number): string {
+    if (token.hidden) return this.#nesting.open(token.tag, "", "");
+    if (token.tag === "a") return this.#link(token, tokens[at + 1]);
+    const name = elementFor(token.tag);
+    // The marks of a task and of an alert are the first words of the first paragraph.
+    const words = tokens[at + 1]?.type === "paragraph_open" ? (tokens[at + 2]?.children ?? []) : [];
+    return this.#nesting.open(name, startTag(name, token, words), `</${name}>`);
+  }
+
+  #link(token: Token, label: Token | undefined): string {
+    const target = this.#links.address(attribute(token, "href"));
+    if (!target) return this.#nesting.open("a", "", "");
+    if (token.info === "auto" && label) {
+      // A video is attached by putting its bare address in the text.
+      const isMedia = target.saved !== undefined && target.saved.as !== "download";
+      label.content = isMedia ? "" : (target.label ?? label.content);
+      if (isMedia) return this.#nesting.open("a", media(target, "", false), "");
+    }
+    return this.#nesting.open("a", linkStart(target), "</a>");
+  }
+
+  #leaf(token: Token): string {
+    switch (token.type) {
+      case "inline":
+        return this.#tokens(token.children ?? []);
+      case "softbreak":
+      case "hardbreak":
+        return "<br>\n";
+      case "hr":
+        return "<hr>";
+      case "code_inline":
+        return `<code>${escapeCode(token.content)}</code>`;
+      case "code_block":
+      case "fence":
+        return this.#code(token.content, token.info.trim().split(/\s/, 1).join());
+      case "image":
+        return this.#media(attribute(token, "src"), token.content);
+      case "html_block":
+      case "html_inline":
+        return Array.from(splitTags(token.content), (part) =>
+          // In HTML, "&lt;" is already how the author writes "<".
+          typeof part === "string" ? this.#text(escape(part).replaceAll("&amp;", "&")) : this.#tag(part),
+        ).join("");
+      default:
+        return this.#text(escape(token.content));
+    }
+  }
+
+  #text(html: string): string {
+    const nesting = this.#nesting;
+    const isLiteral = nesting.isInside("a") || nesting.isInside("code") || nesting.isInside("pre");
+    return isLiteral ? html : expandShorthand(html, this.#links);
+  }
+
+  #code(code: string, language: string): string {
+    const highlight = language !== "" && code.length <= this.#highlightChars;
+    if (highlight) this.#highlightChars -= code.length;
+    return codeBlock(code, language, highlight);
+  }
+
+  #media(url: string | undefined, alt: string): string {
+    return media(url ? this.#links.address(url) : undefined, alt, this.#nesting.isInside("a"));
+  }
+
+  #tag(tag: Tag): string {
+    const { name, isEnd } = tag;
+    if (IGNORED_TAGS.has(name)) return "";
+    if (SINGLE_TAGS.has(name)) return `<${name}>`;
+    if (name === "img" || name === "video")
+      return isEnd ? "" : this.#media(attributeOf(tag, "src"), attributeOf(tag, "alt") ?? "");
+    if (name !== "a" && !PAIRED_TAGS.has(name)) return escape(tag.source);
+    const element = elementFor(name);
+    if (isEnd) return this.#nesting.closeRaw(element);
+    if (name === "a") {
+      const href = attributeOf(tag, "href");
+      const target = href ? this.#links.address(href) : undefined;
+      return target ? this.#nesting.openRaw("a", linkStart(target), "</a>") : "";
+    }
+    const isUnfolded = name === "details" && /\sopen\b/i.test(tag.source);
+    return this.#nesting.openRaw(
+      element,
+      isUnfolded ? "<details open>" : plainStart(element),
+      `</${element}>`,
+    );
+  }
+}
+
+/** What scrolls sideways must be reachable by keyboard. */
+function plainStart(name: string): string {
+  return name === "table" || name === "pre" ? `<${name} tabindex="0">` : `<${name}>`;
+}
+
+/** Takes the mark of a task or an alert out of `words`, since the tag stands for it. */
+function startTag(name: string, token: Token, words: Token[]): string {
+  const first = words[0]?.type === "text" ? words[0] : undefined;
+  const task = name === "li" && first && TASK.exec(first.content);
+  if (task) {
+    first.content = first.content.slice(task[0].length);
+    const state = task[1] === " " ? 'aria-label="To do"' : 'checked aria-label="Done"';
+    return `<li class="task"><input type="checkbox" disabled ${state}> `;
+  }
+  const alert = name === "blockquote" && first && ALERT.exec(first.content)?.[1]?.toLowerCase();
+  if (alert) {
+    words.splice(0, 2);
+    return `<blockquote class="alert ${alert}"><strong>${alert}</strong>`;
+  }
+  if (!token.attrs) return plainStart(name);
+  if (name === "ol") return `<ol start="${Number(attribute(token, "start"))}">`;
+  // The page's policy forbids style attributes, which is how the parser aligns a table's cells.
+  return `<${name} class="${/center|right/.exec(attribute(token, "style"))?.[0] ?? "left"}">`;
+}
+
+/** Renders a stranger's Markdown. The result loads nothing from another host, and runs nothing. */
+export function renderMarkdown(text: string, links: Links): Html {
+  if (text.length > MARKDOWN_CHARS) return new Html(codeBlock(text, "", false));
+  return new Html(new Renderer(links).document(parseMarkdown(text)));
+}

@@ -1,0 +1,64 @@
+import { existsSync } from "node:fs";
+import { keysFor, referenceOf, type Listing } from "@x/briefing";
+import { bundleFile, type ItemKey } from "@x/mirror/read";
+import type { Links, Target } from "../markdown/links.js";
+import { facetUrl, itemUrl, type Project, type Site } from "../site.js";
+
+const SCHEMES = ["https:", "http:", "mailto:"];
+
+function mirroredKey({ mirror }: Project, reference: string): ItemKey | undefined {
+  return keysFor(mirror, reference).find((key) => existsSync(bundleFile(mirror.dir, key, key.kind.files[0])));
+}
+
+function parseUrl(url: string, base?: string): URL | undefined {
+  return URL.canParse(url, base) ? new URL(url, base) : undefined;
+}
+
+/** Keeps the reader within the mirrors where they hold what a link means, since the forge may be gone. */
+export function linksOf(site: Site, project: Project, item: Listing): Links {
+  const base = item.url ?? undefined;
+
+  function saved(link: string): Target | undefined {
+    const file = project.attachments.forLink(link);
+    if (!file) return undefined;
+    site.onAttachment?.(file);
+    return { href: `${site.root}${project.slug}/attachments/${file.id}`, saved: file };
+  }
+
+  /** An address of the item's own forge gets the short name that it has there. */
+  function onForge(url: URL): Target | undefined {
+    if (!base?.startsWith(`${url.origin}/`)) return undefined;
+    const sha = /\/commits?\/([\da-f]{7})[\da-f]{33}$/.exec(url.pathname)?.[1];
+    if (sha) return { href: url.href, label: sha };
+    const [named] = /\/\d+\/?$/.test(url.pathname) ? keysFor(project.mirror, url.href) : [];
+    if (!named) return undefined;
+    const key = mirroredKey(project, url.href);
+    const name = referenceOf(project.mirror, { kind: named.kind.name, number: named.number });
+    return {
+      href: key ? itemUrl(site, project, key) + url.hash : url.href,
+      label: `${name}${url.hash && " (comment)"}`,
+    };
+  }
+
+  function reference(text: string): string | undefined {
+    for (const each of text.includes("/") ? site.projects : [project]) {
+      const key = mirroredKey(each, text);
+      if (key) return itemUrl(site, each, key);
+    }
+    const keys = keysFor(project.mirror, text);
+    // The served page of an item that is not mirrored says so. An export can only point to the forge.
+    if (site.form === "served") return keys[0] && itemUrl(site, project, keys[0]);
+    const sibling = keys.find(({ kind }) => kind.name === item.kind);
+    return sibling && base?.replace(/\d+$/, String(sibling.number));
+  }
+
+  return {
+    reference,
+    person: (login) => facetUrl(site, project, "involves", login),
+    address(link) {
+      const url = parseUrl(link, base);
+      const isAllowed = url !== undefined && SCHEMES.includes(url.protocol);
+      return saved(link) ?? (isAllowed ? (onForge(url) ?? { href: url.href }) : undefined);
+    },
+  };
+}

@@ -1,0 +1,70 @@
+import { groupSteps, plural, type Conversation, type Step } from "@x/briefing";
+import { markup, type Content, type Html } from "../html.js";
+import { facetUrl, itemUrl, keyOf, type Project, type Site, type Tab } from "../site.js";
+import { filesHtml } from "./files.js";
+import { linksOf } from "./item-links.js";
+import { line, NOBODY, notices, statePill, tabs, time, titleHtml, titleOf } from "./parts.js";
+import type { Page } from "./shell.js";
+import { sidebar } from "./sidebar.js";
+import { StepRenderer } from "./steps.js";
+
+function byline(site: Site, project: Project, item: Conversation): Html {
+  const { author, review } = item;
+  const who = author
+    ? markup`<a class="who" href="${facetUrl(site, project, "author", author)}">${line(author)}</a>`
+    : NOBODY;
+  const branches =
+    review?.head_branch &&
+    review.base_branch &&
+    markup` · <code>${line(review.head_branch)}</code> into <code>${line(review.base_branch)}</code>`;
+  const merge =
+    review &&
+    item.state === "merged" &&
+    markup` · merged ${review.merged_by && markup`by <b class="who">${line(review.merged_by)}</b> `}${time(review.merged_at ?? item.closed_at, "day")}`;
+  return markup`<p class="byline">${statePill(item)} ${who} opened this ${keyOf(project, item).kind.noun} ${time(item.created_at, "day")}${merge}${branches}</p>`;
+}
+
+function newsNotice(news: readonly Step[]): Content {
+  const comments = news.filter(
+    ({ type, body, verdict }) =>
+      type === "comment" || (type === "review" && (body !== "" || verdict !== "commented")),
+  );
+  const first = comments[0]?.id;
+  return (
+    first &&
+    markup`<p class="notice blue">${plural(comments.length, "new comment")} since you last looked. <a href="#${first}">Go to the first</a></p>`
+  );
+}
+
+/** Gives a function, so that a review's two pages share their rendered threads. `item` needs its diff. */
+export function itemPages(
+  site: Site,
+  project: Project,
+  item: Conversation,
+  isNew?: (step: Step) => boolean,
+): (tab: Tab) => Page {
+  const renderer = new StepRenderer(item, linksOf(site, project, item), isNew);
+  const key = keyOf(project, item);
+  const conversation = (): Html => {
+    const groups = groupSteps(item.conversation);
+    return markup`${isNew && newsNotice(groups.flat().filter(isNew))}<div class="item">${sidebar(site, project, item)}<div>${renderer.description()}${groups.map((steps) => renderer.group(steps))}</div></div>`;
+  };
+  return (tab) => {
+    const choice = (each: Tab, text: string) => ({
+      text,
+      href: itemUrl(site, project, key, each),
+      isCurrent: each === tab,
+    });
+    const files = item.diff?.length
+      ? choice("files", `Files changed (${item.diff.length})`)
+      : { text: item.diff ? "No changed files" : "The diff is not mirrored" };
+    return {
+      title: `${titleOf(item)} · ${item.reference}`,
+      project,
+      section: item.kind,
+      main: markup`<h1>${titleHtml(item)} <span class="soft">${item.reference}</span></h1>${byline(site, project, item)}
+        ${notices(item.gaps)}${item.review ? tabs("Parts", [choice("conversation", "Conversation"), files]) : markup`<div class="tabs"></div>`}
+        ${tab === "files" ? filesHtml(item, renderer) : conversation()}`,
+    };
+  };
+}

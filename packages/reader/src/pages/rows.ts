@@ -1,0 +1,51 @@
+// The rows of lists, search results and the briefing.
+import { plural, type Listing } from "@x/briefing";
+import { joined, markup, type Content, type Html } from "../html.js";
+import { facetUrl, itemUrl, keyOf, projectOf, type Site } from "../site.js";
+import { labelLinks, line, NOBODY, statePill, time, titleHtml } from "./parts.js";
+
+export const PAGE_SIZE = 50;
+
+export interface RowExtras {
+  /** The comment that the title leads to. */
+  anchor?: string | null;
+  /** Stands in place of who opened the item, and when. */
+  facts?: Content[];
+  below?: Content;
+  action?: Content;
+}
+
+export function itemRow(site: Site, item: Listing, extras: RowExtras = {}): Html {
+  const project = projectOf(site, item);
+  const href = itemUrl(site, project, keyOf(project, item)) + (extras.anchor ? `#${extras.anchor}` : "");
+  const author = item.author
+    ? markup`<a href="${facetUrl(site, project, "author", item.author)}">${line(item.author)}</a>`
+    : NOBODY;
+  const facts = extras.facts ?? [
+    markup`opened ${time(item.created_at, "day")} by ${author}`,
+    item.updated_at?.slice(0, 10) !== item.created_at?.slice(0, 10) &&
+      markup`updated ${time(item.updated_at, "day")}`,
+    item.comments ? plural(item.comments, "comment") : "",
+    item.details === "missing" && "details not mirrored yet",
+  ];
+  const name = `${site.projects.length > 1 ? project.name : ""}${item.reference}`;
+  return markup`<li>${statePill(item)}<div><a class="title stop" href="${href}">${titleHtml(item)}</a>${labelLinks(site, project, item.labels)}
+    <p class="meta">${joined([name, ...facts], " · ")}</p>${extras.below}</div>${extras.action}</li>`;
+}
+
+export function rowList(rows: Content): Html {
+  return markup`<ul class="rows">${rows}</ul>`;
+}
+
+export function pageCount(total: number): number {
+  return Math.max(1, Math.ceil(total / PAGE_SIZE));
+}
+
+export function pager(page: number, total: number, urlOf: (page: number) => string): Content {
+  const pages = pageCount(total);
+  if (pages === 1) return "";
+  return markup`<nav class="pager" aria-label="Pages">
+    ${page > 1 && markup`<a class="button" rel="prev" href="${urlOf(page - 1)}">Previous</a>`}
+    <span class="soft">Page ${page} of ${pages}</span>
+    ${page < pages && markup`<a class="button" rel="next" href="${urlOf(page + 1)}">Next</a>`}</nav>`;
+}

@@ -1,0 +1,115 @@
+// The comments, threads, commits and events of one item.
+import { describeStep, plural, type Conversation, type Step, type StepGroup } from "@x/briefing";
+import type { Action, EarlierText, Verdict } from "@x/mirror/read";
+import { markup, type Content, type Html } from "../html.js";
+import type { Links } from "../markdown/links.js";
+import { renderMarkdown } from "../markdown/render.js";
+import { colourOf, line, NOBODY, pill, time, type Tone } from "./parts.js";
+import { patchHtml, threadCode } from "./patch.js";
+
+export const VERDICT_TONES: Record<Verdict, Tone> = {
+  approved: "green",
+  changes_requested: "red",
+  commented: "grey",
+  dismissed: "grey",
+};
+const ACTION_TONES: Partial<Record<Action, Tone>> = { merged: "purple", closed: "red", reopened: "green" };
+export const DESCRIPTION_ID = "description";
+
+type Comment = Pick<Step, "id" | "url" | "author" | "at" | "body"> & Partial<Step>;
+
+export class StepRenderer {
+  readonly #item: Conversation;
+  readonly #links: Links;
+  readonly #isNew: (step: Step) => boolean;
+  readonly #codeOf: ReturnType<typeof threadCode>;
+  /** A thread stands on both of a review's pages, and is rendered once. */
+  readonly #rendered = new Map<Step, Html>();
+
+  constructor(item: Conversation, links: Links, isNew: (step: Step) => boolean = () => false) {
+    this.#item = item;
+    this.#links = links;
+    this.#isNew = isNew;
+    this.#codeOf = threadCode(item.diff ?? []);
+  }
+
+  description(): Html {
+    const { url, author, created_at: at, body, earlier } = this.#item;
+    return this.#comment({ id: DESCRIPTION_ID, url, author, at, body, earlier }, "opened this", false);
+  }
+
+  /** Leave the code out where the thread stands below its line already. */
+  group(steps: StepGroup, withCode = true): Html {
+    const [first] = steps;
+    const { thread } = first;
+    if (first.type === "event" || first.type === "commit") return this.#event(first);
+    if (!thread || (thread.path === null && thread.resolved === null && steps.length === 1))
+      return this.#step(first);
+    const hasNews = steps.some(this.#isNew);
+    const place =
+      thread.path === null
+        ? "Thread"
+        : markup`<code>${line(thread.path)}${thread.line !== null && `:${thread.line}`}</code>`;
+    const resolver = thread.resolved_by && markup` by ${line(thread.resolved_by.login)}`;
+    const marks = [
+      thread.resolved === true && pill("green", ["Resolved", resolver]),
+      thread.resolved === false && pill("amber", "Unresolved"),
+      thread.outdated && pill("grey", "Outdated"),
+      hasNews && pill("blue", "New"),
+    ];
+    return markup`<details class="thread"${!thread.resolved && markup` open`}><summary class="stop">${place} · ${plural(steps.length, "comment")}${marks.map((mark) => mark && [" ", mark])}</summary>
+      ${withCode && patchHtml(this.#codeOf(thread))}${steps.map((step) => this.#step(step))}</details>`;
+  }
+
+  #step(step: Step): Html {
+    const { verdict } = step;
+    const did = describeStep(step);
+    const shown = verdict && verdict !== "commented" ? pill(VERDICT_TONES[verdict], did) : did;
+    const html = this.#rendered.get(step) ?? this.#comment(step, shown, this.#isNew(step));
+    this.#rendered.set(step, html);
+    return html;
+  }
+
+  #comment(comment: Comment, did: Content, isNew: boolean): Html {
+    const { id, url, author, at, body, deleted, role } = comment;
+    const name = author ?? NOBODY;
+    const avatar = markup`<span class="avatar ${colourOf(name)}" aria-hidden="true">${/[a-z\d]/i.exec(name)?.[0].toUpperCase() ?? "?"}</span>`;
+    const marks = [role && role !== "other" && pill("grey", role), isNew && pill("blue", "New")];
+    const origin = url && markup`<a class="origin" href="${url}" aria-label="On the forge">↗</a>`;
+    const text = deleted
+      ? markup`<details class="earlier"><summary>Deleted on the forge. Its last words</summary>${this.#text(body)}</details>`
+      : body.trim() !== ""
+        ? this.#text(body)
+        : id === DESCRIPTION_ID && markup`<p class="text soft">${this.#missingDescription()}</p>`;
+    return markup`<article class="comment stop${isNew && " new"}"${id && markup` id="${id}"`}><header>${avatar}<b class="who">${line(name)}</b> ${did} <a class="when" href="#${id}">${time(at)}</a>${marks}${origin}</header>
+      ${text}${comment.earlier?.map((each) => this.#earlier(each))}</article>`;
+  }
+
+  #missingDescription(): string {
+    return this.#item.details === "missing" ? "No description is mirrored yet." : "No description.";
+  }
+
+  #text(body: string): Html {
+    return markup`<div class="text">${renderMarkdown(body, this.#links)}</div>`;
+  }
+
+  #earlier({ type, text, noticed_at }: EarlierText): Html {
+    const isTitle = type === "title";
+    return markup`<details class="earlier"><summary>Edited. The ${isTitle ? "title" : "text"} as it was before ${time(noticed_at)}</summary>
+      ${isTitle ? markup`<p class="text">${line(text)}</p>` : this.#text(text)}</details>`;
+  }
+
+  #event(step: Step): Html {
+    const { type, id, author, at, body, action, sha, url } = step;
+    const [subject = "", ...rest] = type === "commit" ? body.split("\n") : [describeStep(step)];
+    const short = sha && !subject.includes(sha.slice(0, 7)) && markup`<code>${line(sha.slice(0, 7))}</code>`;
+    const hash = short && url ? markup`<a class="when" href="${url}">${short}</a>` : short;
+    const who = (author !== null || type === "event") && markup`<b class="who">${line(author ?? NOBODY)}</b>`;
+    const what =
+      type === "commit" ? markup`committed ${hash} ${line(subject)}` : [line(subject), hash && [" ", hash]];
+    const words = markup`${who} ${what} · ${time(at)}${this.#isNew(step) && [" ", pill("blue", "New")]}`;
+    const tone = action && ACTION_TONES[action];
+    const message = rest.join("\n").trim();
+    return markup`<div class="event${tone && ` ${tone}`}"${id && markup` id="${id}"`}>${words}${message && markup`<details class="commit"><summary>Message</summary><pre>${message}</pre></details>`}</div>`;
+  }
+}
