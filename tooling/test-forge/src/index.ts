@@ -15,3 +15,6 @@ export { startGitLab, type GitLabForge, type GitLabOptions } from "./gitlab/forg
 export type { GitLabProject } from "./gitlab/project.js";
 export { setUpGlab, type Glab } from "./glab/setup.js";
 export { writeRustMirror } from "./rust-mirror/write.js";
+export { startForgejo, type ForgejoForge } from "./forgejo/forge.js";
+export type { ForgejoProject } from "./forgejo/project.js";
+export type { ForgejoOptions } from "./forgejo/repository.js";

@@ -36,7 +36,7 @@ const TITLES: Record<"github" | "gitlab", Record<Story, string>> = {
 
 /** Fills an empty project so that a briefing for the forge's login has something in every section. */
 export function addSampleContent(project: Project): Record<Story, OpenedItem> {
-  const titles = TITLES[project.forge.provider];
+  const titles = TITLES[project.forge.provider === "gitlab" ? "gitlab" : "github"];
   const now = project.now();
   const ago = <T>(ms: number, changes: () => T) => project.at(now - ms, changes);
   const issue = (story: Story, ms: number, by: string, body: string, label: string) =>

@@ -22,7 +22,7 @@ const ID_BLOCK = 200;
 
 /** The accounts and projects of one server. */
 export abstract class Forge<P extends Named = Named> extends ForgeServer {
-  abstract readonly provider: "github" | "gitlab";
+  abstract readonly provider: "github" | "gitlab" | "forgejo";
   abstract readonly apiUrl: string;
   readonly login: string = people.maintainer;
   readonly projects: P[] = [];

@@ -1,0 +1,90 @@
+import { MINUTE } from "../clock.js";
+import { replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
+import { QuotaWindows } from "../http/quota.js";
+import { Forge, type ProjectOptions } from "../model/forge.js";
+import { refuse } from "./call.js";
+import { ForgejoProject } from "./project.js";
+import type { ForgejoOptions } from "./repository.js";
+import { route } from "./routes.js";
+
+const WINDOW_MS = 10 * MINUTE;
+
+export function startForgejo(options: ForgejoOptions = {}): Promise<ForgejoForge> {
+  return new ForgejoForge(options).listen();
+}
+
+/** Forgejo, or Gitea. */
+export class ForgejoForge extends Forge<ForgejoProject> {
+  readonly provider = "forgejo";
+  readonly hostname = "localhost";
+  /** Read at each request, so a test may change the limits as it goes. */
+  readonly options: ForgejoOptions;
+  readonly #windows = new QuotaWindows(this.clock, WINDOW_MS);
+  readonly #scopes = new Map<string, string[]>();
+
+  constructor(options: ForgejoOptions) {
+    super(options);
+    this.options = { ...options };
+  }
+
+  get apiUrl(): string {
+    return `${this.origin}${this.options.subPath ?? ""}/api/v1`;
+  }
+
+  get webRoot(): string {
+    return `https://forgejo.example${this.options.subPath ?? ""}`;
+  }
+
+  /** A token that has only these scopes, such as "read:issue". */
+  addScopedToken(...scopes: string[]): string {
+    const token = this.addToken();
+    this.#scopes.set(token, scopes);
+    return token;
+  }
+
+  protected newProject(path: string, options: ProjectOptions): ForgejoProject {
+    return new ForgejoProject(this, path, options);
+  }
+
+  /** The limit is a proxy's, which counts by address and knows nothing of tokens. */
+  protected answer(request: ForgeRequest): Reply {
+    const { requestsPerWindow: limit } = this.options;
+    const served = (): Reply => ({ ...replyOf(() => this.#serve(request)), charged: true });
+    if (limit === undefined) return served();
+    const window = this.#windows.of(undefined);
+    const reply = ++window.used > limit ? { status: 429, headers: {}, body: "Too Many Requests" } : served();
+    const secondsLeft = Math.ceil(window.resetEpoch - this.clock.now() / 1000);
+    Object.assign(reply.headers, {
+      "ratelimit-policy": `"baseline";q=${limit};w=${WINDOW_MS / 1000}`,
+      ratelimit: `"baseline";r=${Math.max(0, limit - window.used)};t=${secondsLeft}`,
+    });
+    return reply;
+  }
+
+  #serve({ method, path: whole, query, headers }: ForgeRequest): Reply {
+    const { subPath = "", requiresSignIn } = this.options;
+    if (method !== "GET" || !whole.startsWith(`${subPath}/`)) refuse();
+    const path = whole.slice(subPath.length);
+    const [, token] = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? "") ?? [];
+    const login =
+      token === undefined ? undefined : (this.loginOf(token) ?? refuse(401, "user does not exist"));
+    const isShutOut = requiresSignIn && login === undefined;
+    if (path.startsWith("/attachments/")) {
+      if (isShutOut) return { status: 303, headers: { location: `${subPath}/user/login` }, body: "" };
+      return this.#upload(path.slice("/attachments/".length), login);
+    }
+    if (!path.startsWith("/api/v1/")) refuse();
+    if (isShutOut) refuse(403, "Only signed in user is allowed to call APIs.");
+    const scope = /\/(issues|labels|milestones)\b/.test(path) ? "read:issue" : "read:repository";
+    if (path.includes("/repos/") && this.#scopes.get(token ?? "")?.includes(scope) === false)
+      refuse(403, `token does not have at least one of required scope(s): [${scope}]`);
+    return route({ forge: this, login, query, path: path.slice("/api/v1".length) });
+  }
+
+  #upload(uuid: string, login: string | undefined): Reply {
+    const readable = this.projects.filter((project) => project.readableBy(login));
+    const upload = readable.flatMap(({ uploads }) => uploads).find((each) => each.uuid === uuid) ?? refuse();
+    const type = upload.name.endsWith(".png") ? "image/png" : "text/plain; charset=utf-8";
+    return { status: 200, headers: { "content-type": type }, body: upload.content };
+  }
+}

@@ -1,0 +1,193 @@
+import { branchName, changedFiles, parentSha } from "../content/git.js";
+import type { Json } from "../http/exchange.js";
+import { entriesOf, headSha, holdersOf, type Content, type Item } from "../model/item.js";
+import { issueJson, repositoryJson, userJson } from "./json-issues.js";
+import type { ForgejoRepository } from "./repository.js";
+
+const STATES = { approved: "APPROVED", changes_requested: "REQUEST_CHANGES", commented: "COMMENT" };
+const STATUSES = { success: "success", failure: "failure", cancelled: "error" };
+const FROM_ISSUE =
+  "number user title body labels milestone assignee assignees state is_locked comments html_url";
+
+export function pullJson(repository: ForgejoRepository, item: Item): Json {
+  const content = repository.read(item);
+  const issue = issueJson(repository, item);
+  const files = changedFiles(content);
+  const merged = item.state === "merged";
+  const deciders = [...holdersOf(content, "approved"), ...holdersOf(content, "changes_requested")];
+  const requested = [...new Set([...content.reviewers, ...deciders])].map((login) =>
+    userJson(repository, login),
+  );
+  const branch = branchName(content, item.number);
+  const repo = repositoryJson(repository);
+  return {
+    // A pull request and its issue are rows of two tables.
+    id: item.id + 7,
+    url: issue.html_url,
+    ...Object.fromEntries(FROM_ISSUE.split(" ").map((key) => [key, issue[key]])),
+    requested_reviewers: requested.length > 0 ? requested : null,
+    requested_reviewers_teams: null,
+    draft: content.draft,
+    review_comments: repository.submittedReviews(content).length,
+    additions: files.reduce((sum, file) => sum + file.additions, 0),
+    deletions: files.reduce((sum, file) => sum + file.deletions, 0),
+    changed_files: files.length,
+    diff_url: `${repository.itemUrl(item)}.diff`,
+    mergeable: content.mergeable === true && !content.draft,
+    merged,
+    merged_at: merged ? issue.closed_at : null,
+    merged_by: merged && content.closed ? userJson(repository, content.closed.by) : null,
+    base: { label: "main", ref: "main", sha: content.baseSha, repo_id: repository.id, repo },
+    head:
+      content.fork === "deleted"
+        ? {
+            label: branch,
+            ref: `refs/pull/${item.number}/head`,
+            sha: headSha(content),
+            repo_id: -1,
+            repo: null,
+          }
+        : { label: branch, ref: branch, sha: headSha(content), repo_id: repository.id, repo },
+    merge_base: content.baseSha,
+    created_at: issue.created_at,
+    updated_at: issue.updated_at,
+    closed_at: issue.closed_at,
+  };
+}
+
+/** Oldest first, with the requests and everybody's pending reviews. */
+export function reviewsJson(repository: ForgejoRepository, item: Item): Json[] {
+  const content = repository.read(item);
+  const row = ({ id, by, at }: { id: number; by: string; at: number }, state: string, more: Json): Json => ({
+    ...{ id, user: userJson(repository, by), team: null, state, body: "", commit_id: "" },
+    ...{ stale: false, official: true, dismissed: false, comments_count: 0 },
+    submitted_at: repository.timestamp(at),
+    updated_at: repository.timestamp(at),
+    html_url: "",
+    pull_request_url: repository.itemUrl(item),
+    ...more,
+  });
+  const submitted = repository.submittedReviews(content);
+  const comments = entriesOf(content, "review-comment");
+  const requests = content.reviewers.flatMap((by): Json[] => {
+    const request = entriesOf(content, "review-requested").findLast(({ login }) => login === by);
+    return request ? [row({ ...request, by }, "REQUEST_REVIEW", {})] : [];
+  });
+  const verdicts = submitted.filter(({ verdict }) => verdict !== "commented");
+  return [
+    ...requests,
+    ...submitted.map((review) =>
+      row(review, STATES[review.verdict], {
+        body: review.body,
+        commit_id: review.sha,
+        stale: review.sha !== headSha(content),
+        dismissed:
+          verdicts.includes(review) && verdicts.some(({ by, id }) => by === review.by && id > review.id),
+        comments_count: comments.filter((each) => repository.reviewIdOf(content, each) === review.id).length,
+        html_url: `${repository.itemUrl(item)}#issuecomment-${review.id}`,
+      }),
+    ),
+    ...repository
+      .pendingReviews(item)
+      .map((review) => row(review, "PENDING", { comments_count: review.commentIds.length })),
+  ].sort((a, b) => Number(a.id) - Number(b.id));
+}
+
+/** Of all reviews, the pending ones included, sorted by id. */
+export function codeCommentsJson(repository: ForgejoRepository, item: Item): Json[] {
+  const content = repository.read(item);
+  const submitted = entriesOf(content, "review-comment").map((comment) => ({
+    ...comment,
+    reviewId: repository.reviewIdOf(content, comment),
+    // Resolving marks the thread's first comment alone.
+    resolver: comment.id === comment.threadId ? comment.resolved?.by : undefined,
+  }));
+  const pending = repository.pendingReviews(item).flatMap(({ id: reviewId, by, at, commentIds }) =>
+    commentIds.map((id) => ({
+      ...{ id, reviewId, by, at, editedAt: at, body: "Not submitted yet" },
+      ...{ path: "README.md", line: 1, sha: headSha(content), resolver: undefined },
+    })),
+  );
+  return [...submitted, ...pending].map(
+    ({ id, body, by, resolver, reviewId, at, editedAt, path, sha, line }) => ({
+      id,
+      body,
+      user: userJson(repository, by),
+      resolver: resolver === undefined ? null : userJson(repository, resolver),
+      pull_request_review_id: reviewId,
+      created_at: repository.timestamp(at),
+      updated_at: repository.timestamp(editedAt),
+      path,
+      commit_id: sha,
+      original_commit_id: "",
+      diff_hunk: `@@ -${line},0 +${line},1 @@\n+const value = read();`,
+      position: line,
+      original_position: 0,
+      html_url: `${repository.itemUrl(item)}#issuecomment-${id}`,
+      pull_request_url: repository.itemUrl(item),
+    }),
+  );
+}
+
+/** Newest first. */
+export function commitsJson(repository: ForgejoRepository, content: Content): Json[] {
+  return content.commits
+    .map(({ sha, author, message, at }, index) => {
+      const person = { name: author, email: `${author}@example.com`, date: repository.timestamp(at) };
+      return {
+        url: `${repository.apiUrl}/git/commits/${sha}`,
+        sha,
+        created: person.date,
+        html_url: `${repository.webUrl}/commit/${sha}`,
+        commit: { author: person, committer: person, message: `${message}\n`, verification: null },
+        author: userJson(repository, author),
+        committer: userJson(repository, author),
+        parents: [{ sha: parentSha(content, index) }],
+        files: null,
+      };
+    })
+    .reverse();
+}
+
+export function filesJson(repository: ForgejoRepository, content: Content): Json[] {
+  return changedFiles(content).map(({ path, additions, deletions, patch }) => ({
+    filename: path,
+    status: patch ? "changed" : "unchanged",
+    additions,
+    deletions,
+    changes: additions + deletions,
+    html_url: `${repository.webUrl}/src/commit/${headSha(content)}/${path}`,
+  }));
+}
+
+export function diffText(content: Content): string {
+  return changedFiles(content)
+    .map(({ path, sha, patch }) => {
+      const [before, after] = [`a/${path}`, `b/${path}`];
+      const change = patch
+        ? `--- ${before}\n+++ ${after}\n${patch()}`
+        : `Binary files ${before} and ${after} differ`;
+      return `diff --git ${before} ${after}\nindex ${sha.slice(0, 7)}..${sha.slice(7, 14)} 100644\n${change}\n`;
+    })
+    .join("");
+}
+
+/** The latest status of each context. A result is a new row, which follows the pending one. */
+export function statusesJson(repository: ForgejoRepository, content: Content, sha: string): Json[] {
+  const rows = content.pipelines
+    .filter((pipeline) => pipeline.sha === sha)
+    .flatMap(({ id: run, createdAt, jobs }) =>
+      jobs.map(({ id, name, finished }) => ({
+        id: id * 2 + (finished ? 1 : 0),
+        status: finished ? STATUSES[finished.result] : "pending",
+        target_url: `/${repository.path}/actions/runs/${run}`,
+        description: "",
+        url: `${repository.apiUrl}/statuses/${sha}`,
+        context: name,
+        creator: null,
+        created_at: repository.timestamp(finished?.at ?? createdAt),
+        updated_at: repository.timestamp(finished?.at ?? createdAt),
+      })),
+    );
+  return [...new Map(rows.map((row) => [row.context, row])).values()];
+}
