@@ -6,6 +6,9 @@ import type { WrittenVerdicts } from "./written-verdicts.js";
 /** Some forges store the words of a review as a comment, a moment apart from its verdict. */
 const SAME_REVIEW_MS = 5000;
 
+/** An approval with more words than these also makes a remark or asks something. */
+const BARE_APPROVAL_WORDS = 6;
+
 /**
  * The comments that may want an answer. A verdict does not, since it makes the item ready or blocked,
  * and it settles what its author had said outside threads.
@@ -15,11 +18,15 @@ function openRemarks({ entries }: MirroredItem, written: WrittenVerdicts): Entry
     entry.verdict === "approved" ||
     entry.verdict === "changes_requested" ||
     (written.get(entry)?.some(({ type }) => type === "approval") ?? false);
-  const decidedMs = new Map(entries.filter(isVerdict).map((entry) => [loginOf(entry), msOf(entry.at)]));
+  const verdicts = new Map(entries.filter(isVerdict).map((entry) => [loginOf(entry), entry]));
   return entries.filter((entry) => {
     if (!isSpeech(entry) || isByBot(entry) || entry.body.trim() === "") return false;
     if (entry.thread) return entry.thread.resolved !== true;
-    return msOf(entry.at) > (decidedMs.get(loginOf(entry)) ?? 0) + SAME_REVIEW_MS;
+    const verdict = verdicts.get(loginOf(entry));
+    const afterMs = msOf(entry.at) - msOf(verdict?.at);
+    if (Math.abs(afterMs) > SAME_REVIEW_MS) return afterMs > 0;
+    const words = entry.body.trim().split(/\s+/, BARE_APPROVAL_WORDS + 1);
+    return verdict?.verdict !== "changes_requested" && words.length > BARE_APPROVAL_WORDS;
   });
 }
 

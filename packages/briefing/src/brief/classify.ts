@@ -79,7 +79,12 @@ function requestsOf(
   };
 }
 
-function sectionReasons(context: Context, row: Row, own: ItemReasons, asked: readonly Reason[]): SectionReasons {
+function sectionReasons(
+  context: Context,
+  row: Row,
+  own: ItemReasons,
+  asked: readonly Reason[],
+): SectionReasons {
   const { input, nowMs, maintainers } = context;
   const { activity, isMine, myDays, news } = row;
   const live = asked.length > 0 ? asked.filter((reason) => isLive(reason, nowMs)) : NONE;
@@ -96,7 +101,7 @@ function sectionReasons(context: Context, row: Row, own: ItemReasons, asked: rea
     ready,
     backlog,
     unanswered(activity, maintainers),
-    isMine || isReviewed ? NONE : needsReview(activity),
+    isReviewed ? NONE : needsReview(activity, isMine),
     news.reasons,
     hadPart && news.reasons.length === 0 ? stale(activity, nowMs) : NONE,
   ];
@@ -107,7 +112,9 @@ function signalsOf({ nowMs, reviewKinds }: Context, row: Row, { section, reasons
   const { activity, isMine, myDays } = row;
   const daysSince = (ms: number): number => Math.max(0, nowMs - ms) / DAY_MS;
   const isAsked = section === "your_turn";
-  const askedMs = isAsked ? Math.max(...reasons.filter(({ code }) => BY_NAME.has(code)).map(({ at }) => at)) : -Infinity;
+  const askedMs = isAsked
+    ? Math.max(...reasons.filter(({ code }) => BY_NAME.has(code)).map(({ at }) => at))
+    : -Infinity;
   return {
     quietDays: daysSince(Math.max(activity.activeMs, askedMs)),
     ageDays: daysSince(activity.createdMs),
@@ -121,11 +128,19 @@ function signalsOf({ nowMs, reviewKinds }: Context, row: Row, { section, reasons
 }
 
 /** There is nothing to do about what is closed, and the backlog has had its chance unless it comes to life. */
-function mayBeNext({ section, changes }: PlacedItem, { state }: Activity): boolean {
-  return section === "your_turn" || (state === "open" && (section !== "backlog" || changes.length > 0));
+function mayBeNext({ section }: PlacedItem, { state, activeMs }: Activity, nowMs: number): boolean {
+  return (
+    section === "your_turn" ||
+    (state === "open" && (section !== "backlog" || isLive({ at: activeMs }, nowMs)))
+  );
 }
 
-function place(input: MirrorInput, row: Row, found: SectionReasons, lookedMs: number): PlacedItem | undefined {
+function place(
+  input: MirrorInput,
+  row: Row,
+  found: SectionReasons,
+  lookedMs: number,
+): PlacedItem | undefined {
   const first = found.findIndex((reasons) => reasons.length > 0);
   const [section, reasons] = [PRECEDENCE[first], found[first] as PlacedItem["reasons"]];
   if (!section) return undefined;
@@ -196,7 +211,7 @@ export function classify(
     const { asked, bots } = isAsked ? requestsOf(context, row, own) : { asked: NONE, bots: NONE };
     const placed = place(input, row, sectionReasons(context, row, own, asked), lookedMs);
     if (placed) placedItems.push(placed);
-    if (placed && mayBeNext(placed, activity)) {
+    if (placed && mayBeNext(placed, activity, nowMs)) {
       candidates.push({ placed, author: activity.author, signals: signalsOf(context, row, placed) });
     }
     const isLeftToBots = isTask && (!placed || placed.section === "stale");

@@ -24,7 +24,7 @@ export function isFor(me: readonly string[], activity: Activity, request: Pendin
 }
 
 /** A reason without a date cannot be called old. */
-export function isLive({ at }: Reason, nowMs: number): boolean {
+export function isLive({ at }: { at: number }, nowMs: number): boolean {
   return at === 0 || nowMs - at <= BACKLOG_AFTER_MS;
 }
 
@@ -67,10 +67,10 @@ export function decide(votes: Votes, activity: Activity, maintainers: ReadonlySe
   return { ...decision, ready: [ready] };
 }
 
-export function needsReview({ unreviewedMs, createdMs, role }: Activity): readonly Reason[] {
+export function needsReview({ unreviewedMs, createdMs, role }: Activity, isMine: boolean): readonly Reason[] {
   if (unreviewedMs === undefined || role === "bot") return NONE;
   const text = unreviewedMs > createdMs ? "no review of the latest changes" : "no review yet";
-  return [{ code: "needs_review", text, at: unreviewedMs }];
+  return [{ code: "needs_review", text: isMine ? `yours, ${text}` : text, at: unreviewedMs }];
 }
 
 export function unanswered(activity: Activity, maintainers: ReadonlySet<string>): readonly Reason[] {

@@ -75,7 +75,7 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
       continue;
     }
     const activeMs = Math.max(first.at, ...rest.map(({ at }) => at));
-    const live = isLive({ ...first, at: activeMs }, nowMs);
+    const live = isLive({ at: activeMs }, nowMs);
     const days = Math.max(0, nowMs - activeMs) / DAY_MS;
     const signals = { quietDays: days, ageDays: days, askedDays: days, myDays: 0, joinRate: 1 };
     classification.placedItems.push({
@@ -90,8 +90,7 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
 }
 
 /** Items that were read as mere rows, and left the index before they ever had a bundle. */
-export function vanished(
-input: MirrorInput, todos: Todos): PlacedItem[] {
+export function vanished(input: MirrorInput, todos: Todos): PlacedItem[] {
   const { mirror, activities, listed } = input;
   const { acknowledgement } = input.baseline;
   const at = msOf(mirror.manifest.started_at);
