@@ -2,7 +2,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
 import { findManifest, MANIFEST_FILE, unlessMissing, type Manifest } from "@x/mirror/read";
-import type { Config, MirrorConfig } from "./types.js";
+import type { Config, MirrorConfig, ReadingConfig } from "./types.js";
 
 export const NAME_PLACEHOLDER = "{name}";
 
@@ -53,7 +53,7 @@ export function manifestsOf(entry: MirrorConfig, entries: readonly MirrorConfig[
 }
 
 /** The entries, with each wildcard replaced by the mirrors that are on disk below it. */
-export function mirrorDirectories({ mirrors }: Config): Pick<MirrorConfig, "dir" | "me" | "maintainers">[] {
+export function mirrorDirectories({ mirrors }: Config): (ReadingConfig & { dir: string })[] {
   function projectIn(dir: string): string | undefined {
     const { provider, project } = manifestIn(dir) ?? {};
     return project && JSON.stringify([provider, project.id, Date.parse(project.created_at)]);
@@ -64,9 +64,9 @@ export function mirrorDirectories({ mirrors }: Config): Pick<MirrorConfig, "dir"
     singles.length < mirrors.length ? singles.flatMap(({ dir }) => projectIn(dir) ?? []) : [],
   );
   return mirrors.flatMap((entry) => {
-    const { project, me, maintainers } = entry;
+    const { project, me, maintainers, approvalWords, objectionWords, waitingLabels } = entry;
     return directoriesOf(entry, mirrors)
       .filter((dir) => own.size === 0 || !isWildcard(project) || !own.has(projectIn(dir) ?? ""))
-      .map((dir) => ({ dir, me, maintainers }));
+      .map((dir) => ({ dir, me, maintainers, approvalWords, objectionWords, waitingLabels }));
   });
 }

@@ -47,7 +47,13 @@ const publish = v.pipe(
 );
 
 /** These may stand at the top of the file too, for every mirror. */
-const READING_KEYS = { me: logins, maintainers: logins };
+const READING_KEYS = {
+  me: logins,
+  maintainers: logins,
+  approval_words: listOf(text("LGTM")),
+  objection_words: listOf(text("NACK")),
+  waiting_labels: listOf(text("waiting for author")),
+};
 
 const glob = v.pipe(
   text("legacy-*"),

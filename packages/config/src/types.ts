@@ -16,6 +16,10 @@ export interface PublishConfig {
 export interface ReadingConfig {
   me: string[];
   maintainers: string[];
+  /** Each of these three replaces the defaults of @x/briefing. */
+  approvalWords?: string[];
+  objectionWords?: string[];
+  waitingLabels?: string[];
 }
 
 export interface MirrorConfig extends Settings, SyncSettings, ReadingConfig {

@@ -13,7 +13,7 @@ import { lastPushMs } from "./reviews.js";
 import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 3;
+export const ACTIVITY_VERSION = 4;
 
 /** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
 export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
@@ -108,7 +108,9 @@ function unknownOf(item: MirroredItem): string[] {
   const lacksChecks = item.proposal !== null && knownChecks(item) === null;
   const files = Object.keys(item.incomplete).filter((file) => item.incomplete[file] === "unavailable");
   const parts = files.map((file) =>
-    lacksChecks && /check|status|pipeline/.test(file) ? "checks" : file.replace(/\.json$/, "").replaceAll("-", " "),
+    lacksChecks && /check|status|pipeline/.test(file)
+      ? "checks"
+      : file.replace(/\.json$/, "").replaceAll("-", " "),
   );
   return [...new Set([...(lacksChecks ? ["checks"] : []), ...parts])];
 }

@@ -46,7 +46,8 @@ export function mentionsIn(text: string): string[] {
 // Headings, the bold headings and tick boxes of templates, tables, rules, images and HTML.
 const LAYOUT = /^(#{1,6} |\*\*[^*]+\*\*:?$|[-*] \[[ x]\]|\||[-=*_]{3,}$|!\[|<\/?[a-z])/i;
 const LIST_MARK = /^([-*+]|\d{1,3}[.)]) /;
-const SENTENCE_END = /(?<=[.!?])(?<!\b(?:e\.g|i\.e|vs|cf|etc)\.) +|(?<=[。！？])/i;
+// Not after an abbreviation such as "e.g.", or an ellipsis.
+const SENTENCE_END = /(?<=[.!?])(?<!\.[a-z]\.|\b(?:vs|cf|etc)\.|\.\.) +|(?<=[。！？])/i;
 
 /** A text's own sentences. A line that starts in lower case continues the one before it. */
 export function sentencesOf(text: string): string[] {

@@ -21,10 +21,11 @@ const ALWAYS_TOLD = new Set([
   "approved",
 ]);
 
-/** Lower comes first. What has waited longest leads, except where the newest can still be met in good time. */
+/** Lower comes first. Outside `your_turn` the newest leads, or else the same old items would be shown for ever. */
 function timeOrder({ section, reasons, activeMs }: PlacedItem): number {
-  if (section === "your_turn" || section === "blocked" || section === "ready") return reasons[0].at;
-  if (section === "unanswered" || section === "changed") return -(reasons.at(-1)?.at ?? 0);
+  if (section === "your_turn") return reasons[0].at;
+  if (section === "ready" || section === "unanswered" || section === "changed")
+    return -(reasons.at(-1)?.at ?? 0);
   return -activeMs;
 }
 
@@ -84,7 +85,9 @@ function itemOf(placed: PlacedItem): BriefItem {
   const { input, section, reasons, others, changes } = placed;
   const facts = factsOfPlaced(placed);
   const [first] = reasons;
-  const unknown = { current: placed.unknown, stale: ["latest activity"], missing: ["details"] }[facts.details];
+  const unknown = { current: placed.unknown, stale: ["latest activity"], missing: ["details"] }[
+    facts.details
+  ];
   const caveat = unknown.length > 0 ? ` (${unknown.join(", ")} unknown)` : "";
   const at = section === "changed" ? Math.max(...reasons.map((reason) => reason.at)) : first.at;
   return {
@@ -114,7 +117,8 @@ function headlineOf(counts: Record<Section, number>, sources: BriefSource[], unr
     .map(([section, words]) => `${counts[section]} ${words}`)
     .join(", ");
   const incomplete = unreadable + sources.filter(({ state }) => state !== "complete").length;
-  if (incomplete > 0) return `${found || "Nothing found so far"}; ${plural(incomplete, "mirror")} incomplete.`;
+  if (incomplete > 0)
+    return `${found || "Nothing found so far"}; ${plural(incomplete, "mirror")} incomplete.`;
   if (sources.some(({ unknown }) => unknown.length > 0)) return `${found || "Nothing found so far"}.`;
   return `${found || (sources.every(({ me }) => me.length > 0) ? "Nothing needs you" : "Nothing new")}.`;
 }
