@@ -5,13 +5,15 @@ import { gitlab } from "./forge.js";
 import { listProjects } from "./namespaces.js";
 import type { GitLabSettings } from "./provider.js";
 
-export function openAccount(
+export async function openAccount(
   { host = "", tokenEnv, tokenCommand, apiUrl, concurrency, glab }: GitLabSettings,
-  { transport, clock }: AccountOptions<Transport> = {},
-): Account {
+  { transport, clock, signal }: AccountOptions<Transport> = {},
+): Promise<Account> {
   const fixed = tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
   const token = tokenCommand === undefined ? fixed : tokenFromCommand(tokenCommand);
   const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
+  // A command that fails should do so before anything is written.
+  if (typeof token === "object") await token.get(signal);
   return {
     limiter: account.limiter,
     project: (name) => gitlab(name, { account }),
