@@ -120,3 +120,43 @@ describe("bad usage exits 2 before any I/O", () => {
     });
   });
 });
+
+it.each(["github", "gitlab"])(
+  "%s takes a token from a command with quoted words, run by no shell",
+  async (way) => {
+    const { server, root, args, env } = await setUp(way, { issues: 1 });
+    writeFileSync(join(root, "my token; $HOME"), `${server.token}\n`);
+    const command = [...args.slice(0, -2), "--token-command", `cat "${root}/my token; $HOME"`];
+    expect(await run(command, { env })).toMatchObject({ code: 0 });
+    expect(server.log.requests[0].headers.authorization).toBe(`Bearer ${server.token}`);
+    expect(await run([...command, "--token-env", "TOKEN"], { env })).toMatchObject({ code: 2 });
+  },
+);
+
+it("saves attachments only with --attachments", async () => {
+  const { sync, project, dir, read } = await setUp("gitlab", {});
+  project.openIssue({ title: "Crash", body: `[log](${project.upload("crash.log", "Segfault")})` });
+  await sync();
+  expect(existsSync(join(dir, "attachments"))).toBe(false);
+  await sync(["--attachments"]);
+  expect(Object.values(read("attachments/index.json"))).toMatchObject([{ bytes: 8 }]);
+});
+
+it("fetches every open item with --full-reconcile, which --reconcile need not", async () => {
+  const { sync, server } = await setUp("github", { issues: 14 });
+  await sync();
+  async function itemsFetched(flag) {
+    server.log.clear();
+    await sync([flag]);
+    return server.log.matching("/timeline").length;
+  }
+  expect(await itemsFetched("--reconcile")).toBeLessThan(14);
+  expect(await itemsFetched("--full-reconcile")).toBe(14);
+});
+
+it("prints a warning once", async () => {
+  const { sync, server } = await setUp("gitlab", { issues: 1 });
+  server.inject({ match: "/todos", status: 403, times: Infinity });
+  const { code, stderr } = await sync();
+  expect([code, stderr.match(/^forge-sync: .* is unavailable/gm)?.length]).toEqual([0, 1]);
+});

@@ -64,3 +64,13 @@ test("without a configuration file it says where to put one", async () => {
     stderr: expect.stringContaining(`${root}/.config/forge-sync/config.toml`),
   });
 });
+
+test("prints a sync's warning once, and still exits with 0", async () => {
+  const { forge, config, configure, cli } = await setUp();
+  configure({ widgets: 'token_env = "TOKEN"' });
+  forge.denied.add("checks");
+  const { code, stderr } = await cli("sync", "--config", config);
+  expect([code, stderr.match(/^forge-sync: acme\/widgets: .*check.* is unavailable/gm)?.length]).toEqual([
+    0, 1,
+  ]);
+});

@@ -1,6 +1,8 @@
 // What `syncAll` and `watch` commit and push while a mirror is not simply complete.
 import { join } from "node:path";
+import { readAttachments } from "@x/mirror";
 import { expect, test } from "vitest";
+import { syncAll } from "../src/index.js";
 import {
   bareRemote,
   configure,
@@ -8,8 +10,12 @@ import {
   git,
   historyOf,
   isEmpty,
+  load,
+  optionsFor,
+  scratch,
   setEnv,
   setUpMany,
+  startForge,
   startWatch,
 } from "./setup.js";
 
@@ -131,4 +137,21 @@ test("once a project has turned private, watch says so in each round and stops r
   await done;
   expect(named("mirror").map(({ outcome }) => outcome)).toEqual(["complete", "refused", "refused"]);
   expect([named("commit").length, isEmpty(remote)]).toEqual([2, true]);
+});
+
+test("attachments are saved with the mirror's key, and committed only with that of publish", async () => {
+  const forge = await startForge("gitlab");
+  const project = forge.addProject("acme/a");
+  project.openIssue({ title: "Crash", body: `[log](${project.upload("crash.log", "Segfault")})` });
+  const dir = join(scratch(), "a");
+  setEnv("TOKEN", forge.token);
+  const entry = `[[mirror]]\ngitlab = "acme/a"\nhost = "localhost"\ndir = "${dir}"\napi_url = "${forge.apiUrl}"
+    token_env = "TOKEN"\nattachments = true\n`;
+  async function committed(publish) {
+    await syncAll(load(entry + publish), optionsFor(forge));
+    return filesIn(historyOf(dir)).filter((path) => path.startsWith("attachments/"));
+  }
+  expect(await committed("publish = true")).toEqual([]);
+  expect(readAttachments(dir).size).toBe(1);
+  expect(await committed("publish.attachments = true")).toHaveLength(2);
 });
