@@ -36,11 +36,23 @@ const licenceNotices = {
   },
 };
 
+/** commander loads node:child_process at every start, but needs it only for commands that are other programs. */
+const lazyChildProcess = {
+  name: "lazy-child-process",
+  transform: {
+    filter: { id: /commander\/lib\/command\.js$/ },
+    handler: (code) =>
+      code
+        .replace(/^const childProcess = .*$/m, "")
+        .replaceAll("childProcess.spawn(", 'require("node:child_process").spawn('),
+  },
+};
+
 export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [readerAssets, licenceNotices],
+  plugins: [lazyChildProcess, readerAssets, licenceNotices],
   // As CommonJS, every command starts 10 to 20 ms sooner than as ES modules.
   output: {
     dir: "dist",
@@ -49,5 +61,9 @@ export default defineConfig({
     entryFileNames: "[name].cjs",
     chunkFileNames: "[name]-[hash].cjs",
     cleanDir: true,
+    // What every command needs is one file, since each further file costs a look-up and a read.
+    codeSplitting: { groups: [{ name: "start", tags: ["$initial"] }] },
+    // Node scans all that it loads. Names are kept, so that a stack trace stays readable.
+    minify: { compress: false, mangle: false },
   },
 });

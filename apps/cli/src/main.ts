@@ -1,6 +1,5 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
-import { missingHostError } from "./correction.js";
 import { declareBriefCommands } from "./declare/brief.js";
 import { declareForgeCommand } from "./declare/forge.js";
 import { declareReaderCommands } from "./declare/reader.js";
@@ -30,12 +29,14 @@ declareReadingCommands(program);
 declareReaderCommands(program);
 declareRunnerCommands(program);
 
-program.parseAsync().catch((error: unknown) => {
-  if (error instanceof CommanderError) {
-    const command = program.commands.find(({ args }) => args.length > 0);
-    const noHost =
-      error.code === "commander.missingArgument" && command && missingHostError(command.name(), command.args);
-    if (noHost) reportError(noHost);
-    process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
-  } else process.exitCode = reportError(error);
+program.parseAsync().catch(async (error: unknown) => {
+  if (!(error instanceof CommanderError)) {
+    process.exitCode = reportError(error);
+    return;
+  }
+  process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
+  const command = program.commands.find(({ args }) => args.length > 0);
+  if (error.code !== "commander.missingArgument" || !command) return;
+  const noHost = (await import("./missing-host.js")).missingHostError(command.name(), command.args);
+  if (noHost) reportError(noHost);
 });

@@ -1,5 +1,4 @@
 // Forges leave fields out, or null, in ways that no schema promises. These read what is there.
-import { createHash } from "node:crypto";
 import { MirrorError } from "./errors.js";
 import { isRecord } from "./format/json.js";
 import type { Kind } from "./format/layout.js";
@@ -27,7 +26,10 @@ export function unlessEmpty<T extends object>(collection: T): T | undefined {
 
 /** A short fingerprint of a JSON value. */
 export function digest(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
-  return createHash("sha256")
+  // Every command loads this file, and importing node:crypto would slow the start of those that need no digest.
+  return process
+    .getBuiltinModule("node:crypto")
+    .createHash("sha256")
     .update(JSON.stringify(value ?? null, replacer))
     .digest("hex")
     .slice(0, 16);

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
 import { unlessMissing } from "../errors.js";
@@ -6,7 +5,8 @@ import { readBytes, readIntactJson, unlessDamaged } from "../format/json.js";
 import { ATTACHMENTS_INDEX, publishableAttachments, type SavedAttachment } from "./index-file.js";
 
 export function sha256Of(bytes: Buffer | string): string {
-  return createHash("sha256").update(bytes).digest("hex");
+  // Only a deep check gets here, and importing node:crypto would slow the start of every other.
+  return process.getBuiltinModule("node:crypto").createHash("sha256").update(bytes).digest("hex");
 }
 
 /** Whether a file has the size that the index gives, and with `deep` also the digest. */

@@ -1,0 +1,35 @@
+import { ArgumentError, findManifest, unlessDamaged, type ForgeProvider } from "@x/mirror/read";
+import { FORGES } from "./forges.js";
+
+/** Only the forge knows which part of a pasted address is the project, and its error says so. */
+function projectIn(url: string, forge: ForgeProvider): readonly string[] | undefined {
+  try {
+    forge.check.project(url);
+  } catch (error) {
+    if (error instanceof ArgumentError) return error.corrected;
+  }
+  return undefined;
+}
+
+/** The host and the project that were most likely meant by one argument. */
+function hostAndProject(given: string, dir: string, forge: ForgeProvider): string[] | undefined {
+  if (/^https?:\/\//.test(given)) {
+    const project = URL.canParse(given) ? projectIn(given, forge) : undefined;
+    return project && [new URL(given).host, ...project];
+  }
+  const [first = "", ...rest] = given.split("/");
+  if (rest.length === 0) return undefined;
+  const manifest = unlessDamaged(() => findManifest(dir));
+  const stored = manifest?.provider === forge.name ? manifest.identity.split("/")[0] : undefined;
+  const beginsWithHost = rest.length > 1 && (stored ? first === stored : first.includes("."));
+  return beginsWithHost ? [first, rest.join("/")] : [stored ?? "HOST", given];
+}
+
+/** The error for a forge command that wants a host, a project and a directory, and got only these. */
+export function missingHostError(name: string, [given, dir]: readonly string[]): ArgumentError | undefined {
+  const forge = FORGES.find((each) => each.name === name);
+  if (!forge?.check.host || given === undefined) return undefined;
+  const meant = hostAndProject(given, dir ?? "", forge);
+  const message = "The host comes before the project, as an argument of its own.";
+  return meant && new ArgumentError("ERR_BAD_ARGUMENT", message, given, meant);
+}
