@@ -17,6 +17,7 @@ describe("names", () => {
     ["git@github.com:acme/widgets.git", ["acme/widgets"]],
     [" acme/widgets/ ", ["acme/widgets"]],
     ["https://git.example.com/acme/widgets", ["acme/widgets", "--api-url", "https://git.example.com/api/v3"]],
+    ["https://acme.ghe.com/acme/widgets", ["acme/widgets", "--api-url", "https://api.acme.ghe.com"]],
   ])("corrects %s", (given, corrected) => {
     expect(() => checkRepository(given)).toThrow(expect.objectContaining({ corrected }));
   });
@@ -33,13 +34,11 @@ it("sends a token to no other origin, whatever a redirect or Link says", async (
   const { sync, server } = await setUp(adapter);
   const other = await startGitHub();
   onTestFinished(() => other.close());
-  for (const fault of [
-    { status: 301, headers: { location: `${other.origin}/repos/acme/widgets/issues` } },
-    { headers: { link: `<${other.origin}/repos/acme/widgets/issues?page=2>; rel="next"` } },
-  ]) {
-    server.inject({ ...fault, match: "state=open" });
-    await expect(sync()).rejects.toMatchObject({ code: "ERR_FOREIGN_ORIGIN" });
-  }
+  const elsewhere = `${other.origin}/repos/acme/widgets/issues`;
+  server.inject({ match: "state=open", status: 301, headers: { location: elsewhere } });
+  await expect(sync()).rejects.toMatchObject({ code: "ERR_FOREIGN_ORIGIN" });
+  const link = server.inject({ match: "state=open", headers: { link: `<${elsewhere}?page=2>; rel="next"` } });
+  expect([(await sync()).state, link.hits]).toEqual(["complete", 1]);
   expect(other.log.connections).toBe(0);
 });
 

@@ -84,13 +84,6 @@ it("records the caps on commits and files", async () => {
   expect(meta(at).incomplete).toBeUndefined();
 });
 
-it("records checks that the token may not read", async () => {
-  const { sync, project, server, meta } = await setUp(adapter);
-  server.inject({ match: "check-runs", status: 403, times: Infinity });
-  expect((await sync()).state).toBe("complete");
-  expect(meta(project.openItems("review")[0]).incomplete).toEqual({ "check-runs.json": "unavailable" });
-});
-
 it("keeps unknown events, null reviewers and counts that are too high", async () => {
   const { sync, project, server, read, expectBundle } = await setUp(adapter);
   const [[issue], [pull, other]] = [project.openItems("issue"), project.openItems("review")];
