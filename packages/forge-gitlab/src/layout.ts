@@ -1,6 +1,6 @@
-import { defineKind, type Kind, type Layout } from "@x/mirror/read";
+import { defineKind, type Layout } from "@x/mirror/read";
 
-export const ISSUE: Kind = defineKind({
+export const ISSUE = defineKind({
   name: "issue",
   noun: "issue",
   isReview: false,
@@ -14,7 +14,7 @@ export const ISSUE: Kind = defineKind({
   ],
 });
 
-export const MERGE_REQUEST: Kind = defineKind({
+export const MERGE_REQUEST = defineKind({
   name: "merge-request",
   noun: "merge request",
   isReview: true,

@@ -122,7 +122,10 @@ export function httpsTransport(options: HttpsOptions = {}): Transport {
           const keep: Sink = { maxBytes, write: (chunk) => received.push(chunk) };
           const target = sink && incoming.statusCode === 200 ? sink : keep;
           let size = 0;
-          if (Number(incoming.headers["content-length"]) > maxBytes) return reject(tooLarge(url, maxBytes));
+          if (Number(incoming.headers["content-length"]) > maxBytes) {
+            reject(tooLarge(url, maxBytes));
+            return;
+          }
           incoming.on("data", (chunk: Buffer) => {
             silence.refresh();
             try {

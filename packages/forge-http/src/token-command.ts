@@ -47,8 +47,8 @@ async function runForToken(program: string, args: string[], signal: AbortSignal)
   const running = promisify(execFile)(program, args, { signal, timeout: TIMEOUT_MS, killSignal: "SIGKILL" });
   running.child.stdin?.end();
   // The error holds what the command printed, so it is not kept as the cause.
-  const { stdout } = await running.catch((error: ExecFileException) => {
-    throw failure(describeFailure(error));
+  const { stdout } = await running.catch((error: unknown) => {
+    throw failure(describeFailure(error as ExecFileException));
   });
   const token = stdout.trim();
   // `echo $TOKEN` prints the variable's name, since no shell expands it.

@@ -43,7 +43,7 @@ export class TokenSource {
     asking.waiting++;
     return new Promise((resolve, reject) => {
       const onAbort = (): void => {
-        reject(signal?.reason);
+        reject(signal?.reason as Error);
         if (--asking.waiting > 0) return;
         this.#asking = undefined;
         asking.stop.abort(signal?.reason);

@@ -87,7 +87,9 @@ async function fetchAll(
   async function work(): Promise<void> {
     for (const wanted of queue) {
       if (isStopped) return;
-      const outcome = await fetchUpload(store, wanted.upload, wanted.links[0]).catch((error: Error) => error);
+      const outcome = await fetchUpload(store, wanted.upload, wanted.links[0]).catch(
+        (error: unknown) => error as Error,
+      );
       if (outcome instanceof Error) signal.throwIfAborted();
       streak = mayPass(outcome) ? streak + 1 : 0;
       isStopped ||= streak >= OUTAGE_STREAK || endsRun(outcome) || isThrottle(outcome);
@@ -116,9 +118,11 @@ export async function saveAttachments(
   function record({ stem, links: written }: Wanted, outcome: Attachment | Error): void {
     const entry = outcome instanceof Error ? { unavailable: printable(messageOf(outcome), 300) } : outcome;
     for (const link of written) index.set(link, entry);
-    if (outcome instanceof Error) return retries.failed(stem, outcome, now);
-    retries.succeeded(stem);
-    saved++;
+    if (outcome instanceof Error) retries.failed(stem, outcome, now);
+    else {
+      retries.succeeded(stem);
+      saved++;
+    }
   }
 
   try {
