@@ -20,3 +20,4 @@ export { lockMirror, type Cache, type Store } from "./store/store.js";
 export type { Phase, SyncEvent, SyncReport } from "./sync/report.js";
 export { openSync, syncMirror, type Sync, type SyncOptions } from "./sync/sync.js";
 export { digest, field, listedFrom, names, projectFrom, textField } from "./fields.js";
+export { writeError } from "./store/write-error.js";

@@ -11,17 +11,18 @@ import {
 import { TransactionError, type Repository, type Transaction } from "@x/push-daemon";
 import { readBundle, stageBundle } from "./bundle.js";
 import { damaged } from "./errors.js";
-import { commitMessage, summarise, type ItemChange } from "./message.js";
+import { stageExtra } from "./extras.js";
+import { commitMessage, summarise, type Changes } from "./message.js";
 import type { Mirror } from "./mirror.js";
 import type { CommitPlan } from "./plan.js";
-import { PUBLIC_TRAILER, type Tip } from "./tip.js";
+import { pendingCheck, PUBLIC_TRAILER, type Tip } from "./tip.js";
 import { stageTopLevel } from "./top-level.js";
 
 const AUTHOR = { name: "forge-sync", email: "forge-sync@localhost" };
 
 /** What committing a mirror came to. */
 export interface Snapshot {
-  /** The new commit, or null if no item had changed. */
+  /** The new commit, or null if nothing had changed. */
   commit: string | null;
   /** The new commit's subject. */
   summary: string | null;
@@ -32,8 +33,7 @@ export interface Snapshot {
 
 export const UNCHANGED: Snapshot = { commit: null, summary: null, itemsChanged: 0, skipped: [] };
 
-interface Staged {
-  items: ItemChange[];
+interface Staged extends Changes {
   /** The bundles in which only the marker differs. */
   markerOnly: string[];
   skipped: string[];
@@ -59,8 +59,8 @@ function openBundles({ dir, layout }: Mirror): Set<string> {
 }
 
 async function stageBundles(tx: Transaction, mirror: Mirror, planned: string[] | undefined): Promise<Staged> {
-  const { dir, layout } = mirror;
-  const staged: Staged = { items: [], markerOnly: [], skipped: [] };
+  const { dir, layout, manifest } = mirror;
+  const staged: Staged = { items: [], extras: [], markerOnly: [], skipped: [] };
   // The index is large, so it is read only when it is needed.
   let open: Set<string> | undefined;
   const paths =
@@ -70,7 +70,9 @@ async function stageBundles(tx: Transaction, mirror: Mirror, planned: string[] |
     if (!key) continue;
     const bundle = readBundle(mirror, key);
     const [faulty] = bundle.faulty;
-    if (faulty !== undefined && (open ??= openBundles(mirror)).has(path)) throw damaged(faulty);
+    // The sync has already named an item that it could not fetch, and that must not hold back the others.
+    const isOwed = manifest.owed?.includes(path) ?? false;
+    if (faulty !== undefined && !isOwed && (open ??= openBundles(mirror)).has(path)) throw damaged(faulty);
     if (!bundle.isFinished) continue;
     staged.skipped.push(...bundle.faulty);
     const verb = await stageBundle(tx, bundle);
@@ -89,7 +91,7 @@ export async function commitMirror(
 ): Promise<{ snapshot: Snapshot; tip: Tip }> {
   const { parent, isPublic } = plan;
   const options = {
-    message: ({ items }: Staged) => commitMessage(items, mirror.layout),
+    message: (staged: Staged) => commitMessage(staged, mirror.layout),
     author: AUTHOR,
     trailers: { [PUBLIC_TRAILER]: isPublic ? "yes" : "no" },
     signal,
@@ -98,8 +100,13 @@ export async function commitMirror(
     if (tx.parent !== (parent?.head ?? null))
       throw new TransactionError("parent_moved", "Its branch was moved.");
     const staged = await stageBundles(tx, mirror, plan.bundles);
-    if (parent && staged.items.length === 0) {
-      const tip = { ...parent, pending: [...staged.markerOnly, ...plan.topLevel] };
+    for (const name of plan.extras) {
+      const { changed, faulty } = await stageExtra(tx, mirror, name);
+      if (changed && parent) staged.extras.push(name);
+      staged.skipped = staged.skipped.concat(faulty);
+    }
+    if (parent && staged.items.length + staged.extras.length === 0) {
+      const tip = { ...parent, pending: [...staged.markerOnly, ...plan.topLevel, ...plan.withheld] };
       throw new NothingToCommit({ snapshot: { ...UNCHANGED, skipped: staged.skipped }, tip });
     }
     await stageTopLevel(tx, mirror, plan);
@@ -109,17 +116,17 @@ export async function commitMirror(
 
   try {
     const { value, commitHash } = await repo.transact(options, stage);
-    // A changed item, or the first manifest, always makes a commit.
+    // Whatever got this far has changed a file, so there is a commit.
     const head = commitHash as string;
     const { items, skipped } = value;
     return {
       snapshot: {
         commit: head,
-        summary: summarise(items, mirror.layout),
+        summary: summarise(value, mirror.layout),
         itemsChanged: items.length,
         skipped,
       },
-      tip: { head, isPublic, pending: [] },
+      tip: { head, isPublic, pending: plan.withheld, uncheckedSince: pendingCheck(mirror.manifest) },
     };
   } catch (error) {
     if (error instanceof NothingToCommit) return error.result;

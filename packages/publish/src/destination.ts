@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { resolve } from "node:path";
 import { isBranchName, redact } from "@x/push-daemon";
 import { PublishError } from "./errors.js";
@@ -27,7 +28,7 @@ export function checkRemote(remote: string): string {
   const isScp = /^[^\s/:]+:[^\s@]+$/.test(url);
   if (!/^$|^-|\p{Cc}/u.test(url)) {
     if (isUrl || isScp) return url;
-    if (!/^[^/]*:|:\/.*@/.test(url)) return resolve(url);
+    if (!/^[^/]*:|:\/.*@/.test(url)) return resolve(url.replace(/^~(?=\/)/, homedir));
   }
   throw new PublishError("ERR_BAD_ARGUMENT", "The remote must be a git URL, with no spaces, or a path.", {
     hint: "For example: git@example.com:acme/issues.git, https://example.com/acme/issues.git or /backup/issues.git",

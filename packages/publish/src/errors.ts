@@ -1,4 +1,5 @@
-import { messageOf, PrintableError, shellWord } from "@x/mirror/read";
+import { writeError } from "@x/mirror";
+import { codeOf, messageOf, PrintableError, shellWord, type Manifest } from "@x/mirror/read";
 import { TransactionError } from "@x/push-daemon";
 
 export type PublishErrorCode =
@@ -26,9 +27,25 @@ export function damaged(path: string): PublishError {
   );
 }
 
-/** Explains a failure of git on the history at `gitDir`. Any other error is given back as it is. */
+export function notComplete({ state, failure }: Manifest): PublishError {
+  const why = state === "failed" ? "its last sync failed" : "its last sync has not finished";
+  return new PublishError(
+    state === "failed" ? "ERR_MIRROR_FAILED" : "ERR_INCOMPLETE",
+    `The mirror was not committed, because ${why}.${failure ? ` ${failure}` : ""}`,
+    { hint: "Sync until it is complete, then publish again." },
+  );
+}
+
+/** How git reports a full disk. */
+export const DISK_FULL = /No space left on device|Disk quota exceeded|out of diskspace/i;
+
+/** Explains a failure of git, or of the disk, on the history at `gitDir`. Any other error is given back as it is. */
 export function historyError(gitDir: string, error: unknown): unknown {
+  if (["ENOSPC", "EDQUOT", "EFBIG", "EROFS"].includes(codeOf(error) ?? ""))
+    return writeError(gitDir, gitDir, error);
   if (!(error instanceof TransactionError)) return error;
+  if (DISK_FULL.test(error.message))
+    return writeError(gitDir, gitDir, Object.assign(new Error(error.message), { code: "ENOSPC" }));
   return new PublishError("ERR_HISTORY", `Could not use the history in ${gitDir}: ${messageOf(error)}`, {
     cause: error,
     hint: `Check that git works. If the history is damaged, restore the mirror from its remote, or move ${shellWord(gitDir)} away.`,

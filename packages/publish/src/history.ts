@@ -6,7 +6,7 @@ import { parseIfIntact } from "./bundle.js";
 import { PublishError } from "./errors.js";
 import type { Mirror } from "./mirror.js";
 import { prepareClone } from "./restore.js";
-import { HISTORY, PUBLIC_TRAILER, readLooseHead, readSavedTip, type Tip } from "./tip.js";
+import { HISTORY, pendingCheck, PUBLIC_TRAILER, readLooseHead, readSavedTip, type Tip } from "./tip.js";
 
 /** A mirror's git repository. Git is started only when it is needed. */
 export class History {
@@ -31,13 +31,19 @@ export class History {
     const gitDir = this.#gitDir;
     return (this.#repo ??= this.exists
       ? await openRepo({ gitDir })
-      : await initRepo({ gitDir, ...this.#initOptions, ...(await prepareClone(this.#mirror)) }));
+      : // The forges take no other format.
+        await initRepo({
+          gitDir,
+          objectFormat: "sha1",
+          ...this.#initOptions,
+          ...(await prepareClone(this.#mirror)),
+        }));
   }
 
   /** The newest commit, if there is one. Unless it is the one that was saved, every commit is looked at. */
   async tip(): Promise<Tip | undefined> {
     const saved = readSavedTip(this.#mirror);
-    if (saved && saved.head === readLooseHead(this.#mirror.dir)) return saved;
+    if (saved && saved.head === readLooseHead(this.#gitDir)) return saved;
     const repo = await this.open();
     const { value: head } = await repo.transact({ message: "Nothing is written." }, async (tx) => {
       this.#checkSameProject(parseIfIntact(await tx.readFile(MANIFEST_FILE)));
@@ -45,9 +51,14 @@ export class History {
     });
     if (head === null) return undefined;
     if (head === saved?.head) return saved;
-    const unvouched = ["--invert-grep", `--grep=^${PUBLIC_TRAILER}: yes$`];
-    const count = await repo.git(["rev-list", "--count", "--max-count=1", ...unvouched, head, "--"]);
-    return { head, isPublic: count.trim() === "0", pending: undefined };
+    const notMarkedPublic = ["--invert-grep", `--grep=^${PUBLIC_TRAILER}: yes$`];
+    const count = await repo.git(["rev-list", "--count", "--max-count=1", ...notMarkedPublic, head, "--"]);
+    return {
+      head,
+      isPublic: count.trim() === "0",
+      pending: undefined,
+      uncheckedSince: pendingCheck(this.#mirror.manifest),
+    };
   }
 
   async close(): Promise<void> {

@@ -1,11 +1,19 @@
 import { hash } from "node:crypto";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "@x/mirror";
-import { readBytes } from "@x/mirror/read";
-import { HISTORY } from "./tip.js";
+import { readBytes, unlessMissing } from "@x/mirror/read";
+import { HISTORY, readLooseHead } from "./tip.js";
 import type { Destination } from "./destination.js";
 
 const SHA_256_LENGTH = 64;
+const OUTBOXES = `${HISTORY}/outbox`;
+
+/** For each destination that the mirror has had, the newest commit that was handed over to be pushed. */
+export function outboxHeads(dir: string): string[] {
+  const names = unlessMissing(() => readdirSync(join(dir, OUTBOXES))) ?? [];
+  return names.flatMap((name) => readLooseHead(join(dir, OUTBOXES, name)) ?? []);
+}
 
 /**
  * Puts a commit that may be pushed into the outbox for one destination, and gives that repository.
@@ -19,7 +27,7 @@ export async function fillOutbox(
   { shown, branch }: Destination,
   head: string,
 ): Promise<string> {
-  const outbox = `${HISTORY}/outbox/${hash("sha256", `${shown} ${branch}`).slice(0, 16)}`;
+  const outbox = `${OUTBOXES}/${hash("sha256", `${shown} ${branch}`).slice(0, 16)}`;
   const format = head.length === SHA_256_LENGTH ? "sha256" : "sha1";
   const files = {
     config: `[core]\nrepositoryformatversion = 1\nbare = true\n[extensions]\nobjectformat = ${format}\n`,

@@ -1,6 +1,5 @@
-// The decisions of one publish. They are functions of values, and touch neither the disk nor git.
-import { isWrittenByRustTool, parseBundlePath, requiredFiles, type Manifest } from "@x/mirror/read";
-import { PublishError } from "./errors.js";
+// Decides what one commit has to look at. It touches neither the disk nor git.
+import { ATTACHMENTS_DIRECTORY, isWrittenByRustTool, parseBundlePath, requiredFiles } from "@x/mirror/read";
 import type { Mirror } from "./mirror.js";
 import type { Tip } from "./tip.js";
 
@@ -8,8 +7,12 @@ export interface CommitPlan {
   parent: Tip | undefined;
   /** The bundles to compare with the parent. Undefined means all of them. */
   bundles: string[] | undefined;
+  /** The weekly files, and the attachments' directory, to compare. Like a bundle, each is worth a commit. */
+  extras: string[];
   /** The top-level files that go along if there is a commit. */
   topLevel: string[];
+  /** What may differ, but waits until it is asked for. */
+  withheld: string[];
   /** Whether the new commit and all before it are known to be public. */
   isPublic: boolean;
 }
@@ -22,47 +25,22 @@ export function planCommit(
   { manifest, layout, whyMaybePrivate }: Mirror,
   parent: Tip | undefined,
   changedPaths: string[] | undefined,
+  { attachments }: { attachments?: boolean },
 ): CommitPlan | undefined {
   const isBundle = (path: string): boolean => parseBundlePath(layout, path) !== undefined;
-  let paths: string[] | undefined;
   // The Rust tool does not note what it writes.
-  if (parent?.pending && changedPaths && !isWrittenByRustTool(manifest)) {
-    if (!changedPaths.some(isBundle)) return undefined;
-    paths = [...new Set([...changedPaths, ...parent.pending])];
-  }
+  const isKnown = parent?.pending && changedPaths && !isWrittenByRustTool(manifest);
+  const paths = isKnown ? new Set([...changedPaths, ...(parent.pending ?? [])]) : undefined;
+  const mayDiffer = (path: string): boolean => paths?.has(path) ?? true;
+  const uploads = [ATTACHMENTS_DIRECTORY].filter(mayDiffer);
+  const extras = [...(layout.weeklyFiles ?? []).filter(mayDiffer), ...(attachments === true ? uploads : [])];
+  if (isKnown && !changedPaths.some(isBundle) && extras.length === 0) return undefined;
   return {
     parent,
-    bundles: paths?.filter(isBundle),
-    topLevel: requiredFiles(layout).filter((name) => paths?.includes(name) ?? true),
+    bundles: paths && [...paths].filter(isBundle),
+    extras,
+    topLevel: requiredFiles(layout).filter(mayDiffer),
+    withheld: attachments === true ? [] : uploads,
     isPublic: whyMaybePrivate === undefined && (parent?.isPublic ?? true),
   };
-}
-
-/** Why the history up to `tip` must not be pushed, or undefined if it may be. */
-export function pushRefusal(
-  mirror: Mirror,
-  tip: Tip,
-  options: { allowPrivate?: boolean },
-): PublishError | undefined {
-  if (options.allowPrivate === true || (mirror.whyMaybePrivate === undefined && tip.isPublic))
-    return undefined;
-  const why =
-    mirror.whyMaybePrivate ??
-    "its history holds commits that were made by hand, or while the mirror was not known to be public";
-  return new PublishError(
-    "ERR_NOT_PUBLIC",
-    `Nothing was pushed. This mirror may hold private data: ${why}.`,
-    {
-      hint: "If everyone who can read the remote may see it, add --allow-private, or allow_private = true in the configuration.",
-    },
-  );
-}
-
-export function notComplete({ state, failure }: Manifest): PublishError {
-  const why = state === "failed" ? "its last sync failed" : "its last sync has not finished";
-  return new PublishError(
-    state === "failed" ? "ERR_MIRROR_FAILED" : "ERR_INCOMPLETE",
-    `The mirror was not committed, because ${why}.${failure ? ` ${failure}` : ""}`,
-    { hint: "Sync until it is complete, then publish again." },
-  );
 }

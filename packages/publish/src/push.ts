@@ -1,6 +1,8 @@
 import { openRepo, PushError } from "@x/push-daemon";
-import { PublishError } from "./errors.js";
+import { DISK_FULL, PublishError } from "./errors.js";
 import type { Destination } from "./destination.js";
+import { secretRefusal } from "./secret-scanning.js";
+import { HISTORY } from "./tip.js";
 
 /** Gets an outbox's branch to its destination. Resolves to whether it has arrived yet. */
 export type Deliver = (outbox: string, destination: Destination) => Promise<boolean>;
@@ -12,6 +14,22 @@ export function pushFailure({ kind, message }: PushError, { shown, branch }: Des
       `The branch ${branch} of ${shown} has commits that this mirror's history lacks, and was left as it is.`,
       {
         hint: "To keep both histories, publish to another branch. To go on from the remote's, clone it into a new directory, chmod 700 that, and sync and publish there.",
+      },
+    );
+  }
+  const refusal = secretRefusal(shown, message);
+  if (refusal) return refusal;
+  if (DISK_FULL.test(message)) {
+    return new PublishError("ERR_UNREACHABLE", `The disk that holds ${shown} is full. Nothing was lost.`, {
+      hint: "Free some space there. The commits are kept for the next run.",
+    });
+  }
+  if (message.includes("does not support this repository's hash algorithm")) {
+    return new PublishError(
+      "ERR_PUSH_REFUSED",
+      `${shown} and this mirror's history do not use the same hash algorithm.`,
+      {
+        hint: `A new history is SHA-1, so create the remote with --object-format=sha1. If this is an older SHA-256 history, move the mirror's ${HISTORY} away to begin a new one.`,
       },
     );
   }

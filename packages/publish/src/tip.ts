@@ -18,6 +18,13 @@ export interface Tip {
   isPublic: boolean;
   /** Paths that differ from `head` though no item has changed. Undefined means that any path may differ. */
   pending: string[] | undefined;
+  /** What `pendingCheck` gave when `head` was made. */
+  uncheckedSince: string | undefined;
+}
+
+/** If a login has stored something since the project's visibility was last checked: the time of that check. */
+export function pendingCheck(manifest: Manifest): string | undefined {
+  return manifest.visibility_unconfirmed ? (manifest.visibility_at ?? "never") : undefined;
 }
 
 function projectOf({ provider, identity, project }: Manifest): string {
@@ -28,9 +35,14 @@ function projectOf({ provider, identity, project }: Manifest): string {
 export function readSavedTip({ dir, manifest }: Mirror): Tip | undefined {
   const value = readIntactJson(join(dir, TIP_FILE));
   if (!isRecord(value) || value.project !== projectOf(manifest)) return undefined;
-  const { head, isPublic, pending } = value;
+  const { head, isPublic, pending, uncheckedSince: since } = value;
   if (typeof head !== "string" || typeof isPublic !== "boolean" || !Array.isArray(pending)) return undefined;
-  return { head, isPublic, pending: pending.map(String) };
+  return {
+    head,
+    isPublic,
+    pending: pending.map(String),
+    uncheckedSince: typeof since === "string" ? since : undefined,
+  };
 }
 
 export function saveTip(store: Store, manifest: Manifest, tip: Tip): Promise<void> {
@@ -38,11 +50,8 @@ export function saveTip(store: Store, manifest: Manifest, tip: Tip): Promise<voi
 }
 
 /** The commit in the branch's own file. After `git gc` there is no such file, and git must be asked. */
-export function readLooseHead(dir: string): string | undefined {
-  const read = (name: string): string | undefined =>
-    readBytes(join(dir, HISTORY, name))
-      ?.toString()
-      .trim();
+export function readLooseHead(gitDir: string): string | undefined {
+  const read = (name: string): string | undefined => readBytes(join(gitDir, name))?.toString().trim();
   const ref = read("HEAD")?.replace("ref: ", "");
   return ref && read(ref);
 }

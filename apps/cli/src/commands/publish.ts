@@ -8,6 +8,8 @@ export interface PublishFlags {
   remote?: string;
   branch?: string;
   allowPrivate?: boolean;
+  nowPrivate?: boolean;
+  attachments?: boolean;
 }
 
 function onSnapshot({ commit, summary }: Snapshot): void {

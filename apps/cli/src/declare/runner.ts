@@ -29,6 +29,8 @@ export function declareRunnerCommands(program: Command): void {
     .option("--remote <url>", "a git URL or a path (default: nothing leaves this machine)")
     .option("--branch <name>", "the remote's branch (default: main)")
     .option("--allow-private", "push even if the mirror is not known to be public")
+    .option("--now-private", "with --allow-private, once: go on pushing a project that has turned private")
+    .option("--attachments", "commit the saved attachments too")
     .action(async (dir: string, flags: PublishFlags) => {
       await (await import("../commands/publish.js")).publishCommand(dir, flags);
     });

@@ -72,6 +72,8 @@ export interface Manifest {
   weekly_files_at?: string;
   /** What the forge said of the project after the latest run with a login that stored something. */
   visibility?: "public" | "private";
+  /** When the forge said so. */
+  visibility_at?: string;
   /** Something may have been stored since `visibility` was noted. */
   visibility_unconfirmed?: boolean;
 }
@@ -149,6 +151,7 @@ const schema = v.looseObject({
   reconciliations: v.optional(v.number()),
   weekly_files_at: v.optional(time),
   visibility: v.optional(v.picklist(["public", "private"])),
+  visibility_at: v.optional(time),
   visibility_unconfirmed: v.optional(v.boolean()),
 });
 

@@ -183,6 +183,7 @@ export class Attempt {
   async #noteVisibility(canAsk: boolean): Promise<void> {
     const { manifest, identity, store, forge } = this.context;
     let { isPublic } = manifest.outcome.project ?? manifest.outcome.visibility ?? {};
+    let { at } = manifest.outcome.visibility ?? {};
     if (!forge.authenticated) {
       // Getting through without a login shows that the project is public now.
       if (!canAsk || !manifest.before.authenticated) return;
@@ -190,10 +191,10 @@ export class Attempt {
     } else if (this.#writesWhenVisible !== store.contentWrites) {
       const project = canAsk ? await identity.verifyAgain().catch(() => undefined) : undefined;
       if (!project) return;
-      isPublic = project.isPublic;
+      [isPublic, at] = [project.isPublic, this.#options.clock.now()];
       this.#writesWhenVisible = store.contentWrites;
     }
-    manifest.note({ visibility: { isPublic, unconfirmed: false } });
+    manifest.note({ visibility: { isPublic, at, unconfirmed: false } });
   }
 
   #asStop(error: unknown): SyncReport["stopped"] {

@@ -43,7 +43,7 @@ interface Outcome {
   /** The listing whose early files are being written. */
   earlyFilesOf?: string;
   backfilled?: readonly string[];
-  visibility?: { unconfirmed: boolean; isPublic?: boolean };
+  visibility?: { unconfirmed: boolean; isPublic?: boolean; at?: number };
   /** How the latest step ended. `at` is on the local clock, and `reason` is null if all went well. */
   end?: { at: number; failed: boolean; onlyItemsFailed: boolean; reason: string | null };
 }
@@ -110,7 +110,7 @@ function deriveGaps(before: Manifest, { gaps, items, listingUnfinished }: Outcom
 }
 
 function deriveSource(before: Manifest, outcome: Outcome, { identity, apiUrl }: Forge): Partial<Manifest> {
-  const { project, visibility: { isPublic, unconfirmed = before.visibility_unconfirmed } = {} } = outcome;
+  const { project, visibility: { isPublic, at, unconfirmed = before.visibility_unconfirmed } = {} } = outcome;
   return {
     identity: before.identity.toLowerCase() === identity.toLowerCase() ? before.identity : identity,
     api_url: apiUrl,
@@ -118,6 +118,7 @@ function deriveSource(before: Manifest, outcome: Outcome, { identity, apiUrl }: 
     authenticated: outcome.authenticated,
     project: project ? { id: project.id, created_at: project.createdAt } : before.project,
     visibility: isPublic === undefined ? before.visibility : isPublic ? "public" : "private",
+    visibility_at: timeOf(at) ?? before.visibility_at,
     visibility_unconfirmed: unconfirmed ? true : undefined,
   };
 }

@@ -1,6 +1,6 @@
 import { lockMirror, type ForgeProvider, type Store } from "@x/mirror";
 import {
-  destinationOf,
+  checkOptions,
   publishLocked,
   type PublishOptions as Options,
   type PublishReport,
@@ -31,7 +31,7 @@ export function recordedPublish(store: Store, log: RunLog, options: PublishOptio
 /** Publishes a mirror as `@x/publish` does, and records the run in the mirror's ledger. */
 export async function publishMirror(dir: string, options: PublishOptions = {}): Promise<PublishReport> {
   // A mistyped remote is refused without waiting for the lock.
-  destinationOf(options);
+  checkOptions(options);
   const store = await lockMirror(dir, options);
   try {
     return await RunLog.use(store, options, (log) => recordedPublish(store, log, options));
