@@ -13,8 +13,11 @@ import {
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { inspect } from "node:util";
+import { githubProvider } from "@x/forge-github";
+import { gitlabProvider } from "@x/forge-gitlab";
 import { writeRustMirror } from "@x/test-forge";
 import { expect, onTestFinished, test } from "vitest";
+import { whyMaybePrivate } from "../src/index.js";
 import {
   bareRemote,
   editJson,
@@ -34,6 +37,7 @@ async function expectRefusal(dir, reason) {
     message: expect.stringContaining(reason),
   });
   expect(isEmpty(remote)).toBe(true);
+  expect(whyMaybePrivate(dir, [githubProvider, gitlabProvider])).toContain(reason);
 }
 
 test("a mirror that was always anonymous on github.com is pushed without being asked twice", async () => {
@@ -42,6 +46,7 @@ test("a mirror that was always anonymous on github.com is pushed without being a
   await sync();
   passOffAsPublic(dir);
   await publishMirror(dir, { remote });
+  expect(whyMaybePrivate(dir, [githubProvider])).toBeUndefined();
   project.openIssue({ title: "New" });
   await syncAsPublic();
   await publishMirror(dir, { remote });
@@ -160,10 +165,13 @@ test("commits the format's files and no others", async () => {
     ...["discussions", "issue", "resource-label-events", "resource-state-events", "sync-meta"].map(
       (name) => `${issue.dir}/${name}.json`,
     ),
+    "labels.json",
     "manifest.json",
+    "milestones.json",
     "open-issues.json",
     "open-merge-requests.json",
     "project.json",
+    "releases.json",
   ]);
 });
 

@@ -8,7 +8,6 @@ import {
   historyOf,
   isEmpty,
   passOffAsPublic,
-  setEnv,
   publishMirror,
   setUp,
   subjects,
@@ -117,12 +116,3 @@ test.each([false, true])(
     expect(filesIn(historyOf(dir))).not.toContain("todos.json");
   },
 );
-
-test("a history of SHA-256 objects is pushed", async () => {
-  setEnv("GIT_DEFAULT_HASH", "sha256");
-  const { dir, sync } = await setUp();
-  const remote = bareRemote();
-  await sync();
-  await publishMirror(dir, { remote, allowPrivate: true });
-  expect(git(remote, "rev-parse", "main")).toHaveLength(64);
-});

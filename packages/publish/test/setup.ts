@@ -14,7 +14,7 @@ export const publishMirror = (dir, options) =>
   publish(dir, { forges: [githubProvider, gitlabProvider], ...options });
 
 export function scratch() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "runner-test-")));
+  const dir = realpathSync(mkdtempSync(join(tmpdir(), "publish-test-")));
   onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   return dir;
 }
@@ -26,7 +26,11 @@ export function setEnv(name, value) {
 
 export function git(dir, ...args) {
   const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  return execFileSync("git", ["-C", dir, ...identity, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
+  return execFileSync("git", ["-C", dir, ...identity, ...args], {
+    encoding: "utf8",
+    stdio: "pipe",
+    maxBuffer: 2 ** 26,
+  }).trim();
 }
 
 export function bareRemote(path = join(scratch(), "remote.git")) {
