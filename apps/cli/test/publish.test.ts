@@ -60,6 +60,28 @@ test("exits with 2 for a private mirror, 3 for an unreachable remote and 1 for a
   expect(git(remote, "rev-parse", "main")).toBe(theirs);
 });
 
+test("stops pushing a project that turns private, until --now-private has been given once", async () => {
+  const { forge, project, dir, remote, github, cli } = await setUp();
+  async function syncAndPublish(...flags) {
+    project.openIssue({ title: "New" });
+    forge.clock.advance(5000);
+    await cli(...github(), "--token-env", "TOKEN");
+    return cli("publish", dir, "--remote", remote, "--allow-private", ...flags);
+  }
+  await syncAndPublish();
+  project.options.private = true;
+  expect(await syncAndPublish()).toMatchObject({
+    code: 2,
+    stdout: expect.stringContaining("1 issue added"),
+    stderr: expect.stringContaining(`forge-sync publish ${dir} --allow-private --now-private`),
+  });
+  expect(git(remote, "rev-list", "--count", "main")).toBe("1");
+  expect((await cli("publish", dir, "--now-private")).code).toBe(2);
+  expect((await cli("publish", dir, "--allow-private", "--now-private")).code).toBe(0);
+  expect((await syncAndPublish("--attachments")).code).toBe(0);
+  expect(git(remote, "rev-list", "--count", "main")).toBe("3");
+});
+
 const URL = "http://user:s3cret@127.0.0.1:1/r.git";
 test.each([
   ["a relative directory", ["widgets", "--remote", URL]],
