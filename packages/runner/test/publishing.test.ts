@@ -99,6 +99,18 @@ test("sync pauses a long backfill to fetch and commit what has changed meanwhile
   expect(results).toMatchObject([{ outcome: "complete", backfill_pending: false, items_changed: 4 }]);
 });
 
+test("a backfill that stops at the quota's reserve is pushed as far as it got", async () => {
+  const { forge, run } = await setUpMany({ "acme/a": { issues: 1, closed: 40 } }, { quota: { token: 100 } });
+  setEnv("TOKEN", forge.token);
+  const remote = bareRemote();
+  const lines = `token_env = "TOKEN"\nconcurrency = 1\n${publishTo(remote)}`;
+  await run({ "acme/a": lines });
+  forge.setRemaining(40, forge.token);
+  const [result] = await run({ "acme/a": `closed = true\n${lines}` });
+  expect(result).toMatchObject({ outcome: "complete", backfill_pending: true, pushed: true });
+  expect(result.commit).toBe(git(remote, "rev-parse", "main"));
+});
+
 test("once a project has turned private, sync commits, pushes nothing and says why", async () => {
   const { forge, projects, run } = await setUpMany({ "acme/a": { issues: 1 } });
   setEnv("TOKEN", forge.token);

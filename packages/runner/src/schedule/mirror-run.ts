@@ -35,10 +35,13 @@ export class MirrorRun {
   readonly pause: Pause;
   /** Whether the update got to its end, and no reconciliation is left unfinished. */
   isReconciled = false;
+  /** Whether a commit waits for the next round's update, which asks if the project is still public. */
+  hasHeldCommit = false;
   readonly #task: MirrorTask;
   readonly #options: MirrorRunOptions;
   readonly #recording: RecordOptions;
   readonly #result: MirrorResult;
+  #pausedInBackfill = false;
   #syncFailure: Failure | null = null;
   #publishFailure: Failure | null = null;
 
@@ -76,6 +79,7 @@ export class MirrorRun {
     const { clock, programVersion, onProgress } = this.#options;
     return openSync(mirror.dir, account.project(mirror.project, mirror), {
       ...syncOptionsOf(mirror),
+      approvalWords: mirror.approvalWords,
       clock,
       programVersion,
       signal: this.pause.signal,
@@ -124,7 +128,12 @@ export class MirrorRun {
     if (!isFirstSync && sync.report().itemsChanged > 0) await this.#publish(sync, log);
     await queue.backfill(async () => {
       this.pause.keepReserve();
-      if (!this.pause.signal.aborted) await this.pause.after(timeLimits.backfill, () => sync.backfill());
+      if (this.pause.signal.aborted) return;
+      await this.pause
+        .after(timeLimits.backfill, () => sync.backfill())
+        .finally(() => {
+          this.#pausedInBackfill = this.pause.signal.aborted && !this.#options.signal?.aborted;
+        });
     });
   }
 
@@ -149,7 +158,8 @@ export class MirrorRun {
       this.#publishFailure = null;
     } catch (error) {
       if (!sync.report().caughtUp && FOLLOWS_FROM_SYNC.includes(codeOf(error) ?? "")) return;
-      this.#publishFailure = failureOf(error);
+      this.hasHeldCommit = this.#pausedInBackfill && codeOf(error) === "ERR_INCOMPLETE";
+      this.#publishFailure = this.hasHeldCommit ? null : failureOf(error);
     }
     this.#result.publish = outcomeOf(this.#publishFailure);
   }

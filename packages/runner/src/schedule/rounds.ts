@@ -31,8 +31,8 @@ interface Candidate {
 interface RoundResult {
   mirror: MirrorConfig;
   result: MirrorResult;
-  /** Whether it was paused for lack of time, and so has work for another round at once. */
-  outOfTime: boolean;
+  /** Whether it was paused with work that another round should take up at once. */
+  isPaused: boolean;
 }
 
 /** The rounds over one configuration. They share accounts, and so what is known of each quota. */
@@ -136,7 +136,7 @@ export class Rounds {
       // An item that takes longer than a slice would start again in every round, and never be finished.
       if (outOfTime && !madeProgress) this.#longerSlices.set(dir, 2 * sliceMs);
       else if (!outOfTime) this.#longerSlices.delete(dir);
-      return { mirror, result, outOfTime };
+      return { mirror, result, isPaused: outOfTime || run.hasHeldCommit };
     };
   }
 
@@ -149,6 +149,6 @@ export class Rounds {
       result.quota_back_at = new Date(now + (error.retryInMs ?? 0)).toISOString();
     }
     this.#options.onEvent?.({ event: "mirror", ...result });
-    return { mirror, result, outOfTime: false };
+    return { mirror, result, isPaused: false };
   }
 }

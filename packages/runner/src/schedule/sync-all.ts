@@ -40,7 +40,7 @@ export async function syncAll(config: Config, options: ScheduleOptions = {}): Pr
         const backAt = quotaBackAt(result);
         if (mirror.wait && backAt !== undefined) waiting.set(mirror.dir, backAt);
       }
-      paused = round.flatMap(({ mirror, outOfTime }) => (outOfTime ? mirror.dir : []));
+      paused = round.flatMap(({ mirror, isPaused }) => (isPaused ? mirror.dir : []));
       if (paused.length === 0 && waiting.size > 0 && !signal?.aborted) {
         const until = Math.min(...waiting.values());
         options.onEvent?.({ event: "sleep", reason: "quota", until: new Date(until).toISOString() });

@@ -44,7 +44,7 @@ export async function watch(config: Config, options: WatchOptions): Promise<void
     }
     const outcome = worstOutcome(results.map((result) => result.outcome));
     if (results.length > 0) onEvent?.({ event: "round", round: ++round, mirrors: results.length, outcome });
-    if (signal.aborted || finished.some(({ outOfTime }) => outOfTime)) return;
+    if (signal.aborted || finished.some(({ isPaused }) => isPaused)) return;
 
     const { at, reason } = dueTimes.next(startedAt, entries);
     plannedAt = at;
