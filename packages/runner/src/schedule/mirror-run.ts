@@ -50,7 +50,11 @@ export class MirrorRun {
     this.pause = new Pause(task.account, clock);
     this.#task = task;
     this.#options = options;
-    this.#recording = { clock, signal, onWarning: (failure) => this.#warn(failure) };
+    // A publish warns of the items that are owed, which the sync's own failure names already.
+    const onWarning = (failure: Failure): void => {
+      if (failure.code !== "ERR_ITEMS_FAILED") this.#warn(failure);
+    };
+    this.#recording = { clock, signal, onWarning };
     this.#result = blankResult(task.mirror);
   }
 
