@@ -146,6 +146,24 @@ describe("what is stored", () => {
     ]);
   });
 
+  it.each([
+    ["keeps", "New", [["edited", "Ticket 1"]]],
+    ["saves no copy of", "Ticket 1", []],
+  ])("%s a title that only a list row held when its item closed", async (_name, title, expected) => {
+    const forge = Object.assign(new MemoryForge(1), { quota: 3 });
+    await forge.sync();
+    forge.edit(1, { open: false });
+    forge.faults.set(/^1\//, httpError(400));
+    forge.quota = Infinity;
+    await expect(forge.sync()).rejects.toThrow("tickets/1");
+    expect(forge.read("open-tickets.json")).toEqual([]);
+    forge.faults.clear();
+    forge.edit(1, { title });
+    await forge.sync();
+    const kept = readEarlier(forge.dir, { kind: ticket, number: 1 });
+    expect(kept.map(({ change, text }) => [change, text])).toEqual(expected);
+  });
+
   it("is not overwritten while its earlier text cannot be saved", async () => {
     const forge = await mirrored(1);
     writeFileSync(join(forge.dir, ".forge-sync/earlier"), "In the way");

@@ -65,7 +65,7 @@ export async function keepEarlier(store: Store, key: ItemKey, texts: readonly Ea
   await store.put(path, [...all.values()]);
 }
 
-/** Drops the texts that seemed deleted and are back. Call it once the bundle holds them durably again. */
+/** Drops the texts that seemed deleted and are back, or calls them edited. Call it once the bundle is durable. */
 export async function dropReturned(
   store: Store,
   key: ItemKey,
@@ -73,8 +73,11 @@ export async function dropReturned(
 ): Promise<void> {
   const kept = unlessDamaged(() => readEarlier(store.dir, key)) ?? [];
   if (!kept.some(({ change }) => change === "deleted")) return;
-  const back = new Set(current().map(fingerprint));
-  const rest = kept.filter((text) => text.change !== "deleted" || !back.has(fingerprint(text)));
+  const now = new Map(current().map(({ id, text }) => [id, text]));
+  const rest = kept.flatMap((earlier): EarlierText | [] => {
+    if (earlier.change !== "deleted" || !now.has(earlier.id)) return earlier;
+    return now.get(earlier.id) === earlier.text ? [] : { ...earlier, change: "edited" };
+  });
   await (rest.length > 0 ? store.put(earlierPath(key), rest) : store.remove(earlierPath(key)));
 }
 

@@ -150,8 +150,14 @@ export class OpenItems {
     if (!before || (next && Date.parse(next.updatedAt) < Date.parse(before.updatedAt))) return;
     const texts = (row: unknown): Text[] =>
       isRecord(row) ? textsOf(this.#forge.normaliser.item(key.kind, row, () => undefined)) : [];
-    const after = next?.row ?? readIntactJson(bundleFile(this.#store.dir, key, key.kind.files[0]));
-    const lost = lostTexts(texts(before.row), texts(after), isoTime(this.#now()));
+    const inBundle = (): Text[] => texts(readIntactJson(bundleFile(this.#store.dir, key, key.kind.files[0])));
+    const [held, noticedAt] = [texts(before.row), isoTime(this.#now())];
+    const lost = lostTexts(held, next ? texts(next.row) : inBundle(), noticedAt);
+    // A closed item's row is in no list. What its bundle lacks counts as deleted until a fetch brings it back.
+    if (next && !belongsInIndex(next))
+      lost.push(
+        ...lostTexts(held, inBundle(), noticedAt).map((text) => ({ ...text, change: "deleted" as const })),
+      );
     if (lost.length > 0) this.#losses.push({ key, texts: lost });
   }
 
