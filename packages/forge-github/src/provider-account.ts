@@ -1,23 +1,17 @@
-import { tokenFromCommand, tokenFromEnvironment, TokenSource, type Transport } from "@x/forge-http";
+import { chosenToken, TokenSource, type Transport } from "@x/forge-http";
 import type { Account, AccountOptions } from "@x/mirror";
 import { GitHubAccount, tokenFromGh } from "./account.js";
 import { github } from "./forge.js";
 import { listRepositories } from "./owners.js";
 import type { GitHubSettings } from "./provider.js";
 
-function tokenOf({ gh, tokenCommand, tokenEnv, apiUrl }: GitHubSettings): string | TokenSource | undefined {
-  if (gh) return new TokenSource((signal) => tokenFromGh(apiUrl, signal));
-  if (tokenCommand !== undefined) return tokenFromCommand(tokenCommand);
-  return tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
-}
-
 export async function openAccount(
   settings: GitHubSettings,
   { transport, clock, signal }: AccountOptions<Transport> = {},
 ): Promise<Account<GitHubSettings>> {
-  const { apiUrl, concurrency, pacing } = settings;
+  const { gh, apiUrl, concurrency, pacing } = settings;
   const account = new GitHubAccount({
-    token: tokenOf(settings),
+    token: gh ? new TokenSource((asking) => tokenFromGh(apiUrl, asking)) : chosenToken(settings),
     apiUrl,
     concurrency,
     pacing,

@@ -1,4 +1,4 @@
-import { tokenFromCommand, tokenFromEnvironment, type Transport } from "@x/forge-http";
+import { chosenToken, type Transport } from "@x/forge-http";
 import type { Account, AccountOptions } from "@x/mirror";
 import { GitLabAccount } from "./account.js";
 import { gitlab } from "./forge.js";
@@ -6,11 +6,11 @@ import { listProjects } from "./namespaces.js";
 import type { GitLabSettings } from "./provider.js";
 
 export async function openAccount(
-  { host = "", tokenEnv, tokenCommand, apiUrl, concurrency, glab }: GitLabSettings,
+  settings: GitLabSettings,
   { transport, clock, signal }: AccountOptions<Transport> = {},
 ): Promise<Account> {
-  const fixed = tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
-  const token = tokenCommand === undefined ? fixed : tokenFromCommand(tokenCommand);
+  const { host = "", apiUrl, concurrency, glab } = settings;
+  const token = chosenToken(settings);
   const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
   // A command that fails should do so before anything is written.
   if (typeof token === "object") await token.get(signal);

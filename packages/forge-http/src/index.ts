@@ -9,7 +9,7 @@ export { checkApiUrl, checkToken, tokenFromEnvironment } from "./options.js";
 export type { Pacing } from "./pacer.js";
 export type { Quota } from "./quota.js";
 export { linkedPage, nextPage, type Response } from "./response.js";
-export { tokenFromCommand } from "./token-command.js";
+export { chosenToken, tokenFromCommand } from "./token-command.js";
 export { TokenSource, type Grant } from "./token-source.js";
 export {
   MAX_RESPONSE_BYTES,

@@ -2,7 +2,7 @@ import { execFile, type ExecFileException } from "node:child_process";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
 import { HttpError } from "./errors.js";
-import { isToken } from "./options.js";
+import { isToken, tokenFromEnvironment } from "./options.js";
 import { TokenSource } from "./token-source.js";
 
 /** Long enough to unlock a password manager. */
@@ -61,4 +61,14 @@ export function tokenFromCommand(command: string | readonly string[]): TokenSour
   const [program, ...args] = typeof command === "string" ? splitCommand(command) : command;
   if (!program) throw new HttpError("ERR_BAD_ARGUMENT", "The token command is empty.");
   return new TokenSource((signal) => runForToken(program, args, signal));
+}
+
+/** The token that a user chose with `--token-command` or `--token-env`, if any. */
+export function chosenToken(settings: {
+  tokenCommand?: string | readonly string[];
+  tokenEnv?: string;
+}): string | TokenSource | undefined {
+  const { tokenCommand, tokenEnv } = settings;
+  if (tokenCommand !== undefined) return tokenFromCommand(tokenCommand);
+  return tokenEnv === undefined ? undefined : tokenFromEnvironment(tokenEnv);
 }

@@ -27,11 +27,13 @@ export interface Listed extends ItemKey {
   row: Record<string, unknown>;
 }
 
-/** A sign that a review changed without moving its `updated_at`. It names the review or its head commit. */
+/** A sign that an item changed without moving its `updated_at`. It names the item, or a review's head commit. */
 export interface Hint {
   id: number;
   version: string;
   number?: number;
+  /** The name of the kind that `number` is of. Default: a review. */
+  kind?: string;
   headSha?: string;
 }
 

@@ -12,6 +12,7 @@ export {
 export { inPagesThatFit, PAGE_SIZE } from "./paging/page-size.js";
 export * from "./read.js";
 export { ABSENT, endsRun, isTransient, lacksPermission, settleParts, unlessContradicted } from "./parts.js";
+export { watchForChecks } from "./plan/watches.js";
 export { forgetEarlier } from "./store/earlier.js";
 export { OtherServerError, refuseAssumedServer } from "./sync/destination.js";
 export { settleAll } from "./settle.js";

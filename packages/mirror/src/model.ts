@@ -41,6 +41,12 @@ export type Action =
   | "milestoned"
   | "ready_for_review";
 
+/** A file that is attached to a text, which need not link to it. */
+export interface AttachedFile {
+  name: string;
+  url: string;
+}
+
 /** One step of a conversation. */
 export interface Entry {
   type: "comment" | "review" | "commit" | "event";
@@ -58,6 +64,7 @@ export interface Entry {
   at: string | null;
   /** What was said; for an event, what happened. */
   body: string;
+  attached?: AttachedFile[];
   /** The bundle's file that holds it. */
   file: string;
   verdict?: Verdict;
@@ -109,6 +116,7 @@ export interface Item {
   state: "open" | "closed" | "merged";
   title: string;
   body: string;
+  attached?: AttachedFile[];
   author: Person | null;
   draft: boolean;
   created_at: string | null;

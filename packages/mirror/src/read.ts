@@ -67,6 +67,7 @@ export {
   type StatusGap,
   type StatusOptions,
 } from "./format/status.js";
+export { checkHost, wrongName } from "./names.js";
 export type * from "./provider.js";
 export { printable, printableJson, shellWord } from "./text.js";
 export {
@@ -75,6 +76,7 @@ export {
   isSpeech,
   loose,
   type Action,
+  type AttachedFile,
   type ChangedFile,
   type Check,
   type EarlierText,

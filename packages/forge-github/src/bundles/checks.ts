@@ -1,10 +1,8 @@
 // A head commit's check runs and legacy statuses. Neither moves the pull request's `updated_at`.
-import { field, loose, settleParts, textField, type Check, type Watch } from "@x/mirror";
+import { loose, settleParts, textField, watchForChecks, type Watch } from "@x/mirror";
 import { areOfCommit, checksOfRuns, checksOfStatuses } from "../model/checks.js";
 import type { BundleReader } from "./reader.js";
 
-/** Checks appear a moment after the push that starts them. */
-const CHECKS_APPEAR_WITHIN_MS = 5 * 60_000;
 const USES_STATUSES = "uses-statuses";
 
 export interface CheckFiles {
@@ -50,22 +48,9 @@ export async function fetchChecks(reader: BundleReader, pull: unknown, plan: Che
 
 /** Whether these checks may yet change. Only the latest run of each counts. */
 export function watchOfChecks(files: CheckFiles, pull: unknown, now: number): Watch | undefined {
-  const updatedAt = textField(pull, "updated_at") ?? "";
   // GitHub gives up on a run after 14 days and calls it stale. It has not passed, but it will not change.
   const runs = loose
     .records(files["check-runs.json"])
     .map((run) => (run.conclusion === "stale" ? { ...run, conclusion: "skipped" } : run));
-  const checks = [...checksOfRuns(runs), ...checksOfStatuses(files["statuses.json"])];
-  const latest = (state: Check["state"]): string | undefined =>
-    checks
-      .flatMap((check) => (check.state === state ? (check.at?.replace(".000", "") ?? updatedAt) : []))
-      .sort()
-      .at(-1);
-  const [pending, failed] = [latest("pending"), latest("failed")];
-  if (pending) return { reason: "unfinished", since: pending };
-  if (failed) return { reason: "failed", since: failed };
-  const mayAppear = checks.length === 0 && now - Date.parse(updatedAt) < CHECKS_APPEAR_WITHIN_MS;
-  return mayAppear && field(pull, "state") === "open"
-    ? { reason: "unfinished", since: updatedAt }
-    : undefined;
+  return watchForChecks([...checksOfRuns(runs), ...checksOfStatuses(files["statuses.json"])], pull, now);
 }

@@ -20,8 +20,11 @@ type Source = [path: string, texts: () => string[]];
 
 function textsOfItem(dir: string, normaliser: Normaliser, key: ItemKey): string[] {
   const read = (file: string): unknown => readIntactJson(bundleFile(dir, key, file));
-  const { body, entries } = normaliser.item(key.kind, loose.record(read(key.kind.files[0])), read);
-  return [body, ...entries.filter(isSpeech).map((entry) => entry.body)];
+  const item = normaliser.item(key.kind, loose.record(read(key.kind.files[0])), read);
+  return [item, ...item.entries.filter(isSpeech)].flatMap(({ body, attached = [] }) => [
+    body,
+    ...attached.map(({ url }) => url),
+  ]);
 }
 
 /** Releases and milestones have texts too. A draft's are left out, since its files would be published. */

@@ -3,7 +3,8 @@ import { isApproval } from "../approval.js";
 import type { Hint } from "../forge.js";
 import type { SyncMeta, Watch } from "../format/bundle.js";
 import { bundlePath, type ItemKey, type Kind } from "../format/layout.js";
-import type { Item } from "../model.js";
+import { field, textField } from "../fields.js";
+import type { Check, Item } from "../model.js";
 import { DAY_MS, HOUR_MS } from "../time.js";
 import type { OpenItem } from "./job.js";
 
@@ -11,6 +12,9 @@ import type { OpenItem } from "./job.js";
 const DAILY_MS = 22 * HOUR_MS;
 /** An old watch is polled again after this share of its age. */
 const REST_SHARE = 1 / 8;
+
+/** Checks appear a moment after the push that starts them. */
+const CHECKS_APPEAR_WITHIN_MS = 5 * 60_000;
 
 /** An item with a watch or a gap. */
 export interface Watched extends ItemKey {
@@ -22,6 +26,23 @@ export interface Watched extends ItemKey {
 export interface Recheck extends ItemKey {
   hints: Hint[];
   poll: boolean;
+}
+
+/** Watches a review whose checks may yet change. `review` is its JSON, with `updated_at` and `state`. */
+export function watchForChecks(checks: readonly Check[], review: unknown, now: number): Watch | undefined {
+  const updatedAt = textField(review, "updated_at") ?? "";
+  const latest = (state: Check["state"]): string | undefined =>
+    checks
+      .flatMap((check) => (check.state === state ? (check.at?.replace(".000", "") ?? updatedAt) : []))
+      .sort()
+      .at(-1);
+  const [pending, failed] = [latest("pending"), latest("failed")];
+  if (pending) return { reason: "unfinished", since: pending };
+  if (failed) return { reason: "failed", since: failed };
+  const mayAppear = checks.length === 0 && now - Date.parse(updatedAt) < CHECKS_APPEAR_WITHIN_MS;
+  return mayAppear && field(review, "state") === "open"
+    ? { reason: "unfinished", since: updatedAt }
+    : undefined;
 }
 
 /** Gives the watch unless it has run out: a failure after a day, and a closed item's after 30. */
@@ -52,12 +73,12 @@ function isPollDue({ meta: { watch }, isOpen, polledAt }: Watched, now: number):
   return age < (watch.reason === "unfinished" ? DAY_MS : HOUR_MS) || now - polledAt >= age * REST_SHARE;
 }
 
-/** The reviews that a hint points at, then those that are due a poll. The longest unpolled come first, so that a small quota reaches all. */
+/** The items that a hint points at, then those that are due a poll. The longest unpolled come first, so that a small quota reaches all. */
 export function planRechecks(
   hints: readonly Hint[],
   open: readonly OpenItem[],
   watched: readonly Watched[],
-  reviewKinds: readonly Kind[],
+  kinds: readonly Kind[],
   now: number,
 ): Recheck[] {
   const rechecks = new Map<string, Recheck>();
@@ -77,8 +98,8 @@ export function planRechecks(
   }
   for (const hint of hints) {
     const { number, headSha } = hint;
-    const keys =
-      number === undefined ? (byHead.get(headSha) ?? []) : reviewKinds.map((kind) => ({ kind, number }));
+    const named = kinds.filter(({ name, isReview }) => (hint.kind ? name === hint.kind : isReview));
+    const keys = number === undefined ? (byHead.get(headSha) ?? []) : named.map((kind) => ({ kind, number }));
     for (const key of keys) recheckOf(key).hints.push(hint);
   }
   const due = watched.filter((item) => isPollDue(item, now)).sort((a, b) => a.polledAt - b.polledAt);

@@ -1,6 +1,7 @@
 import type { EarlyFile, Listing, Page } from "../forge.js";
 import { bundlePath, type ItemKey } from "../format/layout.js";
 import { planBackfill } from "../plan/update.js";
+import { planRechecks } from "../plan/watches.js";
 import { readBundleStates } from "./bundle-states.js";
 import { mergeEarlyFiles, openBundle } from "./bundles.js";
 import { Checkpoint } from "./checkpoint.js";
@@ -38,14 +39,16 @@ function saveEarlyFiles(
 /** Mirrors the closed items page by page, holding no more than one page in memory. */
 export async function backfill(context: Context, executor: Executor): Promise<void> {
   const { manifest, open } = context;
-  const { failures } = executor.fetcher;
+  const { failures, settled } = executor.fetcher;
   const checkpoint = new Checkpoint<Saved>(context, "backfill");
   const saved = checkpoint.read((state) => state) ?? {};
 
-  async function savePage({ items = [], early = [] }: Page): Promise<void> {
+  async function savePage({ items = [], early = [], hints = [] }: Page): Promise<void> {
     const failedBefore = failures.size;
     await saveEarlyFiles(context, executor, early);
     await executor.fetch(planBackfill(items, await readBundleStates(context, items), (key) => open.has(key)));
+    const rechecks = planRechecks(hints, [], [], context.forge.normaliser.layout.kinds, 0);
+    await executor.recheck(rechecks.filter((key) => !open.has(key) && !settled.has(bundlePath(key))));
     // The checkpoint is about to move past an item that failed, so the manifest must owe it first.
     if (failures.size > failedBefore) await manifest.save();
   }

@@ -21,11 +21,10 @@ export function planFollowUp(
   const watched = fetcher.watches
     .read(layout, open.all())
     .filter((item) => isOn(item) && !fetcher.settled.has(bundlePath(item)));
-  const reviewKinds = layout.kinds.filter(({ isReview }) => isReview);
   // A weekly pass with a pulse is about to look at the approved reviews for far less.
   const awaitsPass = connection.pulse !== undefined && fetcher.passLog.exists;
   const polled = watched.filter(({ meta }) => !awaitsPass || meta.watch?.reason !== "approved");
-  const rechecks = planRechecks(hints, open.all(), polled, reviewKinds, connection.usage().now);
+  const rechecks = planRechecks(hints, open.all(), polled, layout.kinds, connection.usage().now);
   return { watched, rechecks: rechecks.filter(isOn) };
 }
 
