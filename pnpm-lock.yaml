@@ -64,6 +64,9 @@ importers:
       '@x/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@x/forge-forgejo':
+        specifier: workspace:^
+        version: link:../../packages/forge-forgejo
       '@x/forge-github':
         specifier: workspace:*
         version: link:../../packages/forge-github
@@ -168,6 +171,25 @@ importers:
         version: link:../forge-gitlab
 
   packages/dirlock: {}
+
+  packages/forge-forgejo:
+    dependencies:
+      '@x/backoff':
+        specifier: workspace:^
+        version: link:../backoff
+      '@x/forge-http':
+        specifier: workspace:^
+        version: link:../forge-http
+      '@x/mirror':
+        specifier: workspace:^
+        version: link:../mirror
+    devDependencies:
+      '@x/forge-suite':
+        specifier: workspace:*
+        version: link:../../tooling/forge-suite
+      '@x/test-forge':
+        specifier: workspace:*
+        version: link:../../tooling/test-forge
 
   packages/forge-github:
     dependencies:

@@ -1,9 +1,10 @@
+import { forgejoProvider } from "@x/forge-forgejo/provider";
 import { githubProvider } from "@x/forge-github/provider";
 import { gitlabProvider } from "@x/forge-gitlab/provider";
 import type { ForgeProvider } from "@x/mirror/read";
 
 /** Every forge that the program knows. Its commands, configuration keys and hints are derived from this list. */
-export const FORGES: readonly ForgeProvider[] = [githubProvider, gitlabProvider];
+export const FORGES: readonly ForgeProvider[] = [githubProvider, gitlabProvider, forgejoProvider];
 
 /** What the reading commands need of each forge. */
 export const NORMALISERS = FORGES.map(({ normaliser }) => normaliser);

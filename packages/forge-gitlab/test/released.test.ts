@@ -1,4 +1,5 @@
-import { released } from "@x/forge-suite";
+import { adoption, released } from "@x/forge-suite";
 import { adapter } from "./adapter.js";
 
 released(adapter);
+adoption(adapter);

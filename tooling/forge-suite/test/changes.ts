@@ -116,7 +116,7 @@ export function changes(adapter) {
     const before = snapshot(BUNDLES);
     project.silently(() => project.editComment(issue, comment, "After"));
     await sync({ afterMs: 6 * DAY });
-    expect(snapshot(BUNDLES)).toEqual(before);
+    if (!adapter.hasCommentFeed) expect(snapshot(BUNDLES)).toEqual(before);
     await sync({ afterMs: DAY });
     expectMirrored();
     expect(manifest().reconciliation_in_progress).toBe(false);

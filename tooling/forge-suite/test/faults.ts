@@ -86,15 +86,18 @@ export function faults(adapter) {
 
   it("refuses a response that nests too deep", async () => {
     const { sync, server } = await setUp(adapter, { issues: 1 });
-    server.inject({ match: DETAIL, body: "[".repeat(1e6) + "]".repeat(1e6) });
+    server.inject({ match: DETAIL, body: "[".repeat(1e6) + "]".repeat(1e6), times: Infinity });
     await expect(sync()).rejects.toThrow(/nests deeper than the limit of 100/);
   });
 
   it.each([
     ["listing", /\/issues\?/],
-    ["collection", /\/(timeline|discussions)/],
+    ["collection", adapter.pagesTimelineBlindly ? /\/reviews\?/ : /\/(timeline|discussions)/],
   ])("refuses a %s whose pages never end", async (_name, match) => {
-    const { sync, server } = await setUp(adapter, { issues: 1 });
+    const { sync, server } = await setUp(
+      adapter,
+      adapter.pagesTimelineBlindly ? { reviews: 1 } : { issues: 1 },
+    );
     const fault = { match, headers: { "x-next-page": "2" }, times: Infinity };
     server.inject(fault);
     server.beforeRequest = ({ url }) => {

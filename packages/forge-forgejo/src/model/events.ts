@@ -1,0 +1,72 @@
+import { loose, type Action, type Entry, type Fields } from "@x/mirror/read";
+import { person, teamName } from "./people.js";
+
+type Meaning = [words: string, action?: Action, target?: string];
+
+const IN_OTHER_FILES = ["comment", "review", "code"];
+const DRAFT_PREFIX = /^(WIP:|\[WIP\])/i;
+
+/** What an entry of the timeline says. `owner` is the organisation to which the repository's teams belong. */
+function meaningOf(row: Fields, owner: string): Meaning {
+  const body = loose.text(row.body);
+  const assignee = teamName(row.assignee_team, owner) ?? person(row.assignee)?.login;
+  const isRemoval = row.removed_assignee === true;
+  switch (row.type) {
+    case "close":
+      return ["closed", "closed"];
+    case "reopen":
+      return ["reopened", "reopened"];
+    case "merge_pull":
+      return ["merged", "merged"];
+    case "label": {
+      const name = loose.text(loose.record(row.label).name);
+      return body === "1" ? ["labelled", "labelled", name] : ["unlabelled", "unlabelled", name];
+    }
+    case "milestone": {
+      const title = loose.text(loose.record(row.milestone).title);
+      return title ? ["set the milestone", "milestoned", title] : ["removed the milestone"];
+    }
+    case "assignees":
+      return isRemoval ? ["unassigned", "unassigned", assignee] : ["assigned", "assigned", assignee];
+    case "review_request":
+      return isRemoval
+        ? ["withdrew the review request for", "review_request_removed", assignee]
+        : ["requested a review from", "review_requested", assignee];
+    case "pull_push":
+      return /"is_force_push":\s*true/.test(body) ? ["force-pushed", "force_pushed"] : ["pushed", "pushed"];
+    case "change_title": {
+      const isReady =
+        DRAFT_PREFIX.test(loose.text(row.old_title)) && !DRAFT_PREFIX.test(loose.text(row.new_title));
+      return isReady
+        ? ["marked it ready for review", "ready_for_review"]
+        : [`renamed ${loose.text(row.new_title)}`];
+    }
+    case "dismiss_review":
+      return [`dismissed a review ${body}`];
+    case "issue_ref":
+    case "pull_ref":
+    case "comment_ref":
+      return [`cross-referenced ${loose.text(loose.record(row.ref_issue).html_url)}`];
+    case "commit_ref":
+      return [`referenced ${loose.text(row.ref_commit_sha)}`];
+    default:
+      return [loose.text(row.type).replaceAll("_", " ")];
+  }
+}
+
+export function events(timeline: unknown, file: string, owner: string): Entry[] {
+  return loose.records(timeline).flatMap((row): Entry | [] => {
+    if (IN_OTHER_FILES.includes(loose.text(row.type))) return [];
+    const [words, action, target] = meaningOf(row, owner);
+    return {
+      type: "event",
+      url: loose.url(row.html_url),
+      author: person(row.user),
+      at: loose.time(row.created_at),
+      body: `${words} ${target ?? ""}`.trim(),
+      file,
+      action,
+      targets: target ? [target] : undefined,
+    };
+  });
+}

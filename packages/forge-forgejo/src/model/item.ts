@@ -1,0 +1,73 @@
+import {
+  inOrder,
+  loose,
+  type Entry,
+  type Fields,
+  type Item,
+  type Kind,
+  type Normaliser,
+  type ReadFile,
+  type Release,
+} from "@x/mirror/read";
+import { commentsFile, forgejoLayout } from "../layout.js";
+import { attachedFiles, codeComments, comments, commits, reviews } from "./conversation.js";
+import { diff } from "./diff.js";
+import { events } from "./events.js";
+import { authorOf } from "./people.js";
+import { isDraft, ownerOf, proposal } from "./proposal.js";
+
+function item(kind: Kind, raw: Fields, read: ReadFile): Item {
+  const parsers: Record<string, (rows: unknown, file: string) => Entry[]> = {
+    [commentsFile(kind)]: comments,
+    ...(kind.isReview && { "reviews.json": reviews, "review-comments.json": codeComments }),
+  };
+  const said = Object.entries(parsers).map(([file, parse]) => ({ file, parse, rows: read(file) }));
+  const entries = inOrder([
+    ...(kind.isReview ? commits(read("commits.json"), "commits.json") : []),
+    ...said.flatMap(({ file, parse, rows }) => parse(rows, file)),
+    ...events(read("events.json"), "events.json", ownerOf(raw)),
+  ]);
+  const isKnown = said.every(({ rows }) => Array.isArray(rows));
+  const isMerged = (raw.merged ?? loose.record(raw.pull_request).merged) === true;
+  return {
+    state: isMerged ? "merged" : raw.state === "closed" ? "closed" : "open",
+    title: loose.text(raw.title),
+    body: loose.text(raw.body),
+    attached: attachedFiles(raw.assets ?? read("assets.json")),
+    author: authorOf(raw),
+    draft: isDraft(raw),
+    created_at: loose.time(raw.created_at),
+    updated_at: loose.time(raw.updated_at),
+    closed_at: loose.time(raw.closed_at),
+    url: loose.url(raw.html_url),
+    labels: loose.names(raw.labels, "name"),
+    assignees: loose.names(raw.assignees, "login"),
+    milestone: loose.text(loose.record(raw.milestone).title) || null,
+    // A pull request's own count takes in some of its reviews and none of its code comments.
+    comment_count: isKnown
+      ? entries.filter(({ type }) => type === "comment").length
+      : loose.integer(raw.comments),
+    entries,
+    conversation_known: isKnown,
+    proposal: kind.isReview ? proposal(raw, read) : null,
+  };
+}
+
+function releases(rows: unknown): Release[] {
+  return loose.records(rows).flatMap((row) => {
+    const at = loose.time(row.published_at);
+    return at && !row.draft ? { tag: loose.text(row.tag_name), at, prerelease: row.prerelease === true } : [];
+  });
+}
+
+export const forgejoNormaliser: Normaliser = {
+  provider: forgejoLayout.provider,
+  layout: forgejoLayout,
+  version: 1,
+  reviewSigil: "#",
+  mirrorsClosed: true,
+  numberField: "number",
+  item,
+  diff,
+  releases: { file: "releases.json", parse: releases },
+};
