@@ -4,18 +4,21 @@ import { ForgejoAccount } from "./account.js";
 import { forgejo } from "./forge.js";
 import { listRepositories } from "./repository.js";
 
-export function openAccount(
+export async function openAccount(
   settings: Settings,
-  { transport, clock }: AccountOptions<Transport> = {},
-): Account {
+  { transport, clock, signal }: AccountOptions<Transport> = {},
+): Promise<Account> {
   const { host = "", apiUrl, concurrency } = settings;
+  const token = chosenToken(settings);
   const account = new ForgejoAccount(host, {
-    token: chosenToken(settings),
+    token,
     apiUrl,
     concurrency,
     transport,
     clock,
   });
+  // A token command that fails should do so before anything is written.
+  if (typeof token === "object") await token.get(signal);
   return {
     limiter: account.limiter,
     project: (name) => forgejo(name, { account }),

@@ -1,13 +1,13 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { startGitHub, startGitLab } from "@x/test-forge";
+import { startForgejo, startGitHub, startGitLab } from "@x/test-forge";
 import { expect, onTestFinished } from "vitest";
 import { run, scratch } from "./workspace.js";
 
-/** Starts both forges for one test. `env` is a bare environment that leads to them. */
+/** Starts the forges for one test. `env` is a bare environment that leads to them. */
 export async function startForges() {
-  const [github, gitlab] = await Promise.all([startGitHub(), startGitLab()]);
-  for (const forge of [github, gitlab]) {
+  const [github, gitlab, forgejo] = await Promise.all([startGitHub(), startGitLab(), startForgejo()]);
+  for (const forge of [github, gitlab, forgejo]) {
     onTestFinished(() => forge.close());
     forge.addProject("acme/widgets").seed({ issues: 3, reviews: 2 });
   }
@@ -19,6 +19,7 @@ export async function startForges() {
     GITLAB_HOST: gitlab.hostname,
     GITLAB_API_URL: gitlab.apiUrl,
     GITLAB_TOKEN: gitlab.token,
+    FORGEJO_API_URL: forgejo.apiUrl,
     NODE_EXTRA_CA_CERTS: github.caFile,
   };
   return { github, gitlab, env };
