@@ -16,7 +16,7 @@ export interface RetryOptions extends BackoffOptions {
   maxRetries?: number;
   /** Ends a wait at once, and prevents further attempts. */
   signal?: AbortSignal;
-  /** Return false to give up with this error. Asked only while retries are left. */
+  /** Return false to give up. Default: retry all but a `TypeError` that is no network failure. */
   shouldRetry?: (error: unknown, attempt: number) => boolean | Promise<boolean>;
   /** Called, and awaited, before each wait. */
   onRetry?: (notice: RetryNotice) => unknown;
@@ -25,20 +25,10 @@ export interface RetryOptions extends BackoffOptions {
   clock?: Clock;
 }
 
-const ATTEMPT_FAILED = new Error("The attempt failed.");
+/** Carries a thrown value past p-retry, which would replace a non-error and never retries a TypeError. */
+class WrappedFailure extends Error {}
 
-/** p-retry only loops. Every option is spelt out, since filling one in costs it more than all else. */
-const WITHOUT_POLICY = {
-  retries: Infinity,
-  factor: 1,
-  minTimeout: 0,
-  maxTimeout: 0,
-  maxRetryTime: Infinity,
-  randomize: false,
-  shouldRetry: () => true,
-  shouldConsumeRetry: () => true,
-  onFailedAttempt: () => undefined,
-};
+const unwrap = (error: unknown): unknown => (error instanceof WrappedFailure ? error.cause : error);
 
 /** Calls `fn` until it succeeds. On giving up, rejects with whatever the last attempt threw. */
 export async function retry<T>(
@@ -62,29 +52,31 @@ export async function retry<T>(
     if (hook !== undefined && typeof hook !== "function") throw invalidOption(name, "a function", hook);
   }
 
-  async function waitOrGiveUp(error: unknown, attempt: number): Promise<void> {
-    if (attempt > maxRetries || (shouldRetry && !(await shouldRetry(error, attempt)))) throw error;
+  async function waitForRetry(error: unknown, attempt: number): Promise<boolean> {
+    if (shouldRetry && !(await shouldRetry(error, attempt))) return false;
     signal?.throwIfAborted();
     const dictatedMs = retryAfterMs?.(error) ?? NaN;
     const delayMs = Number.isFinite(dictatedMs) && dictatedMs >= 0 ? dictatedMs : scheduledMs(attempt);
     await onRetry?.({ error, attempt, delayMs });
     await clock.sleep(delayMs, signal);
     signal?.throwIfAborted();
+    return true;
+  }
+
+  async function attemptOnce(attempt: number): Promise<T> {
+    try {
+      return await fn(attempt);
+    } catch (cause) {
+      throw cause instanceof Error && !shouldRetry ? cause : new WrappedFailure("", { cause });
+    }
   }
 
   signal?.throwIfAborted();
-  let failure: unknown;
-  // p-retry sees only a stand-in, since it would not retry a TypeError and would replace a thrown
-  // non-error. Nor does it get the signal, with which it would discard a success that raced the abort.
-  return pRetry(
-    async (attempt) => {
-      try {
-        return await fn(attempt);
-      } catch (error) {
-        failure = error;
-        throw ATTEMPT_FAILED;
-      }
-    },
-    { ...WITHOUT_POLICY, onFailedAttempt: ({ attemptNumber }) => waitOrGiveUp(failure, attemptNumber) },
-  );
+  // p-retry counts the attempts and stops at programming errors. The waiting is ours, because its own has no
+  // clock to replace and loses jitter at the cap. Given the signal, it would discard a success after an abort.
+  return pRetry(attemptOnce, {
+    retries: maxRetries,
+    minTimeout: 0,
+    shouldRetry: ({ error, attemptNumber }) => waitForRetry(unwrap(error), attemptNumber),
+  }).catch((error: unknown) => Promise.reject(unwrap(error)));
 }

@@ -44,7 +44,7 @@ export function schedule(backoff: Backoff): (attempt: number) => number {
   return (attempt) => {
     // The power overflows to Infinity in the end, and zero times that is NaN.
     const grown = base === 0 ? 0 : base * multiplier ** (attempt - 1);
-    // Capping comes first: the other order would pile all late delays up at the cap.
+    // Jitter is applied after the cap, or every late delay would be exactly the cap.
     const capped = Math.min(grown, cap, Number.MAX_SAFE_INTEGER);
     return capped * (1 - RANDOM_SHARE[jitter] * Math.random());
   };

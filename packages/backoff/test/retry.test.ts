@@ -44,7 +44,7 @@ it("has no limit of attempts or time with Infinity", async () => {
   expect(clock.slept.at(-1)).toBe(3_600_000);
 });
 
-it.each([new TypeError("a type error"), "a string", null])(
+it.each([new TypeError("fetch failed"), "a string", null])(
   "retries and rethrows %s as it is",
   async (thrown) => {
     const fn = failUntil(Infinity, thrown);
@@ -116,4 +116,12 @@ it("sleeps past the longest delay of a timer", async () => {
   expect(woke).not.toHaveBeenCalled();
   await vi.advanceTimersByTimeAsync(1);
   expect(woke).toHaveBeenCalled();
+});
+
+it("does not retry a programming error, unless shouldRetry asks for it", async () => {
+  const bug = new TypeError("x is not a function");
+  const [fn, onRetry] = [failUntil(3, bug), vi.fn()];
+  await expect(retry(fn, { onRetry, clock: instantClock() })).rejects.toBe(bug);
+  expect([fn.mock.calls.length, onRetry.mock.calls.length]).toEqual([1, 0]);
+  expect(await retry(fn, { shouldRetry: (error) => error === bug, clock: instantClock() })).toBe(3);
 });

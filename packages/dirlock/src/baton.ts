@@ -27,8 +27,8 @@ export function freeName(generation: number): string {
   return `free.${generation}.${nonce()}`;
 }
 
-/** The name of a baton held by this process, less the beat that ends it. */
-export function heldStem(generation: number, staleMs: number): string {
+/** The name of a baton held by this process. The number of the heartbeat is appended to it. */
+export function heldNamePrefix(generation: number, staleMs: number): string {
   const { pid, host, scope } = thisProcess();
   return `held.${generation}.${pid}@${host}.${scope}.${staleMs}.${nonce()}.`;
 }

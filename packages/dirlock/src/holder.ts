@@ -17,8 +17,8 @@ export interface LockHolder {
 }
 
 /**
- * Call this after the listing that gave `baton`, so that the mtime is at least as new as the name.
- * `watchedMs` is how long the caller has seen that name unchanged, which no wall clock can falsify.
+ * Call this after the listing that gave `baton`, or an old mtime could make a new holder look stale.
+ * `watchedMs` is how long the caller has seen that name unchanged. It stays right when the clock is set.
  */
 export function describeHolder(dir: string, baton: HeldBaton, watchedMs = 0): LockHolder {
   const { owner, staleMs, generation } = baton;
@@ -27,19 +27,19 @@ export function describeHolder(dir: string, baton: HeldBaton, watchedMs = 0): Lo
   const alive = isAlive(owner);
   const ageMs = Math.max(sinceMs, watchedMs);
   // A dead holder's heartbeat far in the future means that the clock was set back since.
-  const stale = (alive === false ? Math.max(ageMs, -sinceMs) : ageMs) > patienceMs(alive, staleMs);
+  const stale = (alive === false ? Math.max(ageMs, -sinceMs) : ageMs) > takeoverAgeMs(alive, staleMs);
   return { pid: owner.pid, host: owner.host, token: generation, alive, staleMs, ageMs, stale };
 }
 
 /** What somebody who found the lock busy can do. */
-export function adviceOn({ alive, staleMs, ageMs }: LockHolder): string {
+export function hintFor({ alive, staleMs, ageMs }: LockHolder): string {
   if (alive) return "Wait for that process to finish, or stop it.";
-  const seconds = Math.ceil((patienceMs(alive, staleMs) - ageMs) / 1000);
+  const seconds = Math.ceil((takeoverAgeMs(alive, staleMs) - ageMs) / 1000);
   return alive === false
     ? `That process is dead. Try again in ${seconds} s.`
     : `That process is of another host, boot or container. If it has ended, try again in ${seconds} s.`;
 }
 
-function patienceMs(alive: boolean | undefined, staleMs: number): number {
+function takeoverAgeMs(alive: boolean | undefined, staleMs: number): number {
   return alive === false ? staleMs / 2 : 4 * staleMs;
 }

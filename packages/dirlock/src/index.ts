@@ -2,4 +2,4 @@ export { LockError, type LockErrorCode } from "./errors.js";
 export type { LockHolder } from "./holder.js";
 export { acquire, inspect, withLock } from "./lock.js";
 export type { LockOptions } from "./options.js";
-export type { Lock } from "./tenure.js";
+export type { Lock } from "./held-lock.js";

@@ -1,23 +1,16 @@
 import { existsSync, rmSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { heldStem, type Baton } from "./baton.js";
+import { heldNamePrefix, type Baton } from "./baton.js";
 import { createLockDirectory, listBatons, moveBaton, notALock, syncLockDirectory } from "./directory.js";
 import { LockError } from "./errors.js";
-import { adviceOn, describeHolder, type LockHolder } from "./holder.js";
+import { hintFor, describeHolder, type LockHolder } from "./holder.js";
 import { readOptions, readPath, type LockOptions } from "./options.js";
-import { Tenure, type Lock } from "./tenure.js";
+import { HeldLock, lastRelease, type Lock } from "./held-lock.js";
 
 /** A listing that overlaps a rename can miss the baton, so one empty listing proves nothing. */
-const LISTINGS = 3;
-const EAGER_MS = 0.25;
+const MAX_LISTINGS = 3;
+const SPIN_MS = 0.25;
 const MAX_POLL_MS = 100;
-
-/** If nobody has moved the baton since our last release, taking it again needs no listing. */
-let lastRelease: { dir: string; baton: Baton } | undefined;
-
-function onRelease(dir: string, baton: Baton): void {
-  lastRelease = { dir, baton };
-}
 
 /** Takes the lock, or throws `ERR_LOCK_HELD` once `timeoutMs` has passed. */
 export async function acquire(lockPath: string, options: LockOptions = {}): Promise<Lock> {
@@ -35,7 +28,7 @@ export async function acquire(lockPath: string, options: LockOptions = {}): Prom
     if (baton.name !== watched.name) watched = { name: baton.name, since: now };
     const waitedMs = now - start;
     // Most locks are held briefly, and a timer cannot sleep for less than a millisecond.
-    if (baton.owner && waitedMs < Math.min(EAGER_MS, timeoutMs)) {
+    if (baton.owner && waitedMs < Math.min(SPIN_MS, timeoutMs)) {
       await setImmediate();
       signal?.throwIfAborted();
       continue;
@@ -45,7 +38,7 @@ export async function acquire(lockPath: string, options: LockOptions = {}): Prom
       lock = take(dir, baton, staleMs);
       continue;
     }
-    if (waitedMs >= timeoutMs) throw held(dir, holder);
+    if (waitedMs >= timeoutMs) throw heldError(dir, holder);
     const pollMs = Math.min(1 + Math.floor(waitedMs / 20), MAX_POLL_MS, Math.ceil(timeoutMs - waitedMs));
     await setTimeout(pollMs, undefined, { signal }).catch(() => signal?.throwIfAborted());
   }
@@ -80,15 +73,15 @@ export function inspect(lockPath: string): Promise<LockHolder | undefined> {
   return new Promise((resolve) => {
     const dir = readPath(lockPath);
     let baton: Baton | undefined;
-    for (let listing = 0; !baton && listing < LISTINGS; listing++) [baton] = listBatons(dir);
+    for (let listing = 0; !baton && listing < MAX_LISTINGS; listing++) [baton] = listBatons(dir);
     resolve(baton?.owner && describeHolder(dir, baton));
   });
 }
 
 function findBaton(dir: string, mode: number): Baton {
-  for (let listing = 0; listing <= LISTINGS; listing++) {
+  for (let listing = 0; listing <= MAX_LISTINGS; listing++) {
     const [baton, ...leftovers] = listBatons(dir);
-    // They go before the newest is moved: a listing that missed it in mid-rename must not find them.
+    // Older batons are removed first, or a listing that misses the newest in mid-rename could take one.
     for (const { name } of leftovers) rmSync(`${dir}/${name}`, { force: true });
     if (baton) return baton;
     createLockDirectory(dir, mode);
@@ -97,21 +90,20 @@ function findBaton(dir: string, mode: number): Baton {
 }
 
 function retake(dir: string, staleMs: number): Lock | undefined {
-  if (lastRelease?.dir !== dir) return undefined;
   const { baton } = lastRelease;
-  lastRelease = undefined;
+  if (!baton || lastRelease.dir !== dir) return undefined;
   // Looking first is far cheaper than the exception of a rename that fails.
   return existsSync(`${dir}/${baton.name}`) ? take(dir, baton, staleMs) : undefined;
 }
 
 function take(dir: string, baton: Baton, staleMs: number): Lock | undefined {
   const token = baton.generation + 1;
-  const stem = heldStem(token, staleMs);
-  if (!moveBaton(dir, baton.name, `${stem}0`)) return undefined;
-  return new Tenure({ dir, token, stem, staleMs, onRelease });
+  const namePrefix = heldNamePrefix(token, staleMs);
+  if (!moveBaton(dir, baton.name, `${namePrefix}0`)) return undefined;
+  return new HeldLock(dir, token, namePrefix, staleMs);
 }
 
-function held(dir: string, holder: LockHolder): LockError {
+function heldError(dir: string, holder: LockHolder): LockError {
   const message = `The lock ${dir} is held by process ${holder.pid} on ${holder.host}.`;
-  return new LockError("ERR_LOCK_HELD", message, { hint: adviceOn(holder), holder });
+  return new LockError("ERR_LOCK_HELD", message, { hint: hintFor(holder), holder });
 }

@@ -1,12 +1,11 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
-import { hasCode } from "./errors.js";
 
 /** A process, identified well enough to tell whether its pid means anything here. */
 export interface Owner {
   pid: number;
   host: string;
-  /** The boot and pid namespace in which `pid` counts. */
+  /** Names the boot and the pid namespace. In any other, `pid` means a different process. */
   scope: string;
 }
 
@@ -43,7 +42,7 @@ export function isAlive({ pid, host, scope }: Owner): boolean | undefined {
   try {
     process.kill(pid, 0);
   } catch (error) {
-    return !hasCode(error, "ESRCH");
+    return (error as NodeJS.ErrnoException).code !== "ESRCH";
   }
   return !isZombie(pid);
 }

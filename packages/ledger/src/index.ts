@@ -16,7 +16,7 @@ export { Ledger } from "./ledger.js";
 export type { Recovery } from "./log/open.js";
 export type { RepairReport } from "./log/repair.js";
 export type { LedgerSnapshot } from "./log/snapshot.js";
-export type { ListFilter } from "./log/table.js";
+export type { ListFilter } from "./log/record-index.js";
 export type { LedgerOptions, ReadOptions } from "./options.js";
 export type { LedgerRecord, RequestState } from "./record.js";
 export type { Settlement } from "./requests.js";

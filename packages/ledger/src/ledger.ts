@@ -2,17 +2,17 @@ import { toFailure } from "./failure.js";
 import { openLog, type Recovery } from "./log/open.js";
 import { repairLog, type RepairReport } from "./log/repair.js";
 import { readSnapshot, type LedgerSnapshot } from "./log/snapshot.js";
-import type { ListFilter } from "./log/table.js";
+import type { ListFilter } from "./log/record-index.js";
 import type { LogWriter } from "./log/writer.js";
 import { readSettings, type LedgerOptions, type ReadOptions } from "./options.js";
 import * as records from "./record.js";
-import type { LedgerRecord, RequestState, Step } from "./record.js";
+import type { LedgerRecord, RequestState, Transition } from "./record.js";
 import { Requests, type Settlement } from "./requests.js";
 
-const machines = new WeakMap<Ledger, Requests>();
+const requestsByLedger = new WeakMap<Ledger, Requests>();
 
 export function requestsOf(ledger: Ledger): Requests {
-  const requests = machines.get(ledger);
+  const requests = requestsByLedger.get(ledger);
   if (!requests) throw new TypeError("ledger must be what `await Ledger.open(dir)` gives.");
   return requests;
 }
@@ -28,7 +28,7 @@ export class Ledger {
     this.recovery = recovery;
     this.#log = log;
     this.#requests = new Requests(log, now);
-    machines.set(this, this.#requests);
+    requestsByLedger.set(this, this.#requests);
   }
 
   /** Creates the ledger or recovers it, and holds its lock until `close`. */
@@ -96,7 +96,7 @@ export class Ledger {
     return this.#log.close();
   }
 
-  async #advance(id: string, from: RequestState, step: Step): Promise<LedgerRecord> {
-    return records.parseBody(await this.#requests.advance(id, from, step));
+  async #advance(id: string, from: RequestState, transition: Transition): Promise<LedgerRecord> {
+    return records.parseBody(await this.#requests.advance(id, from, transition));
   }
 }

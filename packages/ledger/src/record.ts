@@ -26,7 +26,7 @@ export type LedgerRecord = Identity & {
   );
 
 /** A state, with the JSON member that goes with it. Encoded at once, so later mutation cannot reach it. */
-export interface Step {
+export interface Transition {
   state: RequestState;
   member: string;
 }
@@ -36,19 +36,19 @@ export const MAX_RESULT_BYTES = 1 << 20;
 const RESULT: JsonRules = { subject: "result", maxBytes: MAX_RESULT_BYTES, sortKeys: false };
 const PAYLOAD: JsonRules = { subject: "payload", maxBytes: 16 << 20, sortKeys: true };
 
-export const ACCEPTED: Step = { state: "ACCEPTED", member: "" };
-export const RUNNING: Step = { state: "RUNNING", member: "" };
+export const ACCEPTED: Transition = { state: "ACCEPTED", member: "" };
+export const RUNNING: Transition = { state: "RUNNING", member: "" };
 export const INTERRUPTED = "The ledger's writer stopped while the request was running.";
 
-export function succeeded({ json }: Captured): Step {
+export function succeeded({ json }: Captured): Transition {
   return { state: "SUCCEEDED", member: `,"result":${json}` };
 }
 
-export function failed(failure: Failure): Step {
+export function failed(failure: Failure): Transition {
   return { state: "FAILED", member: `,"error":${JSON.stringify(failure)}` };
 }
 
-export function unknown(reason: unknown): Step {
+export function unknown(reason: unknown): Transition {
   return { state: "UNKNOWN", member: `,"reason":${JSON.stringify(toFailure(reason).message)}` };
 }
 
@@ -65,7 +65,7 @@ function printTime(time: number): string {
 }
 
 /** Writes one request's records: their JSON, without the opening brace. */
-export class RecordPrinter {
+export class RecordEncoder {
   readonly #before: string;
   readonly #after: string;
 
@@ -75,7 +75,7 @@ export class RecordPrinter {
     this.#after = `,"createdAt":${printTime(createdAt)},"fingerprint":"${fingerprint}"`;
   }
 
-  body({ state, member }: Step, now: number): string {
+  body({ state, member }: Transition, now: number): string {
     return `${this.#before}${AFTER_ID[state]}${printTime(now)}${this.#after}${member}}`;
   }
 }

@@ -6,12 +6,12 @@ import {
   checkId,
   failed,
   parseBody,
-  RecordPrinter,
+  RecordEncoder,
   succeeded,
   type Identity,
   type LedgerRecord,
   type RequestState,
-  type Step,
+  type Transition,
 } from "./record.js";
 
 /** Where records are kept. `get` shows a record only once its `put` has succeeded. */
@@ -25,11 +25,11 @@ export type Settlement = { result: unknown } | { error: unknown };
 
 /** A request that is being written, or is RUNNING and so need not be read back in order to finish it. */
 interface Active {
-  printer: RecordPrinter;
+  encoder: RecordEncoder;
   writing: Promise<unknown> | undefined;
 }
 
-/** The state machine, the same in memory and on disk. Changes of one id take turns. */
+/** The state machine, the same in memory and on disk. Changes to one id are made one at a time. */
 export class Requests {
   readonly #storage: Storage;
   readonly #now: () => number;
@@ -47,27 +47,31 @@ export class Requests {
 
   /**
    * Records a new request, or takes an ACCEPTED one to RUNNING, and promises the body written.
-   * A request that is that far already is left alone, and its record is given.
+   * If the request has already reached that state or a later one, this gives its record instead.
    */
-  begin(id: string, fingerprint: string, step: Step): LedgerRecord | Promise<string | LedgerRecord> {
+  begin(
+    id: string,
+    fingerprint: string,
+    transition: Transition,
+  ): LedgerRecord | Promise<string | LedgerRecord> {
     const writing = this.#active.get(id)?.writing;
-    if (writing) return writing.then(() => this.begin(id, fingerprint, step));
+    if (writing) return writing.then(() => this.begin(id, fingerprint, transition));
     const record = this.get(id);
     if (record) checkFingerprint(record, id, fingerprint);
-    if (record && (record.state !== "ACCEPTED" || step.state === "ACCEPTED")) return record;
+    if (record && (record.state !== "ACCEPTED" || transition.state === "ACCEPTED")) return record;
     this.#storage.assertWritable();
     const now = this.#now();
-    return this.#write(id, this.#activate(record ?? { id, fingerprint, createdAt: now }), step, now);
+    return this.#write(id, this.#activate(record ?? { id, fingerprint, createdAt: now }), transition, now);
   }
 
   /** Moves a request on from the state `from`, and promises the body written. May throw at once. */
-  advance(id: string, from: RequestState, step: Step): Promise<string> {
+  advance(id: string, from: RequestState, transition: Transition): Promise<string> {
     const active = this.#active.get(id);
-    if (active?.writing) return active.writing.then(() => this.advance(id, from, step));
+    if (active?.writing) return active.writing.then(() => this.advance(id, from, transition));
     this.#storage.assertWritable();
     const now = this.#now();
-    if (active && from === "RUNNING") return this.#write(id, active, step, now);
-    return this.#write(id, this.#activate(this.#expect(id, from, step)), step, now);
+    if (active && from === "RUNNING") return this.#write(id, active, transition, now);
+    return this.#write(id, this.#activate(this.#expect(id, from, transition)), transition, now);
   }
 
   async reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
@@ -75,30 +79,30 @@ export class Requests {
     if ((result === undefined) === (error === undefined)) {
       throw new TypeError("reconcile takes either { result } or { error }.");
     }
-    const step = error === undefined ? succeeded(captureResult(result)) : failed(toFailure(error));
-    return parseBody(await this.advance(id, "UNKNOWN", step));
+    const transition = error === undefined ? succeeded(captureResult(result)) : failed(toFailure(error));
+    return parseBody(await this.advance(id, "UNKNOWN", transition));
   }
 
-  #expect(id: string, state: RequestState, step: Step): LedgerRecord {
+  #expect(id: string, state: RequestState, transition: Transition): LedgerRecord {
     const record = this.get(id);
     if (record?.state === state) return record;
     const actual = record?.state ?? "not recorded";
     throw new LedgerStateError(
-      `Request ${quote(id)} is ${actual}, but must be ${state} for this change to ${step.state}.`,
+      `Request ${quote(id)} is ${actual}, but must be ${state} for this change to ${transition.state}.`,
     );
   }
 
   #activate(identity: Identity): Active {
-    const active = { printer: new RecordPrinter(identity), writing: undefined };
+    const active = { encoder: new RecordEncoder(identity), writing: undefined };
     this.#active.set(identity.id, active);
     return active;
   }
 
-  #write(id: string, active: Active, step: Step, now: number): Promise<string> {
-    const body = active.printer.body(step, now);
+  #write(id: string, active: Active, transition: Transition, now: number): Promise<string> {
+    const body = active.encoder.body(transition, now);
     const written = this.#storage.put(body, id).then(
       () => {
-        if (step.state === "RUNNING") active.writing = undefined;
+        if (transition.state === "RUNNING") active.writing = undefined;
         else this.#active.delete(id);
         return body;
       },

@@ -43,7 +43,7 @@ export function assertDirectory(dir: string): void {
   throw new TypeError(`${dir} is not a directory. A ledger is named by the directory that has ledger.jsonl.`);
 }
 
-/** A log is only as durable as the path to it, and whoever made that may not have synced it. */
+/** A power cut would lose the log with any parent directory that was never synced. */
 export async function syncAncestors(settings: Settings): Promise<void> {
   const ancestors = [];
   for (let dir = fs.realpathSync(settings.dir); dir !== dirname(dir); dir = dirname(dir)) {
@@ -51,7 +51,7 @@ export async function syncAncestors(settings: Settings): Promise<void> {
   }
   const outcomes = await Promise.allSettled(ancestors.map((dir) => syncDirectory(dir, settings)));
   for (const outcome of outcomes) {
-    // One that we may not read, or that is on a read-only file system, is not of our making.
+    // We cannot have created a directory that we may not read, or that is on a read-only file system.
     if (outcome.status === "rejected" && !hasCode(outcome.reason, "EACCES", "EPERM", "EROFS", "EINVAL")) {
       throw outcome.reason;
     }

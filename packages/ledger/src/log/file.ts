@@ -63,7 +63,7 @@ export class LogFile {
     let length = 0;
     while (length < buffer.length) {
       const wanted = Math.min(buffer.length - length, 1 << 30);
-      const read = await settle((done) => fs.read(this.#fd, buffer, length, wanted, offset + length, done));
+      const read = await promised((done) => fs.read(this.#fd, buffer, length, wanted, offset + length, done));
       if (read === 0) break;
       length += read;
     }
@@ -73,7 +73,7 @@ export class LogFile {
   /** A full disk gives a short write first, and an error next. */
   async write(bytes: Buffer, offset: number): Promise<void> {
     for (let length = 0; length < bytes.length;) {
-      length += await settle((done) =>
+      length += await promised((done) =>
         fs.write(this.#fd, bytes, length, bytes.length - length, offset + length, done),
       );
     }
@@ -89,7 +89,7 @@ export class LogFile {
   }
 
   async sync(): Promise<void> {
-    await settle((done) => fs.fdatasync(this.#fd, done));
+    await promised((done) => fs.fdatasync(this.#fd, done));
   }
 
   syncNow(): void {
@@ -98,11 +98,11 @@ export class LogFile {
 
   /** Syncs metadata too: a new file's mode, or a directory's entries. */
   async syncAll(): Promise<void> {
-    await settle((done) => fs.fsync(this.#fd, done));
+    await promised((done) => fs.fsync(this.#fd, done));
   }
 
   async truncate(length: number): Promise<void> {
-    await settle((done) => fs.ftruncate(this.#fd, length, done));
+    await promised((done) => fs.ftruncate(this.#fd, length, done));
   }
 
   /** Never fails: whatever mattered has been synced, or reported, before. */
@@ -121,7 +121,7 @@ export class LogFile {
   }
 }
 
-function settle(start: (done: (error: Error | null, count?: number) => void) => void): Promise<number> {
+function promised(start: (done: (error: Error | null, count?: number) => void) => void): Promise<number> {
   return new Promise((resolve, reject) =>
     start((error, count = 0) => (error ? reject(error) : resolve(count))),
   );

@@ -6,13 +6,18 @@ const CHUNK_BYTES = MAX_LINE_BYTES + 1;
 const LOOK_BACK_BYTES = 1 << 17;
 
 /** Gets a line from `start` up to its newline at `end`, and its offset in the file. False stops the walk. */
-type Visit = (bytes: Buffer, start: number, end: number, offset: number) => boolean;
+type LineCallback = (bytes: Buffer, start: number, end: number, offset: number) => boolean;
 
 /**
  * Walks the lines between two offsets in constant memory, and gives the offset at which it stopped:
  * that of a line which was refused, is too long or has no newline.
  */
-export async function walkLines(file: LogFile, from: number, to: number, visit: Visit): Promise<number> {
+export async function walkLines(
+  file: LogFile,
+  from: number,
+  to: number,
+  visit: LineCallback,
+): Promise<number> {
   let spare: ArrayBufferLike | undefined;
   const read = (offset: number): Promise<Window> => {
     const first = Math.max(from, offset - LOOK_BACK_BYTES);
@@ -41,7 +46,7 @@ export async function walkLines(file: LogFile, from: number, to: number, visit: 
   return offset;
 }
 
-function visitAll({ bytes, offset }: Window, from: number, visit: Visit): number {
+function visitAll({ bytes, offset }: Window, from: number, visit: LineCallback): number {
   let start = from - offset;
   let end = bytes.indexOf(NEWLINE, start);
   while (end !== -1 && visit(bytes, start, end, offset + start)) {

@@ -15,7 +15,7 @@ import {
 import { LogFile } from "./file.js";
 import { liveLines, rewriteLog, type OpenLog } from "./rewrite.js";
 import { scanLog } from "./scan.js";
-import { isWasteful, LogWriter } from "./writer.js";
+import { needsCompaction, LogWriter } from "./writer.js";
 
 export interface Recovery {
   /** The size of the torn tail that was set aside. */
@@ -48,32 +48,32 @@ export async function openLog(settings: Settings): Promise<{ log: LogWriter; rec
     await lock.release();
     throw asWriteError(dir, error);
   } finally {
-    if (log?.table.file !== file) await file?.close();
+    if (log?.index.file !== file) await file?.close();
   }
 }
 
 async function recover(file: LogFile, lock: Lock, settings: Settings, recovery: Recovery): Promise<OpenLog> {
-  const { table, end, torn, last } = await scanLog(file);
+  const { index, end, torn, last } = await scanLog(file);
   lock.assertHeld();
-  recovery.interrupted = table.list({ state: "RUNNING" }, -Infinity).map(({ id }) => id);
+  recovery.interrupted = index.list({ state: "RUNNING" }, -Infinity).map(({ id }) => id);
 
-  // Only if the very last holder of the lock signed off can nobody else still write to this file.
+  // Unless the previous holder of the lock closed this file, a deposed writer may still write to it.
   const clean = last?.closed === lock.token - 1 && recovery.interrupted.length === 0;
-  if (clean && !isWasteful({ table, end }, settings)) {
+  if (clean && !needsCompaction({ index, end }, settings)) {
     file.setMode(settings.mode);
-    // That line's own sync may have failed, after which only writing it again brings it to the disk.
+    // The closing line is written again, because if its sync failed, no later sync would store it.
     await file.write(file.slice(last.to, end - last.to), last.to);
     // The last writer may have run without syncs, or the file may be a fresh copy.
     if (settings.fsync) await file.syncAll();
     await syncDirectory(settings.dir, settings);
-    return { table, end };
+    return { index, end };
   }
 
   if (torn.length > 0) {
     recovery.truncatedBytes = torn.length;
     recovery.tornPath = await setAside(torn, settings);
   }
-  return rewriteLog(liveLines(table, settings, { RUNNING: unknown(INTERRUPTED) }), lock, settings);
+  return rewriteLog(liveLines(index, settings, { RUNNING: unknown(INTERRUPTED) }), lock, settings);
 }
 
 async function setAside(torn: Buffer, settings: Settings): Promise<string> {

@@ -4,7 +4,7 @@ import { LedgerCorruptError } from "../errors.js";
 import { HEADER_BODY } from "../format/header.js";
 import { BODY } from "../format/line.js";
 import type { Settings } from "../options.js";
-import { RecordPrinter, unknown } from "../record.js";
+import { RecordEncoder, unknown } from "../record.js";
 import { describeBadHeader } from "./diagnosis.js";
 import {
   asidePath,
@@ -53,35 +53,35 @@ export async function repairLog(given: Settings, mode: number | undefined): Prom
 
 async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promise<RepairReport> {
   try {
-    const records = [...(await scanLog(file)).table.live(settings.cutoff())].length;
+    const records = [...(await scanLog(file)).index.live(settings.cutoff())].length;
     return { originalPath: undefined, records, damagedLines: [], unknown: [] };
   } catch (error) {
     if (!(error instanceof LedgerCorruptError)) throw error;
   }
 
   const salvage = await salvageLog(file);
-  const { table, damagedLines } = salvage;
-  // The records may all be there in another spelling, and an empty ledger would let each run again.
+  const { index, damagedLines } = salvage;
+  // The file may only have been reformatted, and repairing it to nothing would let every request run again.
   if (!salvage.recognised && file.stat().size > BODY + HEADER_BODY.length) {
     const hint =
       "No line can be salvaged. Restore the file as it was written, or move it away to start afresh.";
     throw new LedgerCorruptError(file.path, 1, describeBadHeader(file), hint);
   }
-  const lost = [...salvage.suspects].filter((id) => !table.get(id, settings.cutoff()));
-  const unfinished = (["ACCEPTED", "RUNNING"] as const).flatMap((state) => table.list({ state }, -Infinity));
+  const lost = [...salvage.damagedIds].filter((id) => !index.get(id, settings.cutoff()));
+  const unfinished = (["ACCEPTED", "RUNNING"] as const).flatMap((state) => index.list({ state }, -Infinity));
 
   const originalPath = asidePath(settings.dir, "damaged");
   fs.linkSync(file.path, originalPath);
   await syncDirectory(settings.dir, settings);
   const log = await rewriteLog(repairedLines(salvage, lost, settings), lock, settings);
-  await log.table.file.close();
+  await log.index.file.close();
   const unknownIds = [...unfinished.map(({ id }) => id), ...lost];
-  return { originalPath, records: log.table.slots.count, damagedLines, unknown: unknownIds };
+  return { originalPath, records: log.index.slots.count, damagedLines, unknown: unknownIds };
 }
 
-function* repairedLines({ table }: Salvage, lost: string[], settings: Settings): Generator<Buffer | string> {
+function* repairedLines({ index }: Salvage, lost: string[], settings: Settings): Generator<Buffer | string> {
   // An ACCEPTED request may have been started by a line that is gone.
-  yield* liveLines(table, settings, { ACCEPTED: LOST, RUNNING: LOST });
+  yield* liveLines(index, settings, { ACCEPTED: LOST, RUNNING: LOST });
   const now = settings.now();
-  for (const id of lost) yield new RecordPrinter({ id, fingerprint: "", createdAt: now }).body(LOST, now);
+  for (const id of lost) yield new RecordEncoder({ id, fingerprint: "", createdAt: now }).body(LOST, now);
 }

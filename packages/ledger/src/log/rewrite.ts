@@ -4,39 +4,39 @@ import { Batch } from "../format/batch.js";
 import { HEADER_BODY } from "../format/header.js";
 import { isIntact } from "../format/line.js";
 import type { Settings } from "../options.js";
-import { RecordPrinter, STATES, type RequestState, type Step } from "../record.js";
+import { RecordEncoder, STATES, type RequestState, type Transition } from "../record.js";
 import { logPath, syncDirectory, temporaryPath } from "./directory.js";
 import { LogFile } from "./file.js";
-import { Table } from "./table.js";
+import { RecordIndex } from "./record-index.js";
 
 /** A log that is open for appending at `end`. */
 export interface OpenLog {
-  table: Table;
+  index: RecordIndex;
   end: number;
 }
 
 /** The lines that a log still needs. Records in a state that `changes` names come as new bodies. */
 export function* liveLines(
-  table: Table,
+  index: RecordIndex,
   settings: Settings,
-  changes: Partial<Record<RequestState, Step>> = {},
+  changes: Partial<Record<RequestState, Transition>> = {},
 ): Generator<Buffer | string> {
-  const steps = STATES.map((state) => changes[state]);
-  for (const slot of table.live(settings.cutoff())) {
-    const step = steps[table.slots.state(slot)];
-    if (step) {
-      yield new RecordPrinter(table.record(slot)).body(step, settings.now());
+  const transitions = STATES.map((state) => changes[state]);
+  for (const slot of index.live(settings.cutoff())) {
+    const transition = transitions[index.slots.state(slot)];
+    if (transition) {
+      yield new RecordEncoder(index.record(slot)).body(transition, settings.now());
       continue;
     }
-    const line = table.line(slot);
+    const line = index.line(slot);
     if (!isIntact(line, 0, line.length)) {
-      throw table.file.damage(table.slots.offset(slot), "it does not match its checksum");
+      throw index.file.damage(index.slots.offset(slot), "it does not match its checksum");
     }
     yield line;
   }
 }
 
-/** Replaces the log by a new file. Whoever still has the old one open writes to an orphan. */
+/** Replaces the log by a new file. A deposed writer's late writes go to the old one, which nobody reads. */
 export async function rewriteLog(
   lines: Iterable<Buffer | string>,
   lock: Lock,
@@ -62,12 +62,12 @@ export async function rewriteLog(
 }
 
 async function fill(file: LogFile, lines: Iterable<Buffer | string>): Promise<OpenLog> {
-  const log = { table: new Table(file), end: 0 };
+  const log = { index: new RecordIndex(file), end: 0 };
   let batch = new Batch();
   const flush = async (): Promise<void> => {
     const bytes = batch.commit(log.end);
     await file.write(bytes, log.end);
-    log.table.noteBatch(bytes, batch.ends, log.end);
+    log.index.addBatch(bytes, batch.ends, log.end);
     log.end += bytes.length;
     batch = new Batch(batch.length);
   };

@@ -1,18 +1,18 @@
 import { parseCommit } from "../format/batch.js";
 import { isHeader } from "../format/header.js";
-import { legibleIds } from "../format/legible.js";
+import { recoverIds } from "../format/damaged-line.js";
 import { LINE_OPENING, MAX_LINE_BYTES } from "../format/line.js";
 import { parseRecord } from "../format/record-line.js";
 import type { LogFile } from "./file.js";
 import { walkLines } from "./lines.js";
-import { Table } from "./table.js";
+import { RecordIndex } from "./record-index.js";
 
 export interface Salvage {
-  table: Table;
+  index: RecordIndex;
   /** Lines with bytes that could not be used. */
   damagedLines: number[];
   /** Ids that could be made out in those bytes. */
-  suspects: Set<string>;
+  damagedIds: Set<string>;
   /** Whether any line at all matches its checksum. */
   recognised: boolean;
 }
@@ -24,9 +24,9 @@ const WHITE_SPACE = [...Buffer.from(" \t\r")];
 export async function salvageLog(file: LogFile): Promise<Salvage> {
   const { size } = file.stat();
   const salvage: Salvage = {
-    table: new Table(file),
+    index: new RecordIndex(file),
     damagedLines: [],
-    suspects: new Set(),
+    damagedIds: new Set(),
     recognised: false,
   };
   let line = 1;
@@ -36,7 +36,7 @@ export async function salvageLog(file: LogFile): Promise<Salvage> {
     if (salvage.damagedLines.at(-1) !== line) salvage.damagedLines.push(line);
     const end = offset + bytes.length;
     // Two damaged lines in a row may be one, with a byte that became a newline.
-    if (damaged.end + 1 === offset) suspect(salvage, file.slice(damaged.start, end - damaged.start));
+    if (damaged.end + 1 === offset) noteDamagedIds(salvage, file.slice(damaged.start, end - damaged.start));
     damaged = { start: offset, end };
   };
 
@@ -64,21 +64,21 @@ export async function salvageLog(file: LogFile): Promise<Salvage> {
 
 /** False if any of the line was lost. */
 function salvageLine(salvage: Salvage, line: Buffer, offset: number): boolean {
-  if (adopt(salvage, line, offset)) return true;
+  if (keepIfIntact(salvage, line, offset)) return true;
   // A damaged newline joins good lines together, so try each stretch that starts like one.
   let whole = true;
   for (let start = 0, end; start < line.length; start = end) {
     end = nextOpening(line, start);
     const piece = line.subarray(start, end);
-    if (adopt(salvage, piece, offset + start) || /^\s*$/.test(piece.toString())) continue;
+    if (keepIfIntact(salvage, piece, offset + start) || /^\s*$/.test(piece.toString())) continue;
     whole = false;
-    suspect(salvage, piece);
+    noteDamagedIds(salvage, piece);
   }
   return whole;
 }
 
-function suspect({ suspects }: Salvage, bytes: Buffer): void {
-  for (const id of legibleIds(bytes)) suspects.add(id);
+function noteDamagedIds({ damagedIds }: Salvage, bytes: Buffer): void {
+  for (const id of recoverIds(bytes)) damagedIds.add(id);
 }
 
 /** Passes over an object inside a result, which must not become a record however much it looks like one. */
@@ -89,16 +89,16 @@ function nextOpening(line: Buffer, after: number): number {
   return line.length;
 }
 
-/** Also tries without white space at the end, and without what may have become of the newline. */
-function adopt(salvage: Salvage, bytes: Buffer, offset: number): boolean {
-  const { table } = salvage;
+/** Also tries the line without trailing white space, and without its last byte, which may be a damaged newline. */
+function keepIfIntact(salvage: Salvage, bytes: Buffer, offset: number): boolean {
+  const { index } = salvage;
   let trimmed = bytes.length;
   while (WHITE_SPACE.includes(bytes[trimmed - 1] ?? 0x21)) trimmed--;
-  const adopted = [trimmed, bytes.length - 1].some((end) =>
+  const intact = [trimmed, bytes.length - 1].some((end) =>
     parseRecord(bytes, 0, end)
-      ? table.note(bytes, 0, end, offset)
-      : parseCommit(bytes, 0, end) !== undefined || isHeader(table.file.path, bytes, 0, end),
+      ? index.add(bytes, 0, end, offset)
+      : parseCommit(bytes, 0, end) !== undefined || isHeader(index.file.path, bytes, 0, end),
   );
-  salvage.recognised ||= adopted;
-  return adopted;
+  salvage.recognised ||= intact;
+  return intact;
 }

@@ -5,10 +5,10 @@ import { isTorn, MAX_TAIL_BYTES, trimPadding } from "../format/tail.js";
 import { describeBadHeader, describeBadLine } from "./diagnosis.js";
 import type { LogFile } from "./file.js";
 import { walkLines } from "./lines.js";
-import { Table } from "./table.js";
+import { RecordIndex } from "./record-index.js";
 
 export interface Scan {
-  table: Table;
+  index: RecordIndex;
   /** Where the good lines end. */
   end: number;
   /** What an interrupted write left after them. */
@@ -20,16 +20,16 @@ export interface Scan {
 /** Checks every line of a log and indexes its records. Throws unless any damage is a torn tail. */
 export async function scanLog(file: LogFile): Promise<Scan> {
   const { size } = file.stat();
-  const table = new Table(file);
+  const index = new RecordIndex(file);
   let batchStart = 0;
   let last: Commit | undefined;
-  /** The first empty batch ends what the file had when it got its name. */
+  /** Where the base ends: the lines up to the first empty batch, written before the file was renamed. */
   let baseEnd = Infinity;
 
   const end = await walkLines(file, 0, size, (bytes, start, lineEnd, offset) => {
     if (offset === 0) return isHeader(file.path, bytes, start, lineEnd);
     if (!isIntact(bytes, start, lineEnd)) return false;
-    if (table.note(bytes, start, lineEnd, offset)) return true;
+    if (index.add(bytes, start, lineEnd, offset)) return true;
     last = parseCommit(bytes, start, lineEnd);
     if (!last) throw file.damage(offset, "it is neither a record nor a commit");
     if (last.from !== batchStart || last.to !== offset) {
@@ -44,9 +44,9 @@ export async function scanLog(file: LogFile): Promise<Scan> {
   const tail = await file.read(Buffer.allocUnsafe(Math.min(size - end, MAX_TAIL_BYTES + 1)), end);
   // Another process may be writing: what it has completed since the walk is neither torn nor damaged.
   const explained = isTorn(tail, end, batchStart) || startsIntact(file.slice(end, tail.length));
-  // A log gets its name only after its base is synced, so no crash explains a fault in that.
+  // The base was synced before the file became the log, so a crash cannot have torn it.
   if (!explained || end < baseEnd) throw file.damage(end, describeBadLine(tail));
-  return { table, end, torn: trimPadding(tail), last: batchStart === size ? last : undefined };
+  return { index, end, torn: trimPadding(tail), last: batchStart === size ? last : undefined };
 }
 
 function startsIntact(bytes: Buffer): boolean {

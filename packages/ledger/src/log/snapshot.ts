@@ -6,7 +6,7 @@ import { checkId, INTERRUPTED, type LedgerRecord } from "../record.js";
 import { assertDirectory, lockPath, openLogFile } from "./directory.js";
 import type { LogFile } from "./file.js";
 import { scanLog } from "./scan.js";
-import type { ListFilter, Table } from "./table.js";
+import type { ListFilter, RecordIndex } from "./record-index.js";
 
 /** The ledger at one moment. It keeps no file open. */
 export interface LedgerSnapshot {
@@ -24,7 +24,7 @@ export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> 
   const hadWriter = await hasWriter(dir);
   const file = openLogFile(dir, "r");
   if (!file) return { get: () => undefined, list: () => [] };
-  const table = await load(file).finally(() => file.close());
+  const index = await load(file).finally(() => file.close());
   const cutoff = settings.cutoff();
   const abandoned = !hadWriter && !(await hasWriter(dir));
 
@@ -33,15 +33,15 @@ export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> 
   return {
     get(id) {
       checkId(id);
-      const record = table.get(id, cutoff);
+      const record = index.get(id, cutoff);
       return record && present(record);
     },
     list({ state } = {}) {
       const stored = state === "UNKNOWN" && abandoned ? (["UNKNOWN", "RUNNING"] as const) : [state];
       return stored
-        .flatMap((each) => [...table.live(cutoff, each)])
+        .flatMap((each) => [...index.live(cutoff, each)])
         .sort((a, b) => a - b)
-        .map((slot) => present(table.record(slot)))
+        .map((slot) => present(index.record(slot)))
         .filter((record) => state === undefined || record.state === state);
     },
   };
@@ -52,20 +52,20 @@ async function hasWriter(dir: string): Promise<boolean> {
   return holder !== undefined && holder.alive !== false && !holder.stale;
 }
 
-async function load(file: LogFile): Promise<Table> {
+async function load(file: LogFile): Promise<RecordIndex> {
   if (file.stat().size > MAX_SNAPSHOT_BYTES) {
     throw new LedgerLimitError(`${file.path} is over a snapshot's limit of ${MAX_SNAPSHOT_BYTES} bytes.`, {
       hint: "Use Ledger.open, which leaves the records on disk.",
     });
   }
-  const { table, end } = await scanLog(file);
+  const { index, end } = await scanLog(file);
   const bytes = await file.read(Buffer.allocUnsafe(end), 0);
   if (bytes.length < end) throw file.damage(bytes.length, "the file was cut while it was read");
   // The writer may not have synced its last lines yet, and what is reported must be on disk.
   await file.sync().catch((error: unknown) => {
     if (!hasCode(error, "EROFS", "EINVAL")) throw error;
   });
-  // With all of it in the window, the table never needs the descriptor again.
+  // With all of it in the window, the index never needs the descriptor again.
   file.window = { bytes, offset: 0 };
-  return table;
+  return index;
 }

@@ -7,16 +7,16 @@ import type { LedgerRecord } from "../record.js";
 import type { Storage } from "../requests.js";
 import { Appender } from "./appender.js";
 import { liveLines, rewriteLog, type OpenLog } from "./rewrite.js";
-import type { ListFilter, Table } from "./table.js";
+import type { ListFilter, RecordIndex } from "./record-index.js";
 
 const MIN_COMPACTION_BYTES = 64 << 10;
 
 /** Whether most of the file is superseded or expired. */
-export function isWasteful({ table, end }: OpenLog, settings: Settings): boolean {
-  return end > MIN_COMPACTION_BYTES && end > 2 * table.liveBytes(settings.cutoff());
+export function needsCompaction({ index, end }: OpenLog, settings: Settings): boolean {
+  return end > MIN_COMPACTION_BYTES && end > 2 * index.liveBytes(settings.cutoff());
 }
 
-/** Puts batches, compactions and the close in one line. After any of them fails, nothing more is written. */
+/** Runs batches, compactions and the close one at a time. After any of them fails, nothing more is written. */
 export class LogWriter implements Storage {
   readonly #lock: Lock;
   readonly #settings: Settings;
@@ -26,8 +26,8 @@ export class LogWriter implements Storage {
   /** The batch that still takes records. */
   #gathering: { batch: Batch; stored: Promise<void> } | undefined;
   #lastBatchBytes = 0;
-  /** The size at which the file is next weighed for compaction. */
-  #weighAt = 0;
+  /** The size at which the file is next checked for compaction. */
+  #compactionCheckAt = 0;
   #failure: { cause: unknown } | undefined;
   #closing: Promise<void> | undefined;
   #closed = false;
@@ -36,15 +36,15 @@ export class LogWriter implements Storage {
     this.#lock = lock;
     this.#settings = settings;
     this.#log = new Appender(log, lock, settings.fsync);
-    this.#postponeWeighing();
+    this.#postponeCompactionCheck();
   }
 
   get(id: string): LedgerRecord | undefined {
-    return this.#table().get(id, this.#settings.cutoff());
+    return this.#index().get(id, this.#settings.cutoff());
   }
 
   list(filter: ListFilter): LedgerRecord[] {
-    return this.#table().list(filter, this.#settings.cutoff());
+    return this.#index().list(filter, this.#settings.cutoff());
   }
 
   assertWritable(): void {
@@ -71,10 +71,10 @@ export class LogWriter implements Storage {
   }
 
   async #close(): Promise<void> {
-    // Signing off only spares the next writer a copy, so failing to is no loss.
-    await this.#enqueue(() => this.#log.signOff()).catch(() => undefined);
+    // The closing line only saves the next writer a copy of the log, so a failure to write it loses nothing.
+    await this.#enqueue(() => this.#log.markClosed()).catch(() => undefined);
     this.#closed = true;
-    await this.#log.table.file.close();
+    await this.#log.index.file.close();
     await this.#lock.release();
   }
 
@@ -99,31 +99,31 @@ export class LogWriter implements Storage {
     if (this.#gathering?.batch === batch) this.#gathering = undefined;
     this.#lastBatchBytes = batch.length;
     await this.#log.append(batch);
-    if (this.#log.end < this.#weighAt || this.#closing) return;
-    this.#postponeWeighing();
+    if (this.#log.end < this.#compactionCheckAt || this.#closing) return;
+    this.#postponeCompactionCheck();
     // Its failure is reported by the next write.
-    this.#enqueue(() => this.#rewriteIfWasteful()).catch(() => undefined);
+    this.#enqueue(() => this.#compactIfNeeded()).catch(() => undefined);
   }
 
-  async #rewriteIfWasteful(): Promise<void> {
-    if (isWasteful(this.#log, this.#settings)) await this.#rewrite();
+  async #compactIfNeeded(): Promise<void> {
+    if (needsCompaction(this.#log, this.#settings)) await this.#rewrite();
   }
 
   async #rewrite(): Promise<void> {
-    const old = this.#log.table;
+    const old = this.#log.index;
     const log = await rewriteLog(liveLines(old, this.#settings), this.#lock, this.#settings);
     this.#log = new Appender(log, this.#lock, this.#settings.fsync);
-    this.#postponeWeighing();
+    this.#postponeCompactionCheck();
     await old.file.close();
   }
 
-  /** Weighing visits every record, so it waits until the file has grown in proportion. */
-  #postponeWeighing(): void {
-    this.#weighAt = Math.max(1.25 * this.#log.end, MIN_COMPACTION_BYTES);
+  /** The check visits every record, so the next one waits until the file has grown in proportion. */
+  #postponeCompactionCheck(): void {
+    this.#compactionCheckAt = Math.max(1.25 * this.#log.end, MIN_COMPACTION_BYTES);
   }
 
-  #table(): Table {
+  #index(): RecordIndex {
     if (this.#closed) throw new LedgerStateError(`The ledger in ${this.#settings.dir} has been closed.`);
-    return this.#log.table;
+    return this.#log.index;
   }
 }

@@ -14,18 +14,15 @@ export interface Lock {
   readonly release: () => Promise<void>;
 }
 
-interface Taken {
-  dir: string;
-  token: number;
-  stem: string;
-  staleMs: number;
-  onRelease: (dir: string, baton: Baton) => void;
-}
+/** If nobody has moved the baton since our last release, taking it again needs no listing. */
+export const lastRelease: { dir?: string; baton?: Baton } = {};
 
-/** One spell of holding the baton. Its disk calls are synchronous, so they never overlap each other. */
-export class Tenure implements Lock {
+/** A lock from acquisition to release. Its disk calls are synchronous, so they never overlap each other. */
+export class HeldLock implements Lock {
   readonly token: number;
-  readonly #taken: Taken;
+  readonly #dir: string;
+  readonly #namePrefix: string;
+  readonly #staleMs: number;
   readonly #timer: NodeJS.Timeout;
   #beat = 0;
   #beatAt = performance.now();
@@ -33,10 +30,12 @@ export class Tenure implements Lock {
   #lost: LockError | undefined;
   #controller: AbortController | undefined;
 
-  constructor(taken: Taken) {
-    this.token = taken.token;
-    this.#taken = taken;
-    this.#timer = setInterval(() => this.#heartbeat(), taken.staleMs / 2).unref();
+  constructor(dir: string, token: number, namePrefix: string, staleMs: number) {
+    this.token = token;
+    this.#dir = dir;
+    this.#namePrefix = namePrefix;
+    this.#staleMs = staleMs;
+    this.#timer = setInterval(() => this.#heartbeat(), staleMs / 2).unref();
   }
 
   // Made on first use: a signal costs about as much as taking the lock.
@@ -47,13 +46,12 @@ export class Tenure implements Lock {
   }
 
   readonly assertHeld = (): void => {
-    const { dir, staleMs } = this.#taken;
-    if (this.#released) throw new LockError("ERR_LOCK_LOST", `The lock ${dir} was released.`);
+    if (this.#released) throw new LockError("ERR_LOCK_LOST", `The lock ${this.#dir} was released.`);
     if (this.#lost) throw this.#lost;
     // A holder too busy to run timers still shows that it is alive.
-    if (performance.now() - this.#beatAt > staleMs / 2) this.#heartbeat();
+    if (performance.now() - this.#beatAt > this.#staleMs / 2) this.#heartbeat();
     try {
-      accessSync(`${dir}/${this.#name()}`);
+      accessSync(`${this.#dir}/${this.#name()}`);
     } catch (cause) {
       throw this.#lose(cause);
     }
@@ -66,26 +64,26 @@ export class Tenure implements Lock {
     });
 
   #free(): void {
-    const { dir, onRelease } = this.#taken;
     clearInterval(this.#timer);
     const name = freeName(this.token);
-    if (moveBaton(dir, this.#name(), name)) onRelease(dir, { name, generation: this.token });
+    const baton = { name, generation: this.token };
+    if (moveBaton(this.#dir, this.#name(), name)) Object.assign(lastRelease, { dir: this.#dir, baton });
     else this.#lose();
     this.#released = true;
   }
 
   #name(beat = this.#beat): string {
-    return `${this.#taken.stem}${beat}`;
+    return `${this.#namePrefix}${beat}`;
   }
 
   #heartbeat(): void {
     try {
-      if (moveBaton(this.#taken.dir, this.#name(), this.#name(this.#beat + 1))) this.#beat++;
+      if (moveBaton(this.#dir, this.#name(), this.#name(this.#beat + 1))) this.#beat++;
       else this.#lose();
       this.#beatAt = performance.now();
     } catch (cause) {
-      // A passing disk error leaves the baton ours, until others are entitled to take it.
-      if (performance.now() - this.#beatAt > 4 * this.#taken.staleMs) this.#lose(cause);
+      // A disk error may be temporary, so the lock counts as lost only once others may have taken it.
+      if (performance.now() - this.#beatAt > 4 * this.#staleMs) this.#lose(cause);
     }
   }
 
@@ -93,7 +91,7 @@ export class Tenure implements Lock {
     clearInterval(this.#timer);
     this.#lost ??= new LockError(
       "ERR_LOCK_LOST",
-      `The lock ${this.#taken.dir} was lost: it was taken over, removed or became unreachable.`,
+      `The lock ${this.#dir} was lost: it was taken over, removed or became unreachable.`,
       { hint: "Stop the work that it protected, and acquire it again.", cause },
     );
     this.#controller?.abort(this.#lost);

@@ -1,16 +1,19 @@
-/** Makes out whose line a damaged one was. A wrong guess only costs a needless UNKNOWN record. */
+/** Recovers the request ids in a damaged line. A wrong guess only costs a needless UNKNOWN record. */
 import { crc32 } from "node:zlib";
 import { MAX_ID_BYTES, STATES } from "../record.js";
 import { BODY, LINE_OPENING } from "./line.js";
 
 const STRING = String.raw`("(?:[^"\\]|\\.){1,${6 * MAX_ID_BYTES}}")`;
-const BY_PLACE = new RegExp(String.raw`^.{${BODY}}"id":${STRING}`, "gs");
-const BEFORE_STATE = new RegExp(String.raw`(?:^|:\s?)${STRING},\s?"state":\s?"(?:${STATES.join("|")})"`, "g");
+const ID_AT_LINE_START = new RegExp(String.raw`^.{${BODY}}"id":${STRING}`, "gs");
+const ID_BEFORE_STATE = new RegExp(
+  String.raw`(?:^|:\s?)${STRING},\s?"state":\s?"(?:${STATES.join("|")})"`,
+  "g",
+);
 const POLYNOMIAL = 0xedb88320;
 
-export function* legibleIds(bytes: Buffer): Generator<string> {
-  const text = (mendOneByte(bytes) ?? bytes).toString();
-  for (const [, json = ""] of [...text.matchAll(BY_PLACE), ...text.matchAll(BEFORE_STATE)]) {
+export function* recoverIds(bytes: Buffer): Generator<string> {
+  const text = (correctOneByte(bytes) ?? bytes).toString();
+  for (const [, json = ""] of [...text.matchAll(ID_AT_LINE_START), ...text.matchAll(ID_BEFORE_STATE)]) {
     try {
       const id = JSON.parse(json) as string;
       if (Buffer.byteLength(id) <= MAX_ID_BYTES) yield id;
@@ -24,7 +27,7 @@ export function* legibleIds(bytes: Buffer): Generator<string> {
  * A CRC is linear, so the difference between the stated and the actual one is the CRC of the damage alone.
  * Run backwards, it shrinks to a single byte at the place where a single byte was changed.
  */
-function mendOneByte(line: Buffer): Buffer | undefined {
+function correctOneByte(line: Buffer): Buffer | undefined {
   const stated = parseInt(line.toString("latin1", LINE_OPENING.length, BODY), 16);
   let difference = stated ^ crc32(line.subarray(BODY));
   for (let at = line.length - 1; at >= BODY; at--) {

@@ -14,7 +14,7 @@ const SEED = Math.floor(Math.random() * 2 ** 32) | 0;
 const idText = Buffer.alloc(6 * MAX_ID_BYTES + 2);
 
 /** The latest record of each request in one file. Ids and results stay in the file until asked for. */
-export class Table {
+export class RecordIndex {
   readonly file: LogFile;
   readonly slots = new Slots();
   readonly #head = new RecordHead();
@@ -26,14 +26,14 @@ export class Table {
     this.file = file;
   }
 
-  /** Takes note of an intact line that is at `offset` in the file. False if it is no record. */
-  note(bytes: Buffer, start: number, end: number, offset: number): boolean {
+  /** Indexes an intact line that is at `offset` in the file. False if it is no record. */
+  add(bytes: Buffer, start: number, end: number, offset: number): boolean {
     const { slots } = this;
     const head = this.#head;
     if (!head.read(bytes, start, end)) return false;
     const hash = this.#seek(bytes, start + ID, head.idLength);
     let slot = slots.find(hash, this.#isSought);
-    // Only expiry lets a finished id start again, and then it is a new request.
+    // A line after a finished one means that the id expired and was used again, for a new request.
     if (slot !== -1 && slots.isFinished(slot)) {
       slots.retire(slot);
       slot = -1;
@@ -42,11 +42,11 @@ export class Table {
     return true;
   }
 
-  /** Takes note of the lines of a batch that has been written at `offset`. */
-  noteBatch(bytes: Buffer, ends: readonly number[], offset: number): void {
+  /** Indexes the lines of a batch that has been written at `offset`. */
+  addBatch(bytes: Buffer, ends: readonly number[], offset: number): void {
     let start = 0;
     for (const end of ends) {
-      this.note(bytes, start, end, offset + start);
+      this.add(bytes, start, end, offset + start);
       start = end + 1;
     }
     this.file.window = { bytes, offset };
