@@ -1,4 +1,4 @@
-import { invalidOption } from "./invalid-option.js";
+import { invalidOption, refuseUnknownOptions } from "./invalid-option.js";
 
 export type Jitter = "none" | "full" | "equal";
 
@@ -29,9 +29,7 @@ export function schedule(backoff: Backoff): (attempt: number) => number {
   if (!isOptions(options)) throw invalidOption("backoff", 'an object or "exponential"', options);
   const { base = 1000, multiplier = 2, cap = 3_600_000, jitter = "none", ...others } = options;
 
-  for (const [name, value] of Object.entries(others)) {
-    if (value !== undefined) throw invalidOption(name, "left out, as there is no such option", value);
-  }
+  refuseUnknownOptions(others);
   if (!(Number.isFinite(base) && base >= 0)) throw invalidOption("base", "a finite number from 0", base);
   if (!(Number.isFinite(multiplier) && multiplier >= 1)) {
     throw invalidOption("multiplier", "a finite number from 1", multiplier);

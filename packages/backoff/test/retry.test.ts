@@ -6,7 +6,11 @@ afterEach(() => vi.useRealTimers());
 
 function instantClock() {
   const slept = [];
-  return { slept, now: () => 0, sleep: async (ms) => void slept.push(ms) };
+  return {
+    slept,
+    now: () => slept.reduce((sum, ms) => sum + ms, 0),
+    sleep: async (ms) => void slept.push(ms),
+  };
 }
 
 const failUntil = (last, error = new Error("not yet")) =>
@@ -74,6 +78,8 @@ it.each([
   { maxRetries: NaN },
   { base: NaN },
   { retries: 3 },
+  { maxElapsedMs: -1 },
+  { unref: 1 },
   { onRetry: 1 },
   { signal: new AbortController() },
   { clock: {} },
@@ -124,4 +130,23 @@ it("does not retry a programming error, unless shouldRetry asks for it", async (
   await expect(retry(fn, { onRetry, clock: instantClock() })).rejects.toBe(bug);
   expect([fn.mock.calls.length, onRetry.mock.calls.length]).toEqual([1, 0]);
   expect(await retry(fn, { shouldRetry: (error) => error === bug, clock: instantClock() })).toBe(3);
+});
+
+it.each([
+  [{ maxElapsedMs: 6999 }, [1000, 2000]],
+  [{ maxElapsedMs: 7000 }, [1000, 2000, 4000]],
+  [{ maxElapsedMs: 0, base: 0 }, []],
+  [{ maxElapsedMs: 5000, retryAfterMs: () => 60_000 }, []],
+])("with %o gives up rather than wait past the limit", async (options, waits) => {
+  const [clock, onRetry] = [instantClock(), vi.fn()];
+  await expect(retry(failUntil(Infinity), { ...options, clock, onRetry })).rejects.toThrow("not yet");
+  expect(clock.slept).toEqual(waits);
+  expect(onRetry).toHaveBeenCalledTimes(waits.length);
+});
+
+it("counts the attempts' own time towards maxElapsedMs", async () => {
+  const clock = instantClock();
+  const slow = vi.fn(() => clock.sleep(600).then(() => Promise.reject(new Error("slow"))));
+  await expect(retry(slow, { base: 0, maxElapsedMs: 1000, clock })).rejects.toThrow("slow");
+  expect(slow).toHaveBeenCalledTimes(2);
 });
