@@ -1,4 +1,16 @@
-import { chmodSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  closeSync,
+  fsyncSync,
+  lchownSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { open } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
 import { freeName, newestFirst, parseBaton, type Baton } from "./baton.js";
@@ -6,6 +18,8 @@ import { hasCode, LockError } from "./errors.js";
 import { nonce } from "./owner.js";
 
 const SETGID = 0o2000;
+/** A listing that overlaps a rename can miss the baton, so one empty listing proves nothing. */
+export const MAX_LISTINGS = 3;
 
 /** Newest first. There are several only after power loss, or in a listing that overlapped a rename. */
 export function listBatons(dir: string): Baton[] {
@@ -49,6 +63,7 @@ export function createLockDirectory(dir: string, mode: number): void {
     const baton = join(staging, freeName(Date.now() * 1000));
     writeFileSync(baton, "");
     chmodSync(baton, mode & 0o666);
+    giveToOwnerOf(dirname(dir), [baton, staging]);
     renameSync(staging, dir);
   } catch (error) {
     rmSync(staging, { recursive: true, force: true });
@@ -57,11 +72,34 @@ export function createLockDirectory(dir: string, mode: number): void {
   }
 }
 
+/** The directory outlives its maker, so one that stayed root's would lock its parent's owner out for good. */
+function giveToOwnerOf(parent: string, paths: string[]): void {
+  if (process.geteuid?.() !== 0) return;
+  const { uid, gid } = statSync(parent);
+  try {
+    for (const path of paths) lchownSync(path, uid, gid);
+  } catch (error) {
+    // In some containers and on some mounts, even root may not give files away.
+    if (!hasCode(error, "EPERM", "EINVAL", "ENOTSUP")) throw error;
+  }
+}
+
 /** Makes the baton's name, and the directory's own, survive power loss. */
 export async function syncLockDirectory(dir: string): Promise<void> {
   for (const path of [dir, dirname(dir)]) {
     const handle = await open(path);
     await handle.sync().finally(() => handle.close());
+  }
+}
+
+export function syncLockDirectoryNow(dir: string): void {
+  for (const path of [dir, dirname(dir)]) {
+    const fd = openSync(path, "r");
+    try {
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
   }
 }
 

@@ -3,7 +3,7 @@ import { freeName, type Baton } from "./baton.js";
 import { moveBaton } from "./directory.js";
 import { LockError } from "./errors.js";
 
-export interface Lock {
+export interface Lock extends Disposable, AsyncDisposable {
   /** Higher than that of every earlier holder. Pass it to whatever must reject a deposed one. */
   readonly token: number;
   /** Aborts, with `ERR_LOCK_LOST` as its reason, once the lock is found to be lost. */
@@ -12,10 +12,29 @@ export interface Lock {
   readonly assertHeld: () => void;
   /** Gives the lock up. Does nothing if it was lost or released already. */
   readonly release: () => Promise<void>;
+  readonly releaseSync: () => void;
 }
 
 /** If nobody has moved the baton since our last release, taking it again needs no listing. */
 export const lastRelease: { dir?: string; baton?: Baton } = {};
+
+/** The locks that this thread has not released, with their directories. */
+const unreleased = new Map<Lock, string>();
+let releasesOnExit = false;
+
+export function isHeldByThisThread(dir: string): boolean {
+  return [...unreleased.values()].includes(dir);
+}
+
+function releaseAll(): void {
+  for (const lock of unreleased.keys()) {
+    try {
+      lock.releaseSync();
+    } catch {
+      // An error here would change the exit code, and the lock of a dead process goes stale anyway.
+    }
+  }
+}
 
 /** A lock from acquisition to release. Its disk calls are synchronous, so they never overlap each other. */
 export class HeldLock implements Lock {
@@ -36,6 +55,9 @@ export class HeldLock implements Lock {
     this.#namePrefix = namePrefix;
     this.#staleMs = staleMs;
     this.#timer = setInterval(() => this.#heartbeat(), staleMs / 2).unref();
+    unreleased.set(this, dir);
+    if (!releasesOnExit) process.on("exit", releaseAll);
+    releasesOnExit = true;
   }
 
   // Made on first use: a signal costs about as much as taking the lock.
@@ -59,17 +81,27 @@ export class HeldLock implements Lock {
 
   readonly release = (): Promise<void> =>
     new Promise((resolve) => {
-      if (!this.#released) this.#free();
+      this.releaseSync();
       resolve();
     });
 
-  #free(): void {
+  readonly releaseSync = (): void => {
+    if (this.#released) return;
     clearInterval(this.#timer);
     const name = freeName(this.token);
     const baton = { name, generation: this.token };
     if (moveBaton(this.#dir, this.#name(), name)) Object.assign(lastRelease, { dir: this.#dir, baton });
     else this.#lose();
     this.#released = true;
+    unreleased.delete(this);
+  };
+
+  [Symbol.dispose](): void {
+    this.releaseSync();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.release();
   }
 
   #name(beat = this.#beat): string {

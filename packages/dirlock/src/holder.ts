@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import type { HeldBaton } from "./baton.js";
-import { isAlive } from "./owner.js";
+import { hasRunFor, livenessOf } from "./liveness.js";
 
 export interface LockHolder {
   pid: number;
@@ -21,13 +21,18 @@ export interface LockHolder {
  * `watchedMs` is how long the caller has seen that name unchanged. It stays right when the clock is set.
  */
 export function describeHolder(dir: string, baton: HeldBaton, watchedMs = 0): LockHolder {
-  const { owner, staleMs, generation } = baton;
+  const { owner, staleMs, deposeLive, generation } = baton;
   const mtimeMs = statSync(dir, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
   const sinceMs = Date.now() - mtimeMs;
-  const alive = isAlive(owner);
+  const liveness = livenessOf(owner);
+  const alive = liveness === "unknown" ? undefined : liveness !== "dead";
   const ageMs = Math.max(sinceMs, watchedMs);
   // A dead holder's heartbeat far in the future means that the clock was set back since.
-  const stale = (alive === false ? Math.max(ageMs, -sinceMs) : ageMs) > takeoverAgeMs(alive, staleMs);
+  const overdue = (alive === false ? Math.max(ageMs, -sinceMs) : ageMs) > takeoverAgeMs(alive, staleMs);
+  // A running holder may only be too busy for its timers, and would go on working without the lock.
+  const isRunning = (): boolean =>
+    liveness === "running" || (liveness === "exists" && hasRunFor(owner.pid, ageMs));
+  const stale = overdue && (deposeLive || !isRunning());
   return { pid: owner.pid, host: owner.host, token: generation, alive, staleMs, ageMs, stale };
 }
 

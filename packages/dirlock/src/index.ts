@@ -1,5 +1,5 @@
 export { LockError, type LockErrorCode } from "./errors.js";
 export type { LockHolder } from "./holder.js";
-export { acquire, inspect, withLock } from "./lock.js";
+export { acquire, acquireSync, inspect, withLock, withLockSync } from "./lock.js";
 export type { LockOptions } from "./options.js";
 export type { Lock } from "./held-lock.js";

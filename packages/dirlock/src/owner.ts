@@ -7,6 +7,8 @@ export interface Owner {
   host: string;
   /** Names the boot and the pid namespace. In any other, `pid` means a different process. */
   scope: string;
+  /** Known only on Linux. A worker thread can end without its process, and a pid can be used again. */
+  thread: { id: number; startTime: string } | undefined;
 }
 
 let self: Owner | undefined;
@@ -18,6 +20,7 @@ export function thisProcess(): Owner {
       .replace(/[^\w.-]/g, "_")
       .slice(0, 64),
     scope: readScope(),
+    thread: readThisThread(),
   });
 }
 
@@ -32,29 +35,32 @@ function readScope(): string {
   }
 }
 
+function readThisThread(): Owner["thread"] {
+  if (process.platform !== "linux") return undefined;
+  try {
+    const [pid, , id = NaN] = readlinkSync("/proc/thread-self").split("/").map(Number);
+    // /proc can belong to an outer pid namespace, where our numbers mean other processes.
+    const status = pid === process.pid ? readThreadStatus(pid, id) : undefined;
+    return status && { id, startTime: status.startTime };
+  } catch {
+    return undefined;
+  }
+}
+
+/** Undefined if the thread has ended, or is hidden from us. */
+export function readThreadStatus(pid: number, id: number): { state: string; startTime: string } | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/task/${id}/stat`, "latin1");
+    // The fields follow the command's name, which may itself have spaces and parentheses.
+    const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ", 20);
+    return { state: fields[0] ?? "", startTime: fields[19] ?? "" };
+  } catch (error) {
+    if (["ENOENT", "ESRCH", "EACCES", "EPERM"].includes((error as NodeJS.ErrnoException).code ?? ""))
+      return undefined;
+    throw error;
+  }
+}
+
 export function nonce(): string {
   return Math.floor(Math.random() * 2 ** 30).toString(36);
-}
-
-/** False only for a process that is provably dead; undefined for one that cannot be seen from here. */
-export function isAlive({ pid, host, scope }: Owner): boolean | undefined {
-  if (host !== thisProcess().host || scope !== thisProcess().scope) return undefined;
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code !== "ESRCH";
-  }
-  return !isZombie(pid);
-}
-
-/** A killed process still takes signals until its parent collects it, which some parents never do. */
-function isZombie(pid: number): boolean {
-  try {
-    // /proc can belong to an outer pid namespace, where this number is another process.
-    if (readlinkSync("/proc/self") !== String(process.pid)) return false;
-    const stat = readFileSync(`/proc/${pid}/stat`, "latin1");
-    return stat.startsWith(") Z", stat.lastIndexOf(")"));
-  } catch {
-    return false;
-  }
 }

@@ -99,6 +99,8 @@ describe("acquire", () => {
   it.each([
     ["staleMs", [0, -1, NaN, Infinity, "10"]],
     ["timeoutMs", [-1, NaN, "10"]],
+    ["deposeLive", ["false"]],
+    ["retries", [3]],
     ["mode", [0o600, 750, "700", 0o10700]],
   ])("refuses a bad %s by name, before touching the disk", async (name, values) => {
     const path = lockPath();
@@ -169,9 +171,9 @@ describe("after power loss", () => {
 });
 
 describe("takeover", () => {
-  it("deposes a live holder only after four times its own staleMs", async () => {
+  it("deposes a live holder that allows it only after four times its own staleMs", async () => {
     const path = lockPath();
-    const first = await acquire(path, { staleMs: 1_000_000 });
+    const first = await acquire(path, { staleMs: 1_000_000, deposeLive: true });
     age(path, 3_900_000);
     await expect(acquire(path, { staleMs: 1 })).rejects.toMatchObject(HELD);
     age(path, 4_100_000);
@@ -200,7 +202,7 @@ describe("takeover", () => {
 
   it("tells the deposed holder, whose release leaves the successor alone", async () => {
     const path = lockPath();
-    const first = await acquire(path);
+    const first = await acquire(path, { deposeLive: true });
     age(path, 50_000);
     const second = await acquire(path);
     expect(first.assertHeld).toThrow(LOST);
@@ -214,7 +216,7 @@ describe("a held lock", () => {
   it("beats every half of staleMs, until it is released", async () => {
     vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
     const path = lockPath();
-    const lock = await acquire(path);
+    const lock = await acquire(path, { deposeLive: true });
     age(path, 50_000);
     vi.advanceTimersByTime(4999);
     expect((await inspect(path)).stale).toBe(true);

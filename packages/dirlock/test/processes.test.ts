@@ -24,7 +24,7 @@ it("has one winner when 16 processes race for a stale lock", async () => {
   const path = lockPath();
   const workers = await startWorkers(16);
   for (let round = 0; round < 150; round++) {
-    const stalled = await acquire(path);
+    const stalled = await acquire(path, { deposeLive: true });
     age(path, 3_600_000);
     expect(await race(workers, path)).toEqual([stalled.token + 1]);
     await stalled.release();

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { setImmediate, setTimeout } from "node:timers/promises";
@@ -15,6 +16,10 @@ const orders = {
     await lock?.release();
     lock = undefined;
   },
+  /** Sits in a child process, where no timer runs, until `file` exists. */
+  block: (file) =>
+    void execFileSync("sh", ["-c", 'until [ -e "$0" ] || [ ! -d "${0%/*}" ]; do sleep 0.02; done', file]),
+  pretendPlatform: (value) => void Object.defineProperty(process, "platform", { value }),
   check: () => lock.assertHeld(),
   async awaitLoss() {
     if (!lock.signal.aborted) await once(lock.signal, "abort");

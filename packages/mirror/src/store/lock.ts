@@ -6,12 +6,14 @@ const DEAD_HOLDER_WAIT_MS = 8000;
 
 /** Takes a mirror's lock. It refuses at once if the holder lives, and waits one out that was killed. */
 export async function takeLock(path: string, mode: number, signal?: AbortSignal): Promise<Lock> {
+  // A stalled run may be deposed, because the store checks the lock before it writes.
+  const options = { mode, signal, deposeLive: true };
   try {
-    return await acquire(path, { mode, signal }).catch(async (error: unknown) => {
+    return await acquire(path, options).catch(async (error: unknown) => {
       if (codeOf(error) !== "ERR_LOCK_HELD") throw error;
       const holder = await inspect(path);
       if (holder && holder.alive !== false) throw error;
-      return acquire(path, { mode, signal, timeoutMs: holder ? DEAD_HOLDER_WAIT_MS : 0 });
+      return acquire(path, { ...options, timeoutMs: holder ? DEAD_HOLDER_WAIT_MS : 0 });
     });
   } catch (error) {
     if (codeOf(error) !== "ERR_LOCK_HELD") throw error;

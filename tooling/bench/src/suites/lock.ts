@@ -69,7 +69,7 @@ async function race(dir: string, crew: Crew): Promise<Result> {
   for (let round = 0; round < RACE_ROUNDS; round++) {
     for (const name of ["ours", "peer"] as const) {
       const path = join(dir, name);
-      const stalled = name === "ours" ? await acquire(path) : undefined;
+      const stalled = name === "ours" ? await acquire(path, { deposeLive: true }) : undefined;
       mkdirSync(path, { recursive: true });
       utimesSync(path, 1, 1);
       const holders = await crew({ do: "race", name, path, at: Date.now() + 3 });
