@@ -35,7 +35,7 @@ export class UnknownOutcomeError extends LedgerError {
   constructor(id: string, reason: string, options?: ErrorOptions) {
     super(`The outcome of request ${quote(id)} is unknown: ${printable(reason)}`, {
       ...options,
-      hint: "Find out what happened, then call reconcile(id, { result }) or reconcile(id, { error }).",
+      hint: "Find out what happened, then call reconcile(id, …) with { result }, { error } or { notExecuted: true }.",
     });
     this.id = id;
   }
@@ -86,6 +86,30 @@ export class LedgerCorruptError extends LedgerError {
     super(`${path} is damaged at line ${line}: ${problem}.`, { hint });
     this.path = path;
     this.line = line;
+  }
+}
+
+/** In milliseconds since 1970, both ends included. `from` is 0 if the span starts with the ledger. */
+export interface TimeSpan {
+  from: number;
+  to: number;
+}
+
+export class LedgerLossError extends LedgerError {
+  override readonly name = "LedgerLossError";
+  readonly code = "ERR_LEDGER_LOSS";
+  readonly inDoubt: TimeSpan;
+
+  constructor(path: string, inDoubt: TimeSpan) {
+    const [from, to] = [inDoubt.from, inDoubt.to].map((time) => new Date(time).toJSON());
+    const span = `between ${inDoubt.from === 0 ? "its start" : from} and ${to}`;
+    super(
+      `${path} may have lost requests first made ${span}. They could run again, so a repair needs acceptLoss: true.`,
+      {
+        hint: "Nothing was changed. Look up that span in the other side's records before you accept the loss.",
+      },
+    );
+    this.inDoubt = inDoubt;
   }
 }
 

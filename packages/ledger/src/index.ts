@@ -4,11 +4,13 @@ export {
   LedgerError,
   LedgerLimitError,
   LedgerLockedError,
+  LedgerLossError,
   LedgerStateError,
   LedgerVersionError,
   LedgerWriteError,
   RequestConflictError,
   UnknownOutcomeError,
+  type TimeSpan,
 } from "./errors.js";
 export { RequestFailedError, type Failure } from "./failure.js";
 export type { Stored } from "./json.js";
@@ -17,6 +19,12 @@ export type { Recovery } from "./log/open.js";
 export type { RepairReport } from "./log/repair.js";
 export type { LedgerSnapshot } from "./log/snapshot.js";
 export type { ListFilter } from "./log/record-index.js";
-export type { LedgerOptions, ReadOptions } from "./options.js";
-export type { LedgerRecord, RequestState } from "./record.js";
-export type { Settlement } from "./requests.js";
+export type {
+  CloseOptions,
+  HandlerContext,
+  LedgerOptions,
+  ReadOptions,
+  RepairOptions,
+  RunOptions,
+} from "./options.js";
+export type { LedgerRecord, RequestState, Settlement } from "./record.js";

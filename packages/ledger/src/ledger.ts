@@ -1,20 +1,29 @@
+import { Executor } from "./executor.js";
 import { toFailure } from "./failure.js";
 import { openLog, type Recovery } from "./log/open.js";
 import { repairLog, type RepairReport } from "./log/repair.js";
 import { readSnapshot, type LedgerSnapshot } from "./log/snapshot.js";
 import type { ListFilter } from "./log/record-index.js";
 import type { LogWriter } from "./log/writer.js";
-import { readSettings, type LedgerOptions, type ReadOptions } from "./options.js";
+import {
+  readCloseTimeout,
+  readRepairSettings,
+  readSettings,
+  type CloseOptions,
+  type LedgerOptions,
+  type ReadOptions,
+  type RepairOptions,
+} from "./options.js";
 import * as records from "./record.js";
-import type { LedgerRecord, RequestState, Transition } from "./record.js";
-import { Requests, type Settlement } from "./requests.js";
+import type { LedgerRecord, RequestState, Settlement, Transition } from "./record.js";
+import { Requests } from "./requests.js";
 
-const requestsByLedger = new WeakMap<Ledger, Requests>();
+const executors = new WeakMap<Ledger, Executor>();
 
-export function requestsOf(ledger: Ledger): Requests {
-  const requests = requestsByLedger.get(ledger);
-  if (!requests) throw new TypeError("ledger must be what `await Ledger.open(dir)` gives.");
-  return requests;
+export function executorOf(ledger: Ledger): Executor {
+  const executor = executors.get(ledger);
+  if (!executor) throw new TypeError("ledger must be what `await Ledger.open(dir)` gives.");
+  return executor;
 }
 
 /** A durable record of requests. Each change resolves, to the new record, only once it is on disk. */
@@ -28,7 +37,7 @@ export class Ledger {
     this.recovery = recovery;
     this.#log = log;
     this.#requests = new Requests(log, now);
-    requestsByLedger.set(this, this.#requests);
+    executors.set(this, new Executor(this.#requests));
   }
 
   /** Creates the ledger or recovers it, and holds its lock until `close`. */
@@ -44,8 +53,8 @@ export class Ledger {
   }
 
   /** Salvages a ledger that refuses to open, and keeps the original beside it. */
-  static async repair(dir: string, options: LedgerOptions = {}): Promise<RepairReport> {
-    return repairLog(readSettings(dir, options), options.mode);
+  static async repair(dir: string, options: RepairOptions = {}): Promise<RepairReport> {
+    return repairLog(readRepairSettings(dir, options), options);
   }
 
   /** Records a request without starting it. A repeat with the same payload gives the present record. */
@@ -57,10 +66,11 @@ export class Ledger {
 
   /** Succeeds for only one caller, who may then do the work. */
   async markRunning(id: string): Promise<LedgerRecord> {
+    this.#log.assertAccepting();
     return this.#advance(id, "ACCEPTED", records.RUNNING);
   }
 
-  async succeed(id: string, result: unknown): Promise<LedgerRecord> {
+  async succeed(id: string, result?: unknown): Promise<LedgerRecord> {
     return this.#advance(id, "RUNNING", records.succeeded(records.captureResult(result)));
   }
 
@@ -72,7 +82,7 @@ export class Ledger {
     return this.#advance(id, "RUNNING", records.unknown(reason));
   }
 
-  /** Settles an UNKNOWN request, as a success or as a failure. */
+  /** Settles an UNKNOWN request: as a success, as a failure, or as free to run again. */
   reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
     return this.#requests.reconcile(id, settlement);
   }
@@ -91,9 +101,16 @@ export class Ledger {
     return this.#log.compact();
   }
 
-  /** Finishes the writes under way and releases the lock. Requests still RUNNING become UNKNOWN. */
-  close(): Promise<void> {
-    return this.#log.close();
+  /** Refuses new requests, lets running handlers finish, and releases the lock. The rest become UNKNOWN. */
+  async close(options: CloseOptions = {}): Promise<void> {
+    const timeoutMs = readCloseTimeout(options);
+    this.#log.stopAccepting();
+    await executorOf(this).drain(timeoutMs);
+    await this.#log.close();
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
   }
 
   async #advance(id: string, from: RequestState, transition: Transition): Promise<LedgerRecord> {

@@ -25,6 +25,9 @@ export type LedgerRecord = Identity & {
     | { state: "UNKNOWN"; result?: undefined; error?: undefined; reason: string }
   );
 
+/** What became of a request whose outcome was unknown. */
+export type Settlement = { result: unknown } | { error: unknown } | { notExecuted: true };
+
 /** A state, with the JSON member that goes with it. Encoded at once, so later mutation cannot reach it. */
 export interface Transition {
   state: RequestState;
@@ -33,19 +36,35 @@ export interface Transition {
 
 export const MAX_ID_BYTES = 1024;
 export const MAX_RESULT_BYTES = 1 << 20;
-const RESULT: JsonRules = { subject: "result", maxBytes: MAX_RESULT_BYTES, sortKeys: false };
-const PAYLOAD: JsonRules = { subject: "payload", maxBytes: 16 << 20, sortKeys: true };
+const RESULT: JsonRules = { name: "result", maxBytes: MAX_RESULT_BYTES, sortKeys: false };
+const PAYLOAD: JsonRules = { name: "payload", maxBytes: 16 << 20, sortKeys: true };
 
 export const ACCEPTED: Transition = { state: "ACCEPTED", member: "" };
 export const RUNNING: Transition = { state: "RUNNING", member: "" };
 export const INTERRUPTED = "The ledger's writer stopped while the request was running.";
 
 export function succeeded({ json }: Captured): Transition {
-  return { state: "SUCCEEDED", member: `,"result":${json}` };
+  return { state: "SUCCEEDED", member: json && `,"result":${json}` };
 }
 
 export function failed(failure: Failure): Transition {
   return { state: "FAILED", member: `,"error":${JSON.stringify(failure)}` };
+}
+
+/** `source` names the function that took or gave the settlement, for the error. */
+export function transitionFor(settlement: unknown, source: string): Transition {
+  const given: Record<string, unknown> = { ...(settlement as object) };
+  const keys = Object.keys(given);
+  // `{ result: undefined }` alone settles a request whose handler returns nothing.
+  const [key, ...others] = keys.length === 1 ? keys : keys.filter((each) => given[each] !== undefined);
+  if (others.length === 0) {
+    if (key === "result") return succeeded(captureResult(given.result));
+    if (key === "error" && given.error !== undefined) return failed(toFailure(given.error));
+    if (key === "notExecuted" && given.notExecuted === true) return ACCEPTED;
+  }
+  throw new TypeError(
+    `${source} needs either { result } or { error } or { notExecuted: true }, not { ${keys.slice(0, 5).join(", ")} }.`,
+  );
 }
 
 export function unknown(reason: unknown): Transition {
@@ -64,6 +83,11 @@ function printTime(time: number): string {
   return printed.text;
 }
 
+/** Most ids need no escapes, and testing for that is quicker than `JSON.stringify`. */
+export function printId(id: string): string {
+  return /^[\w.:/-]*$/.test(id) ? `"${id}"` : JSON.stringify(id);
+}
+
 /** Writes one request's records: their JSON, without the opening brace. */
 export class RecordEncoder {
   readonly #before: string;
@@ -71,7 +95,7 @@ export class RecordEncoder {
 
   // The log's scanner relies on the order of these members.
   constructor({ id, fingerprint, createdAt }: Identity) {
-    this.#before = `"id":${JSON.stringify(id)}`;
+    this.#before = `"id":${printId(id)}`;
     this.#after = `,"createdAt":${printTime(createdAt)},"fingerprint":"${fingerprint}"`;
   }
 
@@ -99,7 +123,7 @@ export function captureResult(result: unknown): Captured {
 
 /** A copy of the payload, and a fingerprint that the order of its keys does not affect. */
 export function capturePayload(payload: unknown): { value: unknown; fingerprint: string } {
-  const { value, json } = payload === undefined ? { value: payload, json: "" } : capture(payload, PAYLOAD);
+  const { value, json } = capture(payload, PAYLOAD);
   return { value, fingerprint: hash("sha256", json, "base64url") };
 }
 

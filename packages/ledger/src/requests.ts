@@ -1,16 +1,14 @@
 import { LedgerStateError, quote } from "./errors.js";
-import { toFailure } from "./failure.js";
 import {
-  captureResult,
   checkFingerprint,
   checkId,
-  failed,
   parseBody,
   RecordEncoder,
-  succeeded,
+  transitionFor,
   type Identity,
   type LedgerRecord,
   type RequestState,
+  type Settlement,
   type Transition,
 } from "./record.js";
 
@@ -19,9 +17,9 @@ export interface Storage {
   get(id: string): LedgerRecord | undefined;
   put(body: string, id: string): Promise<void>;
   assertWritable(): void;
+  /** Also throws while the storage is closing, when requests may end but not begin. */
+  assertAccepting(): void;
 }
-
-export type Settlement = { result: unknown } | { error: unknown };
 
 /** A request that is being written, or is RUNNING and so need not be read back in order to finish it. */
 interface Active {
@@ -59,9 +57,10 @@ export class Requests {
     const record = this.get(id);
     if (record) checkFingerprint(record, id, fingerprint);
     if (record && (record.state !== "ACCEPTED" || transition.state === "ACCEPTED")) return record;
-    this.#storage.assertWritable();
+    this.#storage.assertAccepting();
     const now = this.#now();
-    return this.#write(id, this.#activate(record ?? { id, fingerprint, createdAt: now }), transition, now);
+    const identity = { id, fingerprint, createdAt: record?.createdAt ?? now };
+    return this.#write(id, this.#activate(identity), transition, now);
   }
 
   /** Moves a request on from the state `from`, and promises the body written. May throw at once. */
@@ -75,12 +74,15 @@ export class Requests {
   }
 
   async reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
-    const { result, error } = { ...settlement } as { result?: unknown; error?: unknown };
-    if ((result === undefined) === (error === undefined)) {
-      throw new TypeError("reconcile takes either { result } or { error }.");
-    }
-    const transition = error === undefined ? succeeded(captureResult(result)) : failed(toFailure(error));
+    return this.settle(id, transitionFor(settlement, "reconcile"));
+  }
+
+  async settle(id: string, transition: Transition): Promise<LedgerRecord> {
     return parseBody(await this.advance(id, "UNKNOWN", transition));
+  }
+
+  assertAccepting(): void {
+    this.#storage.assertAccepting();
   }
 
   #expect(id: string, state: RequestState, transition: Transition): LedgerRecord {
@@ -128,5 +130,6 @@ export function memoryStorage(): Storage {
       return Promise.resolve();
     },
     assertWritable: () => undefined,
+    assertAccepting: () => undefined,
   };
 }

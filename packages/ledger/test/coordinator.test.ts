@@ -1,5 +1,6 @@
 import { describe, expect, it, vi } from "vitest";
 import { Ledger, RequestCoordinator, RequestFailedError } from "../src/index.js";
+import { timeOut } from "./support/history.js";
 import { open, readLog, scratch } from "./support/scratch.js";
 
 const UNKNOWN = { code: "ERR_OUTCOME_UNKNOWN" };
@@ -29,9 +30,10 @@ describe.each([
     expect(coordinator.get("a")).toMatchObject({ id: "a", state: "SUCCEEDED", result: { cents: 5 } });
   });
 
-  it.each([[null], [false], [0], [""], [[]]])("takes %j for a result", async (result) => {
+  it.each([[undefined], [null], [false], [0], [""], [[]]])("takes %j for a result", async (result) => {
     const coordinator = await make();
-    expect(await coordinator.run("a", undefined, () => result)).toEqual(result);
+    const calls = [() => result, never].map((execute) => coordinator.run("a", undefined, execute));
+    expect(await Promise.all(calls)).toEqual([result, result]);
     expect(await coordinator.run("a", undefined, never)).toEqual(result);
   });
 
@@ -100,7 +102,6 @@ describe.each([
   });
 
   it.each([
-    ["undefined", () => undefined],
     ["a BigInt", () => ({ n: 1n })],
     ["NaN", () => [NaN]],
     ["a Map", () => new Map([[1, 2]])],
@@ -121,15 +122,21 @@ describe.each([
 
   it("leaves UNKNOWN a request whose inner request is", async () => {
     const coordinator = await make();
-    await caught(coordinator.run("outer", {}, () => coordinator.run("inner", {}, () => undefined)));
+    await caught(coordinator.run("outer", {}, () => coordinator.run("inner", {}, timeOut)));
     expect(coordinator.get("outer").state).toBe("UNKNOWN");
   });
 
   it("reconciles only an UNKNOWN request, and only once", async () => {
     const coordinator = await make();
     await expect(coordinator.reconcile("a", { result: 1 })).rejects.toThrow("is not recorded");
-    await caught(coordinator.run("a", {}, () => undefined));
-    for (const bad of [{}, undefined, { result: 1, error: "no" }]) {
+    await caught(coordinator.run("a", {}, timeOut));
+    for (const bad of [
+      {},
+      undefined,
+      { result: 1, error: "no" },
+      { notExecuted: false },
+      { result: 1, reslt: 2 },
+    ]) {
       await expect(coordinator.reconcile("a", bad)).rejects.toThrow("either { result } or { error }");
     }
     const first = coordinator.reconcile("a", { error: new Error("Never sent") });
@@ -145,7 +152,7 @@ describe.each([
     for (const id of ["", 7, undefined])
       await expect(coordinator.run(id, {}, never)).rejects.toThrow("request id");
     await expect(coordinator.run("é".repeat(513), {}, never)).rejects.toMatchObject(LIMIT);
-    await expect(coordinator.run("a", { tags: new Set() }, never)).rejects.toThrow('a Set under "tags"');
+    await expect(coordinator.run("a", { tags: new Set() }, never)).rejects.toThrow("a Set at payload.tags");
     await expect(coordinator.run("a", circular(), never)).rejects.toMatchObject(LIMIT);
     await expect(coordinator.run("a", "x".repeat(16 << 20), never)).rejects.toMatchObject(LIMIT);
     await expect(coordinator.run("a", never)).rejects.toThrow("execute must be a function");

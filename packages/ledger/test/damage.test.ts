@@ -5,6 +5,7 @@ import { decline, History } from "./support/history.js";
 import { lineOf, logOf, open, readLog, scratch } from "./support/scratch.js";
 
 const QUICK = { fsync: false };
+const ACCEPT = { acceptLoss: true };
 const lineAt = (bytes, offset) => bytes.toString("latin1", 0, offset).split("\n").length;
 
 /** A small log with a base and later batches, as it is while open and once closed. */
@@ -98,7 +99,7 @@ describe("a torn tail", () => {
     const { dir, closed } = await sample();
     plant(dir, Buffer.concat([closed, Buffer.alloc(3 << 20, "x")]));
     await expect(Ledger.open(dir)).rejects.toMatchObject({ code: "ERR_LEDGER_CORRUPT" });
-    expect(await Ledger.repair(dir)).toMatchObject({ records: 3, unknown: [] });
+    expect(await Ledger.repair(dir, ACCEPT)).toMatchObject({ records: 3, unknown: [] });
   });
 });
 
@@ -184,7 +185,7 @@ describe("repair", () => {
     const { dir } = await sample();
     plant(dir, "");
     await expect(Ledger.open(dir)).rejects.toThrow("the file is empty");
-    expect((await Ledger.repair(dir)).records).toBe(0);
+    expect((await Ledger.repair(dir, ACCEPT)).records).toBe(0);
     expect((await open(dir)).ledger.list()).toEqual([]);
   });
 
@@ -199,7 +200,7 @@ describe("repair", () => {
         .toString()
         .replace(/.*RUNNING.*\n/, ""),
     );
-    expect((await Ledger.repair(dir)).unknown).toEqual(["a"]);
+    expect((await Ledger.repair(dir, ACCEPT)).unknown).toEqual(["a"]);
   });
 
   it("makes no record of a result that looks like one", async () => {

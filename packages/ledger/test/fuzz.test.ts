@@ -18,7 +18,7 @@ const time = fc.maxSafeNat();
 const records = fc
   .tuple(text, fc.constantFrom(...STATES), time, time, text)
   .map(([id, state, updatedAt, createdAt, detail]) => ({
-    ...{ id, state, updatedAt, createdAt, fingerprint: "f" },
+    ...{ id, state, updatedAt, createdAt, fingerprint: "f".repeat(43) },
     ...{
       SUCCEEDED: { result: detail },
       FAILED: { error: { name: "Error", message: detail } },
@@ -76,7 +76,7 @@ it("reads nonsense under a right checksum without throwing, or finding an id tha
   fc.assert(property, { seed: 4, numRuns: 5000 });
 });
 
-it("opens an edited log with every record, or refuses; a repair then invents no outcome", async () => {
+it("opens an edited log with every record, or refuses; a repair then invents no outcome and admits any loss", async () => {
   const dir = scratch();
   const logs = fc.uniqueArray(records, { selector: ({ id }) => id, minLength: 1, maxLength: 5 });
   const property = fc.asyncProperty(logs, edits, async (written, edits) => {
@@ -89,8 +89,11 @@ it("opens an edited log with every record, or refuses; a repair then invents no 
       (error) => void expect(error.code).toBe("ERR_LEDGER_CORRUPT"),
     );
     if (opened) return void expect(opened.list().map(({ id }) => id)).toEqual(written.map(({ id }) => id));
-    await Ledger.repair(dir, { fsync: false });
-    const known = (await Ledger.read(dir)).list().filter(({ state }) => state !== "UNKNOWN");
+    const { inDoubt } = await Ledger.repair(dir, { fsync: false, acceptLoss: true, now: () => 0 });
+    const kept = (await Ledger.read(dir)).list();
+    if (!inDoubt)
+      expect(kept.map(({ id }) => id)).toEqual(expect.arrayContaining(written.map(({ id }) => id)));
+    const known = kept.filter(({ state }) => state !== "UNKNOWN");
     expect(written).toEqual(expect.arrayContaining(known));
   });
   await fc.assert(property, { seed: 5, numRuns: 400 });

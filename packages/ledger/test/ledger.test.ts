@@ -3,6 +3,7 @@ import fs from "node:fs";
 import { join } from "node:path";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { Ledger } from "../src/index.js";
+import { timeOut } from "./support/history.js";
 import { logOf, logText, open, readLog, scratch, stall } from "./support/scratch.js";
 
 const STATE = { code: "ERR_LEDGER_STATE" };
@@ -39,12 +40,16 @@ describe("states", () => {
     ]);
   });
 
-  it("takes no undefined result for a success", async () => {
-    const { ledger } = await open();
+  it("keeps a success without a result through compaction, reopening and repair", async () => {
+    const { dir, ledger } = await open();
     await ledger.accept("a");
     await ledger.markRunning("a");
-    await expect(ledger.succeed("a", undefined)).rejects.toThrow("The result is undefined");
-    expect(ledger.get("a").state).toBe("RUNNING");
+    await ledger.succeed("a");
+    await ledger.compact();
+    await ledger.close();
+    fs.writeFileSync(logOf(dir), `\uFEFF${readLog(dir)}`);
+    await Ledger.repair(dir);
+    expect(await (await open(dir)).coordinator.run("a", undefined, () => "again")).toBeUndefined();
   });
 
   it("reopens RUNNING as UNKNOWN, and keeps ACCEPTED", async () => {
@@ -219,7 +224,7 @@ describe("compaction and expiry", () => {
     let time = 0;
     const { dir, ledger, coordinator } = await open(scratch(), { ttlMs: 10, now: () => time, fsync: false });
     await ledger.accept("waiting");
-    await expect(coordinator.run("unknown", {}, () => undefined)).rejects.toThrow();
+    await expect(coordinator.run("unknown", {}, timeOut)).rejects.toThrow();
     for (; time < 2000; time++) await coordinator.run(`r${time}`, {}, () => "x".repeat(200));
     await ledger.close();
     expect(readLog(dir).length).toBeLessThan(100_000);

@@ -39,7 +39,11 @@ class Model {
     if (before === "ERR_REQUEST_CONFLICT") return [0, before];
     this.move(id, "ACCEPTED", ending, ending === "SUCCEEDED" ? result : undefined);
     const record = this.records.get(id);
-    const outcome = { SUCCEEDED: { result: record.result }, FAILED: "ERR_REQUEST_FAILED" }[record.state];
+    const outcome = {
+      SUCCEEDED: { result: record.result },
+      FAILED: "ERR_REQUEST_FAILED",
+      ACCEPTED: "NOT_SENT",
+    }[record.state];
     return [before === "ACCEPTED" ? 1 : 0, outcome ?? "ERR_OUTCOME_UNKNOWN"];
   }
 
@@ -64,6 +68,10 @@ const changes = {
     ledger.reconcile(id, { result }),
     model.move(id, "UNKNOWN", "SUCCEEDED", result),
   ],
+  free: (ledger, model, { id }) => [
+    ledger.reconcile(id, { notExecuted: true }),
+    model.move(id, "UNKNOWN", "ACCEPTED"),
+  ],
   deny: (ledger, model, { id }) => [
     ledger.reconcile(id, { error: "no" }),
     model.move(id, "UNKNOWN", "FAILED"),
@@ -77,10 +85,12 @@ const commands = {
   },
   async run({ ledger, model }, { id, payload, ending, result }) {
     let runs = 0;
-    const execute = () => (
-      runs++,
-      ending === "FAILED" ? Promise.reject(new Error()) : { SUCCEEDED: result }[ending]
-    );
+    const error = {
+      FAILED: {},
+      UNKNOWN: { code: "ECONNRESET" },
+      ACCEPTED: { code: "NOT_SENT", notExecuted: true },
+    }[ending];
+    const execute = () => (runs++, error ? Promise.reject(error) : result);
     const call = () =>
       new RequestCoordinator({ ledger }).run(id, payload, execute).then((result) => ({ result }), codeOf);
     const [first, duplicate] = await Promise.all([call(), call()]);
@@ -110,7 +120,7 @@ const steps = fc.array(
     change: fc.constantFrom(...Object.keys(changes), "accept", "start"),
     id: fc.constantFrom(...IDS.slice(0, 3), ...IDS.slice(2)),
     payload: fc.constantFrom(1, 1, 1, 2),
-    ending: fc.constantFrom("SUCCEEDED", "FAILED", "UNKNOWN"),
+    ending: fc.constantFrom("SUCCEEDED", "FAILED", "UNKNOWN", "ACCEPTED"),
     result: fc
       .jsonValue({ maxDepth: 2, stringUnit: "binary" })
       .map((value) => JSON.parse(JSON.stringify(value))),

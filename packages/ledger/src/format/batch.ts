@@ -1,7 +1,7 @@
 import { BODY, MAX_LINE_BYTES, NEWLINE, parseLine, writeLine } from "./line.js";
 
 /** A batch takes no more lines once it has this many bytes. */
-const FULL_BYTES = 1 << 19;
+export const FULL_BYTES = 1 << 19;
 const COMMIT_BYTES = 128;
 export const MAX_BATCH_BYTES = FULL_BYTES + MAX_LINE_BYTES + COMMIT_BYTES;
 

@@ -1,7 +1,7 @@
 /** Recovers the request ids in a damaged line. A wrong guess only costs a needless UNKNOWN record. */
 import { crc32 } from "node:zlib";
 import { MAX_ID_BYTES, STATES } from "../record.js";
-import { BODY, LINE_OPENING } from "./line.js";
+import { BODY, LINE_OPENING, parseLine, writeLine } from "./line.js";
 
 const STRING = String.raw`("(?:[^"\\]|\\.){1,${6 * MAX_ID_BYTES}}")`;
 const ID_AT_LINE_START = new RegExp(String.raw`^.{${BODY}}"id":${STRING}`, "gs");
@@ -21,6 +21,16 @@ export function* recoverIds(bytes: Buffer): Generator<string> {
       // The damage is in the id itself.
     }
   }
+}
+
+export function hasOneChangedByte(line: Buffer): boolean {
+  if (line.length <= BODY) return false;
+  const corrected = correctOneByte(line);
+  if (corrected && parseLine(corrected, 0, line.length)) return true;
+  // The changed byte may also be in front of the body, in or around the CRC.
+  const rewritten = Buffer.alloc(BODY + 3 * line.length);
+  writeLine(rewritten, 0, line.toString("utf8", BODY));
+  return line.subarray(0, BODY).filter((byte, at) => byte !== rewritten[at]).length <= 1;
 }
 
 /**

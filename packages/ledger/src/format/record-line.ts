@@ -51,7 +51,7 @@ export function parseRecord(bytes: Buffer, start: number, end: number): LedgerRe
     /^[\w-]*$/.test(line.fingerprint) &&
     (line.state === "ACCEPTED" ||
       line.state === "RUNNING" ||
-      (line.state === "SUCCEEDED" && line.result !== undefined) ||
+      line.state === "SUCCEEDED" ||
       (line.state === "FAILED" && typeof line.error === "object" && line.error !== null) ||
       (line.state === "UNKNOWN" && typeof line.reason === "string"));
   return complete ? (line as unknown as LedgerRecord) : undefined;

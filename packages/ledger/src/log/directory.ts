@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { acquire, LockError, type Lock } from "@x/dirlock";
 import { hasCode, LedgerError, LedgerLockedError, LedgerWriteError } from "../errors.js";
 import type { Settings } from "../options.js";
-import { LogFile } from "./file.js";
+import { inheritOwner, LogFile } from "./file.js";
 
 const SETGID = 0o2000;
 const TEMPORARY = /^ledger\.\d+\.tmp$/;
@@ -35,6 +35,7 @@ export function makeDirectory(dir: string, mode: number): void {
   if (fs.mkdirSync(dir, { mode, recursive: true }) === undefined) return;
   const made = fs.statSync(dir).mode;
   if ((made & 0o777) !== (mode & 0o777)) fs.chmodSync(dir, mode | (made & SETGID));
+  inheritOwner(dir, (uid, gid) => fs.lchownSync(dir, uid, gid));
 }
 
 /** Throws `ENOENT` if there is nothing at `dir`. */
@@ -66,17 +67,22 @@ export async function syncDirectory(dir: string, { fsync }: Settings): Promise<v
 
 export async function lockDirectory(settings: Settings): Promise<Lock> {
   const { dir, lockTimeoutMs, staleMs, mode, signal } = settings;
-  for (let timeoutMs = lockTimeoutMs ?? 0; ;) {
-    try {
-      return await acquire(lockPath(dir), { timeoutMs, staleMs, mode, signal });
-    } catch (error) {
-      if (error instanceof Error && "syscall" in error) throw new LedgerWriteError(dir, error);
-      if (!(error instanceof LockError && error.holder)) throw error;
+  try {
+    return await acquire(lockPath(dir), {
+      staleMs,
+      mode,
+      signal,
+      timeoutMs: lockTimeoutMs,
       // A restart after a crash should need no retry loop of its own.
-      const waitOut = lockTimeoutMs === undefined && timeoutMs === 0 && error.holder.alive === false;
-      if (!waitOut) throw new LedgerLockedError(dir, error.holder, error);
-      timeoutMs = error.holder.staleMs;
-    }
+      waitForStale: lockTimeoutMs === undefined,
+      // Every write is checked against the lock, so a writer that is deposed can do no harm.
+      deposeLive: true,
+    });
+  } catch (error) {
+    if (error instanceof Error && "syscall" in error) throw new LedgerWriteError(dir, error);
+    throw error instanceof LockError && error.holder
+      ? new LedgerLockedError(dir, error.holder, error)
+      : error;
   }
 }
 

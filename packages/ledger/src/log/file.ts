@@ -1,5 +1,6 @@
 import fs from "node:fs";
-import { LedgerCorruptError } from "../errors.js";
+import { dirname } from "node:path";
+import { hasCode, LedgerCorruptError } from "../errors.js";
 import { NEWLINE } from "../format/line.js";
 
 const COUNTING_BYTES = 1 << 20;
@@ -29,6 +30,7 @@ export class LogFile {
     const file = new LogFile(path, fs.openSync(at, "wx+", mode & 0o666));
     try {
       file.setMode(mode);
+      inheritOwner(at, (uid, gid) => fs.fchownSync(file.#fd, uid, gid));
     } catch (error) {
       fs.closeSync(file.#fd);
       throw error;
@@ -118,6 +120,18 @@ export class LogFile {
       for (let at = bytes.indexOf(NEWLINE); at !== -1; at = bytes.indexOf(NEWLINE, at + 1)) line++;
     }
     return new LedgerCorruptError(this.path, line, problem);
+  }
+}
+
+/** What root makes must belong to its directory's owner, or the service could no longer use it. */
+export function inheritOwner(path: string, chown: (uid: number, gid: number) => void): void {
+  if (process.geteuid?.() !== 0) return;
+  const { uid, gid } = fs.statSync(dirname(path));
+  try {
+    chown(uid, gid);
+  } catch (error) {
+    // Root is refused too in a user namespace, or on a mount that has no owners.
+    if (!hasCode(error, "EPERM", "EINVAL", "ENOTSUP")) throw error;
   }
 }
 

@@ -1,6 +1,7 @@
 import { wordAt } from "../format/line.js";
 import { ID, parseRecord, RecordHead } from "../format/record-line.js";
-import { MAX_ID_BYTES, STATES, type LedgerRecord, type RequestState } from "../record.js";
+import { refuseUnknownOptions } from "../options.js";
+import { MAX_ID_BYTES, printId, STATES, type LedgerRecord, type RequestState } from "../record.js";
 import type { LogFile } from "./file.js";
 import { Slots } from "./slots.js";
 
@@ -53,7 +54,7 @@ export class RecordIndex {
   }
 
   get(id: string, cutoff: number): LedgerRecord | undefined {
-    const hash = this.#seek(idText, 1, idText.write(JSON.stringify(id)) - 1);
+    const hash = this.#seek(idText, 1, idText.write(printId(id)) - 1);
     const slot = this.slots.find(hash, this.#isSought);
     if (slot !== -1) return this.slots.isLive(slot, cutoff) ? this.record(slot) : undefined;
     // A line whose id was damaged since opening must not pass for a request that was never made.
@@ -61,8 +62,9 @@ export class RecordIndex {
     return undefined;
   }
 
-  list({ state }: ListFilter, cutoff: number): LedgerRecord[] {
-    return Array.from(this.live(cutoff, state), (slot) => this.record(slot));
+  list(filter: ListFilter, cutoff: number): LedgerRecord[] {
+    refuseUnknownOptions(filter, ["state"]);
+    return Array.from(this.live(cutoff, filter.state), (slot) => this.record(slot));
   }
 
   *live(cutoff: number, state?: RequestState): Generator<number, void> {

@@ -1,9 +1,9 @@
 import fs from "node:fs";
 import type { Lock } from "@x/dirlock";
-import { LedgerCorruptError } from "../errors.js";
+import { LedgerCorruptError, LedgerLossError, type TimeSpan } from "../errors.js";
 import { HEADER_BODY } from "../format/header.js";
 import { BODY } from "../format/line.js";
-import type { Settings } from "../options.js";
+import type { RepairOptions, Settings } from "../options.js";
 import { RecordEncoder, unknown } from "../record.js";
 import { describeBadHeader } from "./diagnosis.js";
 import {
@@ -29,12 +29,17 @@ export interface RepairReport {
   damagedLines: number[];
   /** Requests that the repair made UNKNOWN, because a later line of theirs may be lost. */
   unknown: string[];
+  /** With `acceptLoss`: requests first made in this span may have vanished, and would run again. */
+  inDoubt: TimeSpan | undefined;
 }
 
 const LOST = unknown("The ledger was damaged, and the outcome may have been lost.");
 
 /** Without a `mode`, the new log gets the permissions of the old. */
-export async function repairLog(given: Settings, mode: number | undefined): Promise<RepairReport> {
+export async function repairLog(
+  given: Settings,
+  { mode, acceptLoss = false }: RepairOptions,
+): Promise<RepairReport> {
   const { dir } = given;
   assertDirectory(dir);
   const old = fs.statSync(logPath(dir)).mode;
@@ -43,7 +48,7 @@ export async function repairLog(given: Settings, mode: number | undefined): Prom
   try {
     removeTemporaries(dir, lock);
     const file = new LogFile(logPath(dir), fs.openSync(logPath(dir), "r"));
-    return await repairFile(file, lock, settings).finally(() => file.close());
+    return await repairFile(file, lock, settings, acceptLoss).finally(() => file.close());
   } catch (error) {
     throw asWriteError(dir, error);
   } finally {
@@ -51,10 +56,15 @@ export async function repairLog(given: Settings, mode: number | undefined): Prom
   }
 }
 
-async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promise<RepairReport> {
+async function repairFile(
+  file: LogFile,
+  lock: Lock,
+  settings: Settings,
+  acceptLoss: boolean,
+): Promise<RepairReport> {
   try {
     const records = [...(await scanLog(file)).index.live(settings.cutoff())].length;
-    return { originalPath: undefined, records, damagedLines: [], unknown: [] };
+    return { originalPath: undefined, records, damagedLines: [], unknown: [], inDoubt: undefined };
   } catch (error) {
     if (!(error instanceof LedgerCorruptError)) throw error;
   }
@@ -67,6 +77,8 @@ async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promis
       "No line can be salvaged. Restore the file as it was written, or move it away to start afresh.";
     throw new LedgerCorruptError(file.path, 1, describeBadHeader(file), hint);
   }
+  const inDoubt = salvage.loss.finish(index, settings.now());
+  if (inDoubt && !acceptLoss) throw new LedgerLossError(file.path, inDoubt);
   const lost = [...salvage.damagedIds].filter((id) => !index.get(id, settings.cutoff()));
   const unfinished = (["ACCEPTED", "RUNNING"] as const).flatMap((state) => index.list({ state }, -Infinity));
 
@@ -76,7 +88,7 @@ async function repairFile(file: LogFile, lock: Lock, settings: Settings): Promis
   const log = await rewriteLog(repairedLines(salvage, lost, settings), lock, settings);
   await log.index.file.close();
   const unknownIds = [...unfinished.map(({ id }) => id), ...lost];
-  return { originalPath, records: log.index.slots.count, damagedLines, unknown: unknownIds };
+  return { originalPath, records: log.index.slots.count, damagedLines, unknown: unknownIds, inDoubt };
 }
 
 function* repairedLines({ index }: Salvage, lost: string[], settings: Settings): Generator<Buffer | string> {

@@ -5,6 +5,7 @@ import { LINE_OPENING, MAX_LINE_BYTES } from "../format/line.js";
 import { parseRecord } from "../format/record-line.js";
 import type { LogFile } from "./file.js";
 import { walkLines } from "./lines.js";
+import { LossDetector } from "./loss.js";
 import { RecordIndex } from "./record-index.js";
 
 export interface Salvage {
@@ -15,6 +16,7 @@ export interface Salvage {
   damagedIds: Set<string>;
   /** Whether any line at all matches its checksum. */
   recognised: boolean;
+  loss: LossDetector;
 }
 
 const BEFORE_VALUE = [...Buffer.from(":,[")];
@@ -28,6 +30,7 @@ export async function salvageLog(file: LogFile): Promise<Salvage> {
     damagedLines: [],
     damagedIds: new Set(),
     recognised: false,
+    loss: new LossDetector(),
   };
   let line = 1;
   let damaged = { start: 0, end: -Infinity };
@@ -73,6 +76,7 @@ function salvageLine(salvage: Salvage, line: Buffer, offset: number): boolean {
     if (keepIfIntact(salvage, piece, offset + start) || /^\s*$/.test(piece.toString())) continue;
     whole = false;
     noteDamagedIds(salvage, piece);
+    salvage.loss.noteDamaged(offset + start, offset + end);
   }
   return whole;
 }
@@ -91,14 +95,19 @@ function nextOpening(line: Buffer, after: number): number {
 
 /** Also tries the line without trailing white space, and without its last byte, which may be a damaged newline. */
 function keepIfIntact(salvage: Salvage, bytes: Buffer, offset: number): boolean {
-  const { index } = salvage;
   let trimmed = bytes.length;
   while (WHITE_SPACE.includes(bytes[trimmed - 1] ?? 0x21)) trimmed--;
-  const intact = [trimmed, bytes.length - 1].some((end) =>
-    parseRecord(bytes, 0, end)
-      ? index.add(bytes, 0, end, offset)
-      : parseCommit(bytes, 0, end) !== undefined || isHeader(index.file.path, bytes, 0, end),
-  );
+  const intact = [trimmed, bytes.length - 1].some((end) => keepLine(salvage, bytes, end, offset));
   salvage.recognised ||= intact;
   return intact;
+}
+
+function keepLine({ index, loss }: Salvage, bytes: Buffer, end: number, offset: number): boolean {
+  const record = parseRecord(bytes, 0, end);
+  const commit = record ? undefined : parseCommit(bytes, 0, end);
+  if (commit) loss.noteCommit(end + 1, commit);
+  else if (record ? index.add(bytes, 0, end, offset) : isHeader(index.file.path, bytes, 0, end))
+    loss.noteIntact(end + 1, record);
+  else return false;
+  return true;
 }

@@ -1,7 +1,7 @@
 import { constants } from "node:buffer";
 import { inspect } from "@x/dirlock";
 import { hasCode, LedgerLimitError } from "../errors.js";
-import type { Settings } from "../options.js";
+import { refuseUnknownOptions, type Settings } from "../options.js";
 import { checkId, INTERRUPTED, type LedgerRecord } from "../record.js";
 import { assertDirectory, lockPath, openLogFile } from "./directory.js";
 import type { LogFile } from "./file.js";
@@ -23,8 +23,7 @@ export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> 
   assertDirectory(dir);
   const hadWriter = await hasWriter(dir);
   const file = openLogFile(dir, "r");
-  if (!file) return { get: () => undefined, list: () => [] };
-  const index = await load(file).finally(() => file.close());
+  const index = file && (await load(file).finally(() => file.close()));
   const cutoff = settings.cutoff();
   const abandoned = !hadWriter && !(await hasWriter(dir));
 
@@ -33,10 +32,13 @@ export async function readSnapshot(settings: Settings): Promise<LedgerSnapshot> 
   return {
     get(id) {
       checkId(id);
-      const record = index.get(id, cutoff);
+      const record = index?.get(id, cutoff);
       return record && present(record);
     },
-    list({ state } = {}) {
+    list(filter = {}) {
+      refuseUnknownOptions(filter, ["state"]);
+      if (!index) return [];
+      const { state } = filter;
       const stored = state === "UNKNOWN" && abandoned ? (["UNKNOWN", "RUNNING"] as const) : [state];
       return stored
         .flatMap((each) => [...index.live(cutoff, each)])

@@ -31,6 +31,7 @@ export class LogWriter implements Storage {
   #failure: { cause: unknown } | undefined;
   #closing: Promise<void> | undefined;
   #closed = false;
+  #accepting = true;
 
   constructor(log: OpenLog, lock: Lock, settings: Settings) {
     this.#lock = lock;
@@ -50,6 +51,16 @@ export class LogWriter implements Storage {
   assertWritable(): void {
     if (this.#failure) throw new LedgerWriteError(this.#settings.dir, this.#failure.cause);
     if (this.#closing) throw new LedgerWriteError(this.#settings.dir, new Error("It has been closed."));
+  }
+
+  assertAccepting(): void {
+    this.assertWritable();
+    if (!this.#accepting)
+      throw new LedgerWriteError(this.#settings.dir, new Error("It has been closed to new requests."));
+  }
+
+  stopAccepting(): void {
+    this.#accepting = false;
   }
 
   put(body: string): Promise<void> {

@@ -54,6 +54,10 @@ export function decline() {
   throw Object.assign(new Error("Card declined"), { code: "DECLINED" });
 }
 
+export function timeOut() {
+  throw new DOMException("Too slow", "TimeoutError");
+}
+
 /** Every kind of write: lone, batched, past the padding, compacted, and after a clean reopening. */
 export async function workload(dir, history) {
   const session = async (use) => {
@@ -64,7 +68,7 @@ export async function workload(dir, history) {
     await history.run(ledger, "paid", () => ({ receipt: "é".repeat(400) }));
     await history.run(ledger, "declined", decline);
     await history.accept(ledger, "queued");
-    await history.run(ledger, "lost", () => undefined);
+    await history.run(ledger, "lost", timeOut);
     await history.reconcile(ledger, "lost", "found");
     await Promise.all(
       [1, 2, 3, 4, 5].map((n) => history.run(ledger, `batch${n}`, () => "x".repeat(n * 300))),

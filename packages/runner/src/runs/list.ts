@@ -61,7 +61,10 @@ export async function repairRuns(
   const store = await lockMirror(dir, options);
   try {
     if (!existsSync(ledgerPath(store.dir))) return undefined;
-    const report = await Ledger.repair(ledgerPath(store.dir), writeOptions(store, options));
+    const report = await Ledger.repair(ledgerPath(store.dir), {
+      ...writeOptions(store, options),
+      acceptLoss: true,
+    });
     return report.originalPath === undefined ? undefined : report;
   } catch (error) {
     throw ledgerError(store.dir, error, "The record of runs could not be repaired.");

@@ -98,7 +98,12 @@ export class RunLog {
         failure = failureOf(error);
       }
       const { requests, itemsChanged } = job.countsSoFar();
-      throw Object.assign(new Error(failure.message), failure, { requests, itemsChanged });
+      // A run that timed out or was stopped has failed for certain.
+      throw Object.assign(new Error(failure.message), failure, {
+        requests,
+        itemsChanged,
+        outcomeUnknown: false,
+      });
     }
     if (this.#ledger) {
       const id = job.id ?? newId(job.kind, this.#clock.now());
