@@ -31,7 +31,8 @@ export { conversationMarkdown, diffMarkdown } from "./render/conversation-markdo
 export type { MarkdownOptions } from "./render/markdown.js";
 export { shortNames } from "./render/sources.js";
 export { age, plural } from "./render/words.js";
-export { diff, filesOf, patchLines, type Diff, type DiffFile, type PatchLine } from "./show/diff.js";
+export { diff, filesOf, type Diff, type DiffFile } from "./show/diff.js";
+export { patchLines, type PatchLine } from "./show/patch.js";
 export { fitConversation } from "./show/fit.js";
 export { conversations, show, type Conversation, type ReviewState, type ShowOptions } from "./show/show.js";
 export { groupSteps, type Step, type StepGroup } from "./show/steps.js";

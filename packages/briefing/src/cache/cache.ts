@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { deserialize, serialize } from "node:v8";
 import { crc32 } from "node:zlib";
 import { parseBundlePath } from "@x/mirror/read";
+import { ACTIVITY_VERSION } from "../activity/activity.js";
 import { loadItem, type MirroredItem } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
@@ -19,9 +20,10 @@ import {
   type Stamps,
 } from "./changes.js";
 import { cacheDirectory, tryOnDisk, writeCacheFile, type CacheOptions } from "./directory.js";
+import { jsonAt, jsonList, parserOf, toJson, type JsonList } from "./json-list.js";
 
-/** Raise it when the same mirror gives other summaries, or the file is laid out differently. */
-const CACHE_VERSION = 3;
+/** Raise it when the same mirror gives other summaries or words, or a file is laid out differently. */
+const CACHE_VERSION = 4;
 const CHECKSUM_BYTES = 4;
 /** A followed mirror is compared in full this often, for changes that no sync made. */
 const FULL_CHECK_MS = 60_000;
@@ -37,8 +39,6 @@ export interface Builder<Part, Contents> {
 export interface Format<Part, Contents> {
   /** The name of the file. */
   name: string;
-  /** Raise it when the same items give other contents. */
-  version: number;
   builder(mirror: Mirror): Builder<Part, Contents>;
 }
 
@@ -56,8 +56,7 @@ interface Stored<Contents> {
   /** For each item of `stamps`, its position in the cache; or -1 for a directory with no item in it yet. */
   positions: Int32Array;
   details: Coverage["details"];
-  /** As JSON, because most commands need only a few of them. */
-  summaries: string[];
+  summaries: JsonList;
   contents: Contents;
 }
 
@@ -89,12 +88,12 @@ function rebuild<Part, Contents>(
   const progress = { source: mirror.manifest.identity, done: 0, total: kept.filter((at) => at < 0).length };
   const items = paths.flatMap((path, at) => {
     const position = before?.positions[kept[at] ?? -1] ?? -1;
-    const json = before?.summaries[position];
-    if (before && json !== undefined) {
+    if (before && position >= 0) {
+      const json = jsonAt(before.summaries, position);
       return {
         at,
         json,
-        summary: JSON.parse(json) as Summary,
+        summary: JSON.parse(json.toString()) as Summary,
         part: builder.fromEarlier(before.contents, position),
       };
     }
@@ -104,7 +103,7 @@ function rebuild<Part, Contents>(
     options.onProgress?.({ ...progress, done: ++progress.done });
     if (!item) return [];
     const summary = summaryOf(mirror, item);
-    return { at, json: JSON.stringify(summary), summary, part: builder.fromItem(item) };
+    return { at, json: toJson(summary), summary, part: builder.fromItem(item) };
   });
   items.sort((a, b) => newestFirst(a.summary.facts, b.summary.facts));
   const positions = new Int32Array(paths.length).fill(-1);
@@ -115,7 +114,7 @@ function rebuild<Part, Contents>(
       mirror,
       items.map(({ summary }) => summary.facts),
     ),
-    summaries: items.map(({ json }) => json),
+    summaries: jsonList(items.map(({ json }) => json)),
     contents: builder.finish(items.map(({ part }) => part)),
   };
 }
@@ -128,7 +127,7 @@ function refresh<Part, Contents>(
 ): Stored<Contents> {
   const { provider, version: normaliserVersion } = mirror.normaliser;
   const conventions = JSON.stringify(mirror.conventions);
-  const version = `${CACHE_VERSION} ${provider} ${normaliserVersion} ${format.version} ${conventions}`;
+  const version = `${CACHE_VERSION} ${ACTIVITY_VERSION} ${provider} ${normaliserVersion} ${conventions}`;
   // A mirror is read now with its configuration and now without. With one file, each would rebuild the other's.
   const name = conventions === "{}" ? format.name : `${format.name}-configured`;
   const path = join(cacheDirectory(mirror.dir, options), name);
@@ -161,23 +160,12 @@ function refreshInMemory<Part, Contents>(
   const [key, nowMs] = [`${format.name} ${JSON.stringify(mirror.conventions)}`, Date.now()];
   const last = memory.get(key) as Remembered<Contents> | undefined;
   const now = { syncStamps: syncStamps(mirror, nowMs), checkedMs: nowMs };
-  const isLarge = last && last.stored.summaries.length > SMALL_MIRROR_ITEMS;
+  const isLarge = last && last.stored.positions.length > SMALL_MIRROR_ITEMS;
   if (isLarge && nowMs - last.checkedMs < FULL_CHECK_MS && allSame(now.syncStamps, last.syncStamps))
     return last.stored;
   const stored = refresh(mirror, format, last?.stored, options);
   memory.set(key, { ...now, stored });
   return stored;
-}
-
-const parsedLines = new WeakMap<readonly string[], unknown[]>();
-
-/** Parses lines of JSON as they are asked for. Only a followed mirror keeps the values, which slows a single use. */
-export function lineParser(mirror: Mirror, lines: readonly string[]): (position: number) => unknown {
-  const parse = (position: number): unknown => JSON.parse(lines[position] ?? "");
-  if (!mirror.memory) return parse;
-  const values = parsedLines.get(lines) ?? new Array<unknown>(lines.length);
-  parsedLines.set(lines, values);
-  return (position) => (values[position] ??= parse(position));
 }
 
 /** Gives a cache that is as fresh as the mirror. */
@@ -191,8 +179,8 @@ export function readCache<Part, Contents>(
     : refresh(mirror, format, undefined, options);
   return {
     status: statusOf(mirror, { listed: stamps.listed, details }),
-    size: summaries.length,
-    summary: lineParser(mirror, summaries) as Cache<Contents>["summary"],
+    size: summaries.ends.length,
+    summary: parserOf(mirror, summaries) as Cache<Contents>["summary"],
     contents,
   };
 }

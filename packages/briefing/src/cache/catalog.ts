@@ -1,9 +1,10 @@
 // The cache of `brief` and `list`.
-import { ACTIVITY_VERSION, summarise, type Activity, type ItemReasons } from "../activity/activity.js";
+import { summarise, type Activity, type ItemReasons } from "../activity/activity.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
-import { lineParser, readCache, type Cache, type Format } from "./cache.js";
+import { readCache, type Cache, type Format } from "./cache.js";
 import type { CacheOptions } from "./directory.js";
+import { jsonAt, jsonList, parserOf, toJson, type JsonList } from "./json-list.js";
 
 /** Every item of a mirror, newest first. */
 export interface Catalog extends Omit<Cache<unknown>, "contents"> {
@@ -17,43 +18,33 @@ export interface Catalog extends Omit<Cache<unknown>, "contents"> {
 
 /** What is kept of one item, as JSON. */
 interface Part {
-  activity: string;
+  activity: Buffer;
   reasons: Buffer;
 }
 
-interface Contents {
-  activities: string[];
+interface Contents extends Record<keyof Part, JsonList> {
   mergers: string[];
-  /** Few are ever read, so they stay bytes, end to end, which cost nothing to load. */
-  reasons: Buffer;
-  reasonEnds: Uint32Array;
-}
-
-function reasonBytes({ reasons, reasonEnds }: Contents, position: number): Buffer {
-  return reasons.subarray(reasonEnds[position - 1] ?? 0, reasonEnds[position]);
 }
 
 const CATALOG: Format<Part, Contents> = {
   name: "items",
-  version: ACTIVITY_VERSION,
   builder: ({ conventions }) => ({
     fromItem(item) {
       const { activity, reasons } = summarise(item, conventions);
-      return { activity: JSON.stringify(activity), reasons: Buffer.from(JSON.stringify(reasons)) };
+      return { activity: toJson(activity), reasons: toJson(reasons) };
     },
-    fromEarlier: (contents, position) => ({
-      activity: contents.activities[position] ?? "",
-      reasons: reasonBytes(contents, position),
+    fromEarlier: ({ activity, reasons }, at) => ({
+      activity: jsonAt(activity, at),
+      reasons: jsonAt(reasons, at),
     }),
     finish(parts) {
-      const activities = parts.map(({ activity }) => activity);
-      const mergers = activities.flatMap((json) => (JSON.parse(json) as Activity).maintainers ?? []);
-      let end = 0;
+      const mergers = parts.flatMap(
+        ({ activity }) => (JSON.parse(activity.toString()) as Activity).maintainers ?? [],
+      );
       return {
-        activities,
+        activity: jsonList(parts.map(({ activity }) => activity)),
+        reasons: jsonList(parts.map(({ reasons }) => reasons)),
         mergers: [...new Set(mergers)],
-        reasons: Buffer.concat(parts.map(({ reasons }) => reasons)),
-        reasonEnds: Uint32Array.from(parts, ({ reasons }) => (end += reasons.length)),
       };
     },
   }),
@@ -62,7 +53,7 @@ const CATALOG: Format<Part, Contents> = {
 /** Gives a mirror's items as of now, reading only those that changed since the last call. */
 export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
   const { contents, ...cache } = readCache(mirror, CATALOG, options);
-  const activity = lineParser(mirror, contents.activities);
+  const activity = parserOf(mirror, contents.activity);
   return {
     ...cache,
     mergers: contents.mergers,
@@ -72,6 +63,6 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
       },
     },
     facts: (position) => cache.summary(position).facts,
-    reasons: (position) => JSON.parse(reasonBytes(contents, position).toString()) as ItemReasons,
+    reasons: parserOf(mirror, contents.reasons) as Catalog["reasons"],
   };
 }

@@ -1,7 +1,8 @@
 // What `show` says, before it is laid out as text or as Markdown. The strings still hold strangers' text.
 import type { ChangedFile, EarlierText, Thread, Verdict } from "@x/mirror/read";
 import { nameOf } from "../entries.js";
-import { patchLines, type Diff, type DiffFile } from "../show/diff.js";
+import type { Diff, DiffFile } from "../show/diff.js";
+import { patchLines } from "../show/patch.js";
 import type { Conversation, ReviewState } from "../show/show.js";
 import { groupSteps, type Step, type StepGroup } from "../show/steps.js";
 import { plural } from "./words.js";

@@ -23,6 +23,8 @@ export interface WordIndex {
   words: Uint32Array;
   /** Where in `words` each field of each item ends. */
   ends: Uint32Array;
+  /** For each field, its number of words in an average item. */
+  averageLengths: number[];
 }
 
 export function hashesOf({ entries, proposal }: MirroredItem): string[] {
@@ -84,12 +86,15 @@ export function indexBuilder(): Builder<Part, WordIndex> & { fromTexts(texts: Te
       const words = new Uint32Array(length);
       for (const [at, field] of fields.entries()) words.set(field, ends[at - 1] ?? 0);
       const vocabulary = Array.from(numbers, ([word, number]) => ` ${word}:${number}`).join("");
-      return { vocabulary, vocabularySize: numbers.size + 1, words, ends };
+      const averageLengths = FIELDS.map(
+        (_, field) => parts.reduce((sum, part) => sum + (part[field]?.length ?? 0), 0) / parts.length,
+      );
+      return { vocabulary, vocabularySize: numbers.size + 1, words, ends, averageLengths };
     },
   };
 }
 
-export const WORD_INDEX: Format<Part, WordIndex> = { name: "words", version: 1, builder: indexBuilder };
+export const WORD_INDEX: Format<Part, WordIndex> = { name: "words", builder: indexBuilder };
 
 /** The numbers of the words that fit a pattern. */
 export function numbersOf({ vocabulary }: WordIndex, { start, accepts }: WordPattern): Set<number> {

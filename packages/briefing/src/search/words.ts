@@ -51,9 +51,18 @@ export function fold(text: string): string {
   return normalised(plain, "NFC");
 }
 
-/** The words of a text as it is written, with their places. */
-export function spansOf(text: string): IterableIterator<RegExpExecArray> {
-  return NOT_ASCII.test(text) ? text.matchAll(WORD) : text.toLowerCase().matchAll(ASCII_WORD);
+/** The words of a text, with where each starts and ends in it. */
+export function spansOf(text: string): { words: string[]; starts: number[]; ends: number[] } {
+  const spans: ReturnType<typeof spansOf> = { words: [], starts: [], ends: [] };
+  const matches = NOT_ASCII.test(text) ? text.matchAll(WORD) : text.toLowerCase().matchAll(ASCII_WORD);
+  for (const { 0: raw, index } of matches) {
+    for (const word of NOT_ASCII.test(raw) ? wordsOf(raw) : [raw.toLowerCase()]) {
+      spans.words.push(word);
+      spans.starts.push(index);
+      spans.ends.push(index + raw.length);
+    }
+  }
+  return spans;
 }
 
 /** In lower case and without accents. */

@@ -5,7 +5,9 @@ import { countShown, type Step } from "./steps.js";
 
 /** About what a step takes beside its text. It only steers the cut; the rendered text is what is measured. */
 const STEP_CHARS = 100;
-/** The description is cut only if it is this many times longer than what is kept of the steps. */
+/** The description is kept whole if that leaves this much for the newest step. */
+const LEAST_ROOM = 100;
+/** Otherwise it gets this many times the room of the steps. */
 const DESCRIPTION_SHARE = 4;
 
 function cut(text: string, room: number): string {
@@ -35,13 +37,14 @@ function firstFiles(files: readonly ChangedFile[], room: number): ChangedFile[] 
   });
 }
 
-function shortened(item: Conversation, room: number): Conversation {
+function shortened(item: Conversation, room: number, bodyRoom = DESCRIPTION_SHARE * room): Conversation {
   const conversation = newestSteps(item.conversation, room);
   const diff = item.diff && firstFiles(item.diff, room);
   return {
     ...item,
-    body: cut(item.body, DESCRIPTION_SHARE * room),
+    body: cut(item.body, bodyRoom),
     conversation,
+    ...(item.earlier && { earlier: item.earlier.map((each) => ({ ...each, text: cut(each.text, room) })) }),
     omitted: item.omitted + countShown(item.conversation) - conversation.length,
     ...(diff && { diff, omitted_files: (item.diff?.length ?? 0) - diff.length }),
   };
@@ -60,9 +63,12 @@ export function fitConversation(
     const message = `Not even the head of ${item.reference} fits into ${maxChars} characters.`;
     throw new BriefingError("ERR_BAD_ARGUMENT", message, `Allow at least ${best.length}.`);
   }
-  for (let [fits, tooMuch] = [0, 4 * maxChars]; tooMuch - fits > 1;) {
+  const withDescription = render(shortened(item, LEAST_ROOM, Infinity));
+  const bodyRoom = withDescription.length <= maxChars ? Infinity : undefined;
+  if (bodyRoom) best = withDescription;
+  for (let [fits, tooMuch] = [bodyRoom ? LEAST_ROOM : 0, 4 * maxChars]; tooMuch - fits > 1;) {
     const room = Math.floor((fits + tooMuch) / 2);
-    const text = render(shortened(item, room));
+    const text = render(shortened(item, room, bodyRoom));
     if (text.length > maxChars) tooMuch = room;
     else [fits, best] = [room, text];
   }

@@ -1,5 +1,6 @@
 import type { ChangedFile, Check, EarlierText, Proposal, Verdict } from "@x/mirror/read";
-import { pushesSince, standingVerdicts } from "../activity/reviews.js";
+import { knownChecks } from "../activity/merge-state.js";
+import { pushesSince, verdictsOf } from "../activity/reviews.js";
 import { nameOf } from "../entries.js";
 import { findItem } from "../reference.js";
 import { loadDiff, loadItem, type MirroredItem } from "../source/item.js";
@@ -12,6 +13,7 @@ import { countEarlier, isOfItem, withEarlier } from "./earlier.js";
 import { gapsOf } from "./gaps.js";
 import { selectSteps, type Selection } from "./select.js";
 import { countShown, stepOf, type Step } from "./steps.js";
+import { lacksCode, withCode } from "./thread-code.js";
 
 export interface ReviewState extends Pick<Proposal, "head_sha" | "awaited" | "merge"> {
   /** Null if unknown. */
@@ -53,8 +55,8 @@ export interface ShowOptions extends Selection {
   earlier?: boolean;
 }
 
-function reviewOf(item: MirroredItem, proposal: Proposal): ReviewState {
-  const verdicts = standingVerdicts(item).map((review) => ({
+function reviewOf({ conventions }: Mirror, item: MirroredItem, proposal: Proposal): ReviewState {
+  const verdicts = verdictsOf(item, conventions).map((review) => ({
     author: review.author?.login ?? null,
     verdict: review.verdict ?? null,
     at: review.at,
@@ -63,17 +65,16 @@ function reviewOf(item: MirroredItem, proposal: Proposal): ReviewState {
   const commenters = reviewersOf(item).filter(
     (login) => !verdicts.some(({ author }) => (author ?? nameOf(null)) === login),
   );
-  const {
-    head_sha,
-    awaited,
-    merge,
-    checks,
-    merged_at = null,
-    base_branch = null,
-    head_branch = null,
-  } = proposal;
+  const { head_sha, awaited, merge, merged_at = null, base_branch = null, head_branch = null } = proposal;
   return {
-    ...{ head_sha, awaited, merge, checks, verdicts: item.conversation_known ? verdicts : null, commenters },
+    ...{
+      head_sha,
+      awaited,
+      merge,
+      checks: knownChecks(item),
+      verdicts: item.conversation_known ? verdicts : null,
+      commenters,
+    },
     ...{ merged_by: proposal.merged_by?.login ?? null, merged_at, base_branch, head_branch },
   };
 }
@@ -82,19 +83,29 @@ function conversationOf(mirror: Mirror, item: MirroredItem, options: ShowOptions
   const earlier = earlierTextsOf(mirror, item.key);
   const current = item.entries.map((entry) => stepOf(item, entry));
   const steps = options.earlier && earlier?.length ? withEarlier(item.key, current, earlier) : current;
-  const conversation = selectSteps(mirror, steps, options);
+  const selected = selectSteps(mirror, steps, options);
+  const diff =
+    item.proposal && (options.diff === true || selected.some(lacksCode)) ? loadDiff(mirror, item) : null;
+  const conversation = diff ? withCode(selected, diff) : selected;
+  const isResolutionUnknown = options.unresolved && selected.some(({ thread }) => thread?.resolved === null);
   return {
     ...listingOf(mirror, factsOf(item)),
     body: item.body,
     conversation,
     conversation_known: item.conversation_known,
     omitted: countShown(steps) - countShown(conversation),
-    review: item.proposal && reviewOf(item, item.proposal),
+    review: item.proposal && reviewOf(mirror, item, item.proposal),
     incomplete: item.incomplete,
-    gaps: [...gapsOf(item), ...(earlier ? [] : ["Its earlier texts are unknown: their file is damaged."])],
+    gaps: [
+      ...gapsOf(item),
+      ...(earlier ? [] : ["Its earlier texts are unknown: their file is damaged."]),
+      ...(isResolutionUnknown
+        ? ["Which threads are resolved is unknown, so all are shown. A sync with a token finds out."]
+        : []),
+    ],
     earlier_texts: countEarlier(earlier ?? []),
     ...(options.earlier && { earlier: earlier?.filter(isOfItem) ?? [] }),
-    ...(options.diff && item.proposal && { diff: loadDiff(mirror, item) }),
+    ...(options.diff && item.proposal && { diff }),
   };
 }
 

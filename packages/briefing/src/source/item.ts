@@ -140,6 +140,16 @@ export function loadItem(mirror: Mirror, key: ItemKey, rows = new Rows(mirror)):
   return { ...item, state: "closed", details: "stale", stateFile: INDEX_FILE };
 }
 
+/** Reads only the item's own file. That holds its description if its details are current. */
+export function loadDescription(
+  { dir, normaliser }: Mirror,
+  key: ItemKey,
+): Pick<MirroredItem, "body" | "file"> {
+  const [main] = key.kind.files;
+  const raw = loose.record(readIntactJson(bundleFile(dir, key, main)));
+  return { body: normaliser.item(key.kind, raw, () => undefined).body, file: `${bundlePath(key)}/${main}` };
+}
+
 /** An entry's file, relative to the root. */
 export function fileOf(item: MirroredItem, file: string): string {
   return `${bundlePath(item.key)}/${file}`;

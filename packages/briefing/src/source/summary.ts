@@ -1,6 +1,6 @@
 import { isSpeech, type Verdict } from "@x/mirror/read";
 import { mentionsIn } from "../activity/prose.js";
-import { standingVerdicts } from "../activity/reviews.js";
+import { verdictsOf } from "../activity/reviews.js";
 import { nameOf } from "../entries.js";
 import type { MirroredItem } from "./item.js";
 import { factsOf, type Facts } from "./listing.js";
@@ -31,9 +31,9 @@ function distinct(logins: readonly string[]): string[] | undefined {
   return logins.length > 0 ? [...new Set(logins.map(loginKey))] : undefined;
 }
 
-export function summaryOf(_mirror: Mirror, item: MirroredItem): Summary {
+export function summaryOf({ conventions }: Mirror, item: MirroredItem): Summary {
   const said = item.entries.filter(isSpeech);
-  const verdicts = item.proposal ? standingVerdicts(item) : [];
+  const verdicts = item.proposal ? verdictsOf(item, conventions) : [];
   const reviewers = distinct([...reviewersOf(item), ...verdicts.map(({ author }) => nameOf(author))]);
   const stands = (wanted: Verdict): boolean => verdicts.some(({ verdict }) => verdict === wanted);
   const decision = (["changes_requested", "approved"] as const).find(stands);

@@ -1,0 +1,34 @@
+// A list of values as JSON, end to end in one buffer. It costs nothing to load, and a value is parsed only
+// when it is asked for.
+import type { Mirror } from "../source/mirror.js";
+
+export interface JsonList {
+  bytes: Buffer;
+  ends: Uint32Array;
+}
+
+export function toJson(value: unknown): Buffer {
+  return Buffer.from(JSON.stringify(value));
+}
+
+export function jsonList(values: readonly Buffer[]): JsonList {
+  let end = 0;
+  return { bytes: Buffer.concat(values), ends: Uint32Array.from(values, ({ length }) => (end += length)) };
+}
+
+export function jsonAt({ bytes, ends }: JsonList, position: number): Buffer {
+  return bytes.subarray(ends[position - 1] ?? 0, ends[position]);
+}
+
+const parsed = new WeakMap<JsonList, unknown[]>();
+
+/** Only a followed mirror keeps the parsed values, because keeping them slows a single use. */
+export function parserOf(mirror: Mirror, list: JsonList): (position: number) => unknown {
+  const { bytes, ends } = list;
+  const parse = (position: number): unknown =>
+    JSON.parse(bytes.toString("utf8", position === 0 ? 0 : ends[position - 1], ends[position]));
+  if (!mirror.memory) return parse;
+  const values = parsed.get(list) ?? new Array<unknown>(ends.length);
+  parsed.set(list, values);
+  return (position) => (values[position] ??= parse(position));
+}
