@@ -10,8 +10,10 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { lockMirror } from "@x/mirror";
 import { seededRng } from "@x/test-forge";
 import { describe, expect, test, vi } from "vitest";
+import { followMirror, search as searchIn } from "../src/index.js";
 import { FORGES, me, settle, setUp, titles } from "./world.js";
 
 async function withItems(provider) {
@@ -157,4 +159,71 @@ test("clears away what a killed process left", async () => {
   utimesSync(left, 0, 0);
   expect(answers()).toEqual(right);
   expect(existsSync(left)).toBe(false);
+});
+
+test("notices a file of a small mirror that is edited in place", async () => {
+  const { dir, ref, list, search, reads } = await withItems("github");
+  reads();
+  const path = join(dir, ref.dir, "issue.json");
+  writeFileSync(path, readFileSync(path, "utf8").replace("Zebra", "Okapi"));
+  expect([list()[0].title, titles(search("okapi"))]).toEqual(["Okapi", ["Okapi"]]);
+});
+
+test("reading with and without configured words rebuilds nothing", async () => {
+  const { list } = await withItems("github");
+  const onProgress = vi.fn();
+  for (let round = 0; round < 3; round++)
+    for (const approvalWords of [undefined, ["yes"]]) list({ approvalWords, onProgress });
+  expect(onProgress).toHaveBeenCalledTimes(2 * 11);
+});
+
+test("the caches of a removed or replaced mirror, and of the first release, are deleted", async () => {
+  const { sync, scratch, dir, places, list, search, briefing } = await withItems("github");
+  const from = join(scratch, "other");
+  const count = () => readdirSync(places.cacheDir).length;
+  list();
+  for (const read of [list, briefing, () => search("zebra")]) {
+    cpSync(dir, from, { recursive: true });
+    search("zebra", { from });
+    const former = join(places.cacheDir, "0123456789abcdef0123");
+    mkdirSync(former);
+    writeFileSync(join(former, "search.sqlite"), "zebra");
+    expect(count()).toBe(3);
+    rmSync(from, { recursive: true });
+    read();
+    expect(count()).toBe(1);
+  }
+  cpSync(dir, from, { recursive: true });
+  search("zebra", { from });
+  rmSync(from, { recursive: true });
+  await sync({ into: from });
+  mkdirSync(join(places.cacheDir, "not-ours"));
+  list();
+  expect(readdirSync(places.cacheDir)).toEqual([expect.any(String), "not-ours"]);
+});
+
+test("a followed mirror answers from memory, yet sees a sync's first write", async () => {
+  const { open, edit, dir, places, ref, files } = await withItems("github");
+  for (let number = 100; number < 700; number++) {
+    mkdirSync(join(dir, `issues/${number}`));
+    writeFileSync(join(dir, `issues/${number}/issue.json`), '{"state": "closed"}');
+  }
+  const current = followMirror(open());
+  const find = (query) => titles(searchIn([current()], query, places).items);
+  expect(find("stripes")).toEqual(["Zebra"]);
+
+  // Neither the cache's file nor the bundles are looked at again, until a minute has passed.
+  for (const path of files()) rmSync(path);
+  edit(`${ref.dir}/issue.json`, (raw) => ({ ...raw, title: "Okapi" }));
+  expect([find("okapi"), files()]).toEqual([[], []]);
+  vi.setSystemTime(Date.now() + 61_000);
+  expect(find("okapi")).toEqual(["Okapi"]);
+
+  const store = await lockMirror(dir);
+  expect(find("giraffe")).toEqual([]);
+  await store.put("issues/100/issue.json", { state: "closed", title: "Giraffe" });
+  expect(find("giraffe")).toEqual(["Giraffe"]);
+  await store.close();
+  edit("manifest.json", (manifest) => ({ ...manifest, state: "partial" }));
+  expect(searchIn([current()], "giraffe", places).sources[0].state).toBe("partial");
 });

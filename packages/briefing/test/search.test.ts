@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { fold } from "../src/search/words.js";
+import { parseQuery } from "../src/search/query.js";
+import { snippetOf } from "../src/search/snippet.js";
+import { fold, piecesOf, wordsOf } from "../src/search/words.js";
 import { FORGES, me, setUp, titles } from "./world.js";
 
 const marked = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
@@ -151,4 +153,98 @@ test("any query is answered or refused by name, and any text finds itself", asyn
     else expect(() => search(query)).toThrow(/no word to search for/);
   }
   expect(() => search("a ".repeat(257))).toThrow(/257 words/);
+});
+
+test("finds other forms of a word, with the exact ones first, unless it is quoted", async () => {
+  const bodies = [
+    "verifying verifying verifying",
+    `${"filler ".repeat(50)}verify`,
+    "verified",
+    "very",
+    "verifiers",
+  ];
+  const { search } = await withBodies(bodies);
+  expect(search("verify").flatMap(marked).slice(0, 2)).toEqual(["verify", "verifying"]);
+  expect(search("verify").flatMap(marked)).not.toContain("very");
+  expect(search("verified").flatMap(marked)[0]).toBe("verified");
+  expect(search("verifying").flatMap(marked)).toEqual(expect.arrayContaining(["verify", "verified"]));
+  expect(search('"verify"').flatMap(marked)).toEqual(["verify"]);
+});
+
+test("finds a name however its letters and digits are joined, as typed first", async () => {
+  const spellings = ["BIP352", "BIP-352", "bip_352"];
+  const { search, find } = await withBodies([...spellings, "BIP-3520", "352 BIP", "SHA-256d", "v1.2"]);
+  for (const query of spellings) {
+    const found = search(query).flatMap(marked);
+    expect([found[0], found.toSorted()]).toEqual([query, spellings.toSorted()]);
+  }
+  expect(find("BIP 352")).toEqual([...spellings, "352 BIP"]);
+  expect([find("sha256d"), find("v12")]).toEqual([["SHA-256d"], []]);
+});
+
+test.each(FORGES)(
+  "finds a commit by a short or a whole hash on %s, its own review first",
+  async (provider) => {
+    const { project, sync, search } = await setUp(provider);
+    const sha = project.push(project.openReview({ title: "own" }));
+    project.openIssue({ title: "whole", body: `Since ${sha}.` });
+    project.openIssue({ title: "short", body: `Since ${sha.slice(0, 8)}.` });
+    project.openIssue({ title: "number", body: "12345678" });
+    await sync();
+    for (const query of [sha.slice(0, 7), sha.slice(0, 8), sha.toUpperCase()]) {
+      const hits = search(query);
+      expect([hits[0].title, marked(hits[0]), titles(hits).sort()]).toEqual([
+        "own",
+        [sha],
+        ["own", "short", "whole"],
+      ]);
+    }
+    expect(search("1234567")).toEqual([]);
+  },
+);
+
+test("an item about a term outranks a long thread that mentions it often", async () => {
+  const { project, sync, search, show } = await setUp("github");
+  const thread = project.openIssue({ title: "thread" });
+  project.comment(thread, "Hello.");
+  for (let count = 0; count < 30; count++) project.comment(thread, "zebra zebra zebra", { by: me });
+  project.openIssue({ title: "body", body: `A zebra. ${"Filler. ".repeat(300)}` });
+  project.openIssue({ title: "The zebra has stripes that are wrong in several ways" });
+  await sync();
+  const hits = search("zebra");
+  expect(titles(hits)).toEqual([expect.stringContaining("The zebra"), "body", "thread"]);
+  const { id, url } = show(thread).conversation.find(({ body }) => body.includes("zebra"));
+  expect(hits[2]).toMatchObject({ entry_id: id, entry_url: url, snippet_author: me, earlier: false });
+  expect(titles(search("zebra", { offset: 1, limit: 1 }))).toEqual(["body"]);
+});
+
+test("a snippet from a huge text splits only a small part of it into words", () => {
+  const text = `${"zebras and concatenated okapis ".repeat(400_000)}a lone cat`;
+  const passage = { text, file: "issue.json" };
+  for (const [query, wanted] of [
+    ["cat", "cat"],
+    ['"zebra"', undefined],
+  ]) {
+    let looks = 0;
+    const counted = (word) => ({ ...word, accepts: (each) => (looks++, word.accepts(each)) });
+    const terms = parseQuery(query).terms.map((term) =>
+      term.map((each) => ({ ...each, words: each.words.map(counted) })),
+    );
+    const snippet = snippetOf({ description: passage, candidates: [passage] }, terms, true);
+    expect([marked(snippet)[0], snippet.snippet.length < 250, looks < 200_000]).toEqual([wanted, true, true]);
+  }
+});
+
+test("cutting a long text into pieces loses no word", () => {
+  const text = fc.string({
+    unit: fc.constantFrom("ab", "é", " ", ".", "_", "語", "𠮷", "\n"),
+    maxLength: 60,
+  });
+  fc.assert(
+    fc.property(text, fc.integer({ min: 1, max: 9 }), (start, length) => {
+      const whole = `${start} `;
+      expect([...piecesOf(whole, length)].flatMap((piece) => wordsOf(piece))).toEqual(wordsOf(whole));
+    }),
+    { seed: 5 },
+  );
 });

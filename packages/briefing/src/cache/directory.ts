@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { isAbsolute, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import { MANIFEST_FILE, unlessMissing } from "@x/mirror/read";
 import { replaceFile } from "./replace.js";
 
@@ -84,7 +84,10 @@ export function removeDirectory(directory: string): void {
 function isOrphan(directory: string): boolean {
   if (FORMER_FILES.some((name) => existsSync(join(directory, name)))) return true;
   const owner = readOwner(directory);
-  if (owner !== undefined) return owner !== ownerText(owner.slice(owner.indexOf(" ") + 1));
+  const mirrorDir = owner?.slice(owner.indexOf(" ") + 1);
+  // The directory is named after its mirror, so the first test finds an owner file that is damaged.
+  if (mirrorDir !== undefined)
+    return hash(mirrorDir) !== basename(directory) || owner !== ownerText(mirrorDir);
   // A directory without an owner is either being made right now, or was left by a killed process.
   return Date.now() - (unlessMissing(() => statSync(directory).mtimeMs) ?? Infinity) > 60_000;
 }

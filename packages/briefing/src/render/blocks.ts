@@ -108,6 +108,10 @@ function earlierBlocks(texts: readonly EarlierText[] = []): Block[] {
   });
 }
 
+function attachedBlocks({ attached = [] }: Pick<Step, "attached">): Block[] {
+  return attached.map(({ name, url }) => ({ type: "fact", text: `Attached: ${name}`, url }));
+}
+
 function stepBlocks(step: Step): Block[] {
   const { type, author, at, body, url } = step;
   const sha = step.sha?.slice(0, 7) ?? "";
@@ -120,6 +124,7 @@ function stepBlocks(step: Step): Block[] {
   return [
     { type: "speaker", text: `${did} ${when(at)}${step.deleted ? " [deleted]" : ""}`, url },
     { type: "quote", text: body },
+    ...attachedBlocks(step),
     ...earlierBlocks(step.earlier),
   ];
 }
@@ -178,6 +183,7 @@ export function conversationBlocks(item: Conversation): Block[] {
   return [
     ...headBlocks(item),
     { type: "quote", text: item.body },
+    ...attachedBlocks(item),
     ...earlierBlocks(item.earlier),
     ...leftOut(item.omitted, "other step"),
     ...groupSteps(item.conversation).flatMap((steps) => groupBlocks(steps)),

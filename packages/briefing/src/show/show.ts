@@ -30,6 +30,7 @@ export interface ReviewState extends Pick<Proposal, "head_sha" | "awaited" | "me
 
 export interface Conversation extends Listing {
   body: string;
+  attached?: Step["attached"];
   /** Oldest first. */
   conversation: Step[];
   conversation_known: boolean;
@@ -91,6 +92,7 @@ function conversationOf(mirror: Mirror, item: MirroredItem, options: ShowOptions
   return {
     ...listingOf(mirror, factsOf(item)),
     body: item.body,
+    ...(item.attached && { attached: item.attached }),
     conversation,
     conversation_known: item.conversation_known,
     omitted: countShown(steps) - countShown(conversation),

@@ -17,6 +17,8 @@ export interface Step {
   targets: string[];
   thread: Thread | null;
   file: string;
+  /** Files that go with it, though its text has no link to them. */
+  attached?: Entry["attached"];
   /** Its earlier wordings, oldest first. Given only on request. */
   earlier?: EarlierText[];
   /** The forge no longer has it, and `body` is its last wording. Given only on request. */
@@ -41,6 +43,7 @@ export function stepOf(item: MirroredItem, entry: Entry): Step {
     targets: entry.targets ?? [],
     thread: entry.thread ?? null,
     file: fileOf(item, entry.file),
+    ...(entry.attached && { attached: entry.attached }),
   };
 }
 

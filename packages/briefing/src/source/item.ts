@@ -102,8 +102,11 @@ function combine(
   const file =
     listRow && kind.openList ? kind.openList : rowIsNewer ? INDEX_FILE : `${path}/${kind.files[0]}`;
   const details = !own ? "missing" : absent.length > 0 || isBehind(own, meta, row) ? "stale" : "current";
+  const unfinished =
+    own !== undefined && !meta && absent.length > 0 && !normaliser.layout.adoptsWithoutMarkers;
   const loaded: MirroredItem = {
     ...item,
+    conversation_known: item.conversation_known && !unfinished,
     key,
     details,
     file,
@@ -115,7 +118,7 @@ function combine(
         loose.text(loose.record(gap).reason),
       ]),
     ),
-    unfinished: own !== undefined && !meta && absent.length > 0,
+    unfinished,
   };
 
   // An item can come back, as when it stops being confidential. Then its row is newer than the mark.
