@@ -25,6 +25,9 @@ async function withReviews(provider) {
     project.comment(ref, "More.", { by: me });
   }
   await world.sync();
+  // The test GitLab has no milestones on its items.
+  if (provider === "gitlab")
+    world.edit(`${e.dir}/issue.json`, (raw) => ({ ...raw, milestone: { title: "v2 Final" } }));
   const letters = (items) => titles(items).join("").replace("Draft: ", "");
   return {
     ...world,
