@@ -117,7 +117,8 @@ test.runIf(hasScript)("a terminal gets colour, a table and one screen; NO_COLOR 
       false,
     ]);
     const lines = plain.stdout.split("\r\n");
-    expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(60);
+    const breakable = lines.filter((line) => !/^ *https:\S+$/.test(line));
+    expect(Math.max(...breakable.map(({ length }) => length))).toBeLessThanOrEqual(60);
     if (args[0] === "brief") expect(lines.length).toBeLessThanOrEqual(24);
     if (args[0] === "list") expect(lines[0]).toMatch(/^ID +TITLE +STATE/);
   }

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { people, startGitHub, type GitHubProject } from "@x/test-forge";
-import { Desk } from "../briefing/desk.js";
+import { Cli } from "../briefing/cli.js";
 import { duration, interleave, median, timeMs, times, withScratch } from "../measure.js";
 import type { Result } from "../result.js";
 
@@ -12,29 +12,29 @@ type Commands = Record<string, string[]>;
 
 /** Each command's median beyond bare Node's start, and likewise that of parsing the bundles of `dir`. */
 async function race(
-  desk: Desk,
+  cli: Cli,
   rounds: number,
   commands: Commands,
   dir?: string,
 ): Promise<(name: string) => number> {
-  const timers = Object.entries(commands).map(([name, args]) => [name, () => desk.time(args)] as const);
+  const timers = Object.entries(commands).map(([name, args]) => [name, () => cli.time(args)] as const);
   for (const [, warmUp] of timers) await warmUp();
   const ms = await interleave<string>(rounds, {
     ...Object.fromEntries(timers),
-    bare: () => desk.timeBareNode(),
-    ...(dir !== undefined && { parsing: () => desk.timeParsing(dir) }),
+    bare: () => cli.timeBareNode(),
+    ...(dir !== undefined && { parsing: () => cli.timeParsing(dir) }),
   });
   return (name) => (ms[name] ?? NaN) - (ms.bare ?? NaN);
 }
 
-async function* cold(desk: Desk, dir: string): AsyncGenerator<Result> {
-  const parsing = await desk.timeParsing(dir);
+async function* cold(cli: Cli, dir: string): AsyncGenerator<Result> {
+  const parsing = await cli.timeParsing(dir);
   for (const args of [
     ["list", dir],
     ["search", "cache", dir],
   ]) {
     let stderr = "";
-    const ms = await timeMs(async () => (stderr = await desk.run(args)));
+    const ms = await timeMs(async () => (stderr = await cli.run(args)));
     const reports = stderr.split("indexing").length - 1;
     yield {
       case: `\`${args[0] ?? ""}\`, 10,000 items, cold cache`,
@@ -47,8 +47,8 @@ async function* cold(desk: Desk, dir: string): AsyncGenerator<Result> {
   }
 }
 
-async function* warm(desk: Desk, dir: string, commands: Commands): AsyncGenerator<Result> {
-  const ms = await race(desk, 7, commands, dir);
+async function* warm(cli: Cli, dir: string, commands: Commands): AsyncGenerator<Result> {
+  const ms = await race(cli, 7, commands, dir);
   for (const name of Object.keys(commands)) {
     const ratio = ms("parsing") / ms(name);
     yield {
@@ -62,13 +62,13 @@ async function* warm(desk: Desk, dir: string, commands: Commands): AsyncGenerato
   }
 }
 
-async function show(desk: Desk, large: GitHubProject, small: GitHubProject): Promise<Result> {
+async function show(cli: Cli, large: GitHubProject, small: GitHubProject): Promise<Result> {
   const showing = async (project: GitHubProject): Promise<string[]> => {
     const ref = project.openReview({ commits: 3 });
     for (let count = 0; count < 10; count++) project.comment(ref);
-    return ["show", await desk.sync(project), String(ref.number)];
+    return ["show", await cli.sync(project), String(ref.number)];
   };
-  const ms = await race(desk, 31, { large: await showing(large), small: await showing(small) });
+  const ms = await race(cli, 31, { large: await showing(large), small: await showing(small) });
   return {
     case: "`show`, 10,000 items",
     ours: duration(ms("large")),
@@ -79,7 +79,7 @@ async function show(desk: Desk, large: GitHubProject, small: GitHubProject): Pro
   };
 }
 
-async function* afterChanges(desk: Desk, project: GitHubProject, dir: string): AsyncGenerator<Result> {
+async function* afterChanges(cli: Cli, project: GitHubProject, dir: string): AsyncGenerator<Result> {
   const commands = [
     ["brief", dir, ...ME],
     ["search", "cache", dir],
@@ -87,10 +87,10 @@ async function* afterChanges(desk: Desk, project: GitHubProject, dir: string): A
   const items = project.openItems();
   for (let round = 0; round < 3; round++) {
     for (const item of items.filter((_, at) => at % 1000 === round).slice(0, 10)) project.comment(item);
-    await desk.sync(project);
+    await cli.sync(project);
     // The two have a cache each, so either is the first to meet the changes.
     for (const { args, samples } of commands)
-      samples.push((await desk.time(args)) - (await desk.timeBareNode()));
+      samples.push((await cli.time(args)) - (await cli.timeBareNode()));
   }
   for (const { args, samples } of commands) {
     const ms = median(samples);
@@ -106,13 +106,13 @@ async function* afterChanges(desk: Desk, project: GitHubProject, dir: string): A
   }
 }
 
-async function* hugeItems(desk: Desk, project: GitHubProject): AsyncGenerator<Result> {
+async function* hugeItems(cli: Cli, project: GitHubProject): AsyncGenerator<Result> {
   const [issue, pull] = [project.openIssue(), project.openReview({ files: 3000, commits: 250 })];
   for (let count = 1; count <= 5000; count++) {
     const body = `@user-${count - 1} ${"The same happens here after the upgrade. ".repeat(8)}Attempt ${count}.`;
     project.comment(issue, body, { by: `user-${count}` });
   }
-  const dir = await desk.sync(project);
+  const dir = await cli.sync(project);
   await sleep(SETTLE_MS);
   const commands = {
     "`show` of the issue": ["show", dir, String(issue.number)],
@@ -120,7 +120,7 @@ async function* hugeItems(desk: Desk, project: GitHubProject): AsyncGenerator<Re
     "`search` for its last comment": ["search", '"attempt 5000"', dir],
     "`brief`": ["brief", dir, ...ME],
   };
-  const ms = await race(desk, 5, commands, dir);
+  const ms = await race(cli, 5, commands, dir);
   const row = (name: string, ours: number): Result => ({
     case: `An issue of 5,000 comments and a pull request of 3,000 files: ${name}`,
     ours: duration(ours),
@@ -128,31 +128,32 @@ async function* hugeItems(desk: Desk, project: GitHubProject): AsyncGenerator<Re
     figure: `${times(ours / ms("parsing"))} the time`,
   });
   for (const name of Object.keys(commands)) yield row(name, ms(name));
-  desk.clearCache();
-  yield row("`brief`, cold cache", (await desk.time(commands["`brief`"])) - (await desk.timeBareNode()));
+  cli.clearCache();
+  yield row("`brief`, cold cache", (await cli.time(commands["`brief`"])) - (await cli.timeBareNode()));
 }
 
 async function* measure(
-  desk: Desk,
+  cli: Cli,
   projects: Record<"large" | "small" | "huge", GitHubProject>,
 ): AsyncGenerator<Result> {
   const { large, small, huge } = projects;
-  const dir = await desk.sync(large);
+  const dir = await cli.sync(large);
   await sleep(SETTLE_MS);
-  yield* cold(desk, dir);
-  yield* warm(desk, dir, {
+  yield* cold(cli, dir);
+  yield* warm(cli, dir, {
     "`list`": ["list", dir],
     "`list` with a rare filter": ["list", dir, "--author", "sample-user-40", "--label", "bug", "--json"],
+    "`list --sort comments`": ["list", dir, "--sort", "comments"],
     "`brief`": ["brief", dir, ...ME],
     "`search` for a rare word": ["search", "baceko", dir],
     "`search` for a word in most items": ["search", "cache", dir],
     "`search` for a phrase": ["search", '"the parser"', dir],
   });
-  await desk.run(["brief", dir, ...ME, "--all", "--ack"]);
-  yield* warm(desk, dir, { "`brief` after `--ack`": ["brief", dir, ...ME] });
-  yield await show(desk, large, small);
-  yield* afterChanges(desk, large, dir);
-  yield* hugeItems(desk, huge);
+  await cli.run(["brief", dir, ...ME, "--all", "--ack"]);
+  yield* warm(cli, dir, { "`brief` after `--ack`": ["brief", dir, ...ME] });
+  yield await show(cli, large, small);
+  yield* afterChanges(cli, large, dir);
+  yield* hugeItems(cli, huge);
 }
 
 /** All the items are open, which is the most work for a briefing. */
@@ -166,7 +167,7 @@ export async function* run(): AsyncGenerator<Result> {
     };
     yield* await withScratch(async (scratch) => {
       const results = [];
-      for await (const result of measure(new Desk(scratch), projects)) results.push(result);
+      for await (const result of measure(new Cli(scratch), projects)) results.push(result);
       return results;
     });
   } finally {

@@ -10,7 +10,7 @@ import { BIN } from "../sync/command.js";
 const PARSE_BUNDLES = fileURLToPath(new URL("parse-bundles.js", import.meta.url));
 
 /** The built CLI with a home directory of its own. Times are those of whole processes. */
-export class Desk {
+export class Cli {
   readonly #scratch: string;
 
   constructor(scratch: string) {
