@@ -11,9 +11,11 @@ test("briefs on both forges in every format, without a request", async () => {
   const args = ["brief", hub.dir, lab.dir, "--me", ME];
   const briefing = await hub.json(args);
   expect(Object.keys(briefing).join(" ")).toBe(
-    "generated_at headline sources unreadable sections omitted bots charts",
+    "generated_at headline sources unreadable warnings up_next sections omitted snoozed bots charts",
   );
-  expect(Object.keys(briefing.sections).join(" ")).toBe("your_turn blocked ready unanswered changed stale");
+  expect(Object.keys(briefing.sections).join(" ")).toBe(
+    "your_turn blocked ready needs_review unanswered changed stale backlog",
+  );
   expect(Object.keys(briefing.sources[0]).join(" ")).toBe(
     "source provider dir state last_complete_at open details closed_history unknown me changed_since",
   );
@@ -23,7 +25,7 @@ test("briefs on both forges in every format, without a request", async () => {
     ...{ title: "Replace the layout cache with a weak map", state: "open", author: ME, draft: false },
     ...{ labels: [], assignees: [], created_at: time, updated_at: time, closed_at: null, details: "current" },
     ...{ url: "https://github.example/acme/widgets/pull/8", file: "pulls/8/check-runs.json", since: time },
-    ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"] },
+    ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"], quote: null },
   });
   for (const [format, start] of Object.entries({
     text: "acme/widgets: complete",
@@ -52,7 +54,7 @@ test("--ack remembers what was printed, and nothing if the reader left", async (
   expect(await unread.done).toMatchObject({ code: 0, stderr: "" });
   const short = await cli([...args, "--format", "markdown", "--max-chars", "700", "--ack"]);
   expect(short.stdout.length).toBeLessThanOrEqual(700);
-  expect(short.stdout).toMatch(/## Your turn[^]*Left out: .*Changed in the last 7d \(2\)/);
+  expect(short.stdout).toMatch(/## Up next[^]*Left out: .*Changed in the last 7d \(2\)/);
   expect(await changed()).toEqual([sample.merged.number, sample.closed.number]);
   await cli([...args, "--ack"]);
   project.comment(sample.stale);
@@ -109,5 +111,48 @@ test("names what is wrong with a command line", async () => {
       stdout: "",
       stderr: expect.stringContaining(message),
     });
+  }
+});
+
+test("warns of a login that occurs nowhere, and takes words and labels from the configuration", async () => {
+  const { cli, json, dir, root, project, sample, sync } = await sampleMirror();
+  expect(await cli(["brief", dir, "--me", "sample-maintaner"])).toMatchObject({
+    code: 0,
+    stderr: `forge-sync: The login "sample-maintaner" occurs nowhere. Did you mean "${ME}"?\n`,
+  });
+  project.comment(sample.reviewOwed, "Ship it!", { by: "sample-reviewer" });
+  project.comment(sample.ready, "Veto.", { by: ME });
+  await sync();
+  const config = join(root, "config.toml");
+  const entry = `[[mirror]]\ngithub = "acme/widgets"\ndir = "${dir}"\nobjection_words = "veto"\n`;
+  writeFileSync(config, `approval_words = ["ship it"]\nwaiting_labels = "bug"\n${entry}`);
+  const numbers = ({ sections }) =>
+    [sections.ready, sections.unanswered].map((items) => items.map(({ number }) => number));
+  expect(numbers(await json(["brief", dir]))).toEqual([[sample.ready.number], [sample.unanswered.number]]);
+  expect(numbers(await json(["brief", "--config", config]))).toEqual([[sample.reviewOwed.number], []]);
+});
+
+test("snoozes, lists and undoes without a configuration", async () => {
+  const { cli, json, dir, sample } = await sampleMirror();
+  const [mention, owed] = [sample.mention, sample.reviewOwed].map(({ number }) => String(number));
+  const snooze = (...args) => cli(["snooze", "--dir", dir, ...args]);
+  expect(await snooze(mention, "99")).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("not in the mirror"),
+  });
+  expect((await snooze("--list")).stdout).toBe("Nothing is snoozed.\n");
+  expect((await snooze(mention)).stdout).toMatch(/^acme\/widgets#3 .*until somebody next addresses you/);
+  expect((await snooze(`widgets#${owed}`, "--until", "3d")).stdout).toMatch(
+    /snoozed until [\d-]+ [\d:]+ UTC/,
+  );
+  expect(await json(["snooze", "--list", "--dir", dir])).toMatchObject([
+    { number: 7, until: expect.any(String) },
+    { number: 3, until: null },
+  ]);
+  expect(await json(["brief", dir, "--me", ME])).toMatchObject({ snoozed: 2, sections: { your_turn: [] } });
+  expect((await snooze("--undo", mention, owed)).stdout.match(/no longer snoozed/g)).toHaveLength(2);
+  expect(await json(["brief", dir, "--me", ME])).toMatchObject({ snoozed: 0, headline: HEADLINE });
+  for (const args of [[], [mention, "--list"], [mention, "--until", "2020-01-01"]]) {
+    expect(await snooze(...args)).toMatchObject({ code: 2, stdout: "" });
   }
 });

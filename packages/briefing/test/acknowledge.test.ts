@@ -5,12 +5,15 @@ import { describe, expect, test } from "vitest";
 import { briefingMarkdown, fitChars, parseSince } from "../src/index.js";
 import { FORGES, me, reviewer, setUp, titles } from "./world.js";
 
+const maintainers = [reviewer];
+
 describe.each(FORGES)("%s", (provider) => {
   async function withIssues(names) {
     const world = await setUp(provider);
-    const refs = [...names].map((title) => (world.tick(), world.project.openIssue({ title, by: me })));
+    const refs = [...names].map((title) => (world.tick(), world.project.openIssue({ title, by: reviewer })));
     await world.sync();
-    return { ...world, refs, changed: (options) => titles(world.briefing(options).sections.changed).sort() };
+    const changed = (options) => titles(world.briefing({ maintainers, ...options }).sections.changed).sort();
+    return { ...world, refs, changed, look: (options) => world.look({ maintainers, ...options }) };
   }
 
   test("only acknowledging makes changes old, and what needs me stays", async () => {
@@ -51,7 +54,7 @@ describe.each(FORGES)("%s", (provider) => {
     const read = [];
     for (let round = 0; round < 6 && changed().length > 0; round++) {
       const { briefing, acknowledge } = look();
-      const { shown } = fitChars(briefing, (part) => briefingMarkdown(part), 480);
+      const { shown } = fitChars(briefing, (part) => briefingMarkdown(part), 650);
       expect(shown.sections.changed.length).toBeLessThan(6);
       read.push(...titles(shown.sections.changed));
       acknowledge(shown);
@@ -62,8 +65,12 @@ describe.each(FORGES)("%s", (provider) => {
 
   test("so is one beyond the limit, or outside an explicit span", async () => {
     const { project, sync, look, changed, refs, tick } = await withIssues("abc");
-    look({ limit: 1 }).acknowledge();
+    const { briefing, acknowledge } = look({ limit: 1 });
+    acknowledge({ ...briefing, up_next: [] });
     expect(changed()).toEqual([..."ab"]);
+    // What was under Up next has been read, even if its section had no room for it.
+    look({ limit: 1 }).acknowledge();
+    expect(changed()).toEqual([]);
     look().acknowledge();
     project.comment(refs[0]);
     tick(3 * DAY);

@@ -42,7 +42,7 @@ test.runIf(executablePath)(
           name,
         );
 
-      expect(await page.title()).toMatch(/^Briefing: 2 for you/);
+      expect(await page.title()).toMatch(/^Briefing: 9 for you/);
       expect(await page.locator("h2").count()).toBe(6);
       expect(await page.locator("script, img, a:not([href^='https://'])").count()).toBe(0);
       expect(await page.locator("bdi").allTextContents()).toEqual(
@@ -54,7 +54,9 @@ test.runIf(executablePath)(
 
       const [card] = (await styles("section", "backgroundColor")).map(luminance);
       expect(card > 0.5).toBe(colorScheme === "light");
-      for (const ink of (await styles("h2, bdi, a b, .why, .age, code", "color")).map(luminance)) {
+      for (const ink of (await styles("h2, bdi, a b, .why, .age, .by, code, cite, q", "color")).map(
+        luminance,
+      )) {
         expect(Math.max(ink, card) / Math.min(ink, card)).toBeGreaterThan(4.5);
       }
     }

@@ -82,7 +82,7 @@ describe.each(FORGES)("%s", (provider) => {
     project.startChecks(ref);
     await sync();
     await sync();
-    expect(entry(ref).section).toBe("changed");
+    expect(entry(ref).section).toBe("needs_review");
     project.finishChecks(ref, "failure");
     await sync();
     expect(entry(ref).section).toBe("blocked");

@@ -32,7 +32,7 @@ describe.each(FORGES)("%s", (provider) => {
       sources: [{ state: "partial", open: null, last_complete_at: null }],
     });
     for (const render of [briefingText, briefingMarkdown, briefingHtml]) {
-      expect(render(briefing()).match(/Unknown: none in what is mirrored/g)).toHaveLength(5);
+      expect(render(briefing()).match(/Unknown: none in what is mirrored/g)).toHaveLength(6);
     }
   });
 
@@ -98,7 +98,8 @@ describe.each(FORGES)("%s", (provider) => {
       const isListed = list().some(({ title }) => title === "Zebra");
       const { sources, sections } = briefing();
       seen.push(isListed);
-      expect(sources[0].state).toBe("partial");
+      // The last requests of a run come after the items, when the mirror is complete.
+      if (sections.unanswered[0]?.title !== "Zebra") expect(sources[0].state).toBe("partial");
       expect(list({ state: "closed" })).toHaveLength(2);
       expect(search("zebra")).toHaveLength(Number(isListed));
       if (isListed) expect(sections.ready).toEqual([]);
@@ -153,13 +154,17 @@ describe.each(FORGES)("%s", (provider) => {
       await sync({ closed: false });
       await writeRustMirror(project, from);
       tick();
-      expect(gist(briefing({ from }))).toEqual(gist(briefing()));
+      // It does not mirror a pipeline's jobs.
+      const withoutJobs = (news) => String(gist(news)).replace(/failing: (test|pipeline \d+)/, "failing");
+      expect(withoutJobs(briefing({ from }))).toEqual(withoutJobs(briefing()));
     }
     const plain = (items) =>
       items.map(({ title, author, state, details }) => [title, author, state, details]);
     expect(plain(list({ from }))).toEqual(plain(list()));
     expect(titles(search("deliberate", { from }))).toEqual([show(sample.mention).title]);
-    expect(show(sample.ready, { from }).conversation).toEqual(show(sample.ready).conversation);
+    const said = ({ conversation }) =>
+      conversation.filter(({ type }) => type !== "event").map(({ id, author, body }) => [id, author, body]);
+    expect(said(show(sample.ready, { from }))).toEqual(said(show(sample.ready)));
   });
 
   test("a bundle that the Rust tool has not indexed yet is open; one that it dropped is not", async () => {
@@ -186,9 +191,10 @@ describe.each(FORGES)("%s", (provider) => {
   });
 
   test("a deleted account's work is still told", async () => {
-    const { server, sample, sync, show, entry } = await withSample();
+    const { server, project, sync, show, entry } = await setUp(provider);
+    const sample = addSampleContent(project);
     server.deleteAccount(reviewer);
-    await sync({ reconcile: true });
+    await sync();
     expect(entry(sample.mention).reason).toBe("mentioned by ghost");
     expect(conversationText(show(sample.ready))).toContain("ghost approved");
   });

@@ -12,7 +12,7 @@ describe.each(FORGES)("%s", (provider) => {
     await sync();
     expect(Object.fromEntries(sample.map(([story, ref]) => [story, entry(ref)?.section]))).toEqual({
       ...{ reviewOwed: "your_turn", mention: "your_turn", blocked: "blocked", ready: "ready" },
-      ...{ unanswered: "unanswered", merged: "changed", closed: "changed", stale: "stale", bot: undefined },
+      ...{ unanswered: "unanswered", merged: "changed", closed: "changed", stale: undefined, bot: undefined },
     });
     const { headline, sections, charts } = briefing();
     expect(headline).toBe("2 for you, 1 blocked, 1 ready, 1 unanswered, 2 changed.");
@@ -38,7 +38,7 @@ describe.each(FORGES)("%s", (provider) => {
     project.review(refused, "changes_requested");
     await sync();
     expect([failing, conflicted, refused].map((ref) => entry(ref))).toMatchObject([
-      { section: "blocked", reason: expect.stringMatching(/^failing: (test|pipeline \d+)$/) },
+      { section: "blocked", reason: "failing: test" },
       { section: "blocked", reason: "merge conflicts" },
       { section: "blocked", reason: `changes requested by ${reviewer}` },
     ]);
@@ -51,7 +51,7 @@ describe.each(FORGES)("%s", (provider) => {
     project.review(ref, "changes_requested");
     tick();
     project.approve(ref, { by: contributor });
-    project.review(ref, "commented");
+    project.review(ref, "commented", { body: "" });
     await sync();
     expect(entry(ref).section).toBe("blocked");
     project.approve(ref);
@@ -67,7 +67,6 @@ describe.each(FORGES)("%s", (provider) => {
     const spoilers = {
       nothing: () => undefined,
       draft: (ref) => project.setDraft(ref, true),
-      undecided: (ref) => project.setMergeable(ref, null),
       conflicts: (ref) => project.setMergeable(ref, false),
       running: (ref) => project.startChecks(ref, ["late"]),
       failed: (ref) => (project.startChecks(ref, ["late"]), project.finishChecks(ref, "failure")),
@@ -107,7 +106,7 @@ describe.each(FORGES)("%s", (provider) => {
 
   test("changed tells what happened in the last week, or since a given time", async () => {
     const { project, sync, briefing, tick } = await setUp(provider);
-    const issue = (title) => project.openIssue({ title, by: me });
+    const issue = (title) => project.openIssue({ title, by: title === "discussed" ? reviewer : me });
     const refs = Object.fromEntries(
       ["closed", "reopened", "deleted", "discussed", "mine", "labelled"].map((title) => [
         title,
@@ -115,6 +114,7 @@ describe.each(FORGES)("%s", (provider) => {
       ]),
     );
     const merged = project.openReview({ title: "merged", by: me });
+    project.label(refs.labelled, "docs", { by: reviewer });
     project.close(refs.reopened);
     await sync();
     tick(20 * DAY);
@@ -142,16 +142,96 @@ describe.each(FORGES)("%s", (provider) => {
     expect(briefing({ sinceMs: project.now() - 9 * DAY }).sections.changed).toHaveLength(6);
   });
 
-  test("stale holds the five that have waited longest, whatever bots say", async () => {
+  test("stale holds five that went quiet lately and that I had part in, whatever bots say", async () => {
     const { project, sync, briefing, tick } = await setUp(provider);
+    project.openIssue({ title: "ancient", by: me });
+    tick(100 * DAY);
     const refs = [..."abcdefg"].map((title) => (tick(DAY), project.openIssue({ title, by: me })));
+    project.openIssue({ title: "not mine", by: reviewer });
+    const stale = () => titles(briefing({ maintainers: [reviewer], sinceMs: project.now() }).sections.stale);
     await sync();
-    expect(briefing({ sinceMs: project.now() }).sections.stale).toEqual([]);
-    project.comment(refs[1], "Still here.");
-    tick(30 * DAY);
+    expect(stale()).toEqual([]);
+    tick(20 * DAY);
     project.comment(refs[0], "Is this still wanted?", { by: project.bot });
+    project.comment(refs[6], "I am on it.", { by: me });
     await sync();
-    expect(titles(briefing().sections.stale)).toEqual([..."acdef"]);
+    expect(stale()).toEqual([..."fedcb"]);
+    tick(45 * DAY);
+    expect(stale()).toEqual(["g"]);
+  });
+
+  test("an approved review is listed as such while only its mergeability is unknown", async () => {
+    const { project, sync, entry, greenReview } = await setUp(provider);
+    const [ref, running] = [greenReview(), greenReview()];
+    project.startChecks(running, ["late"]);
+    for (const each of [ref, running]) {
+      project.approve(each);
+      project.setMergeable(each, null);
+    }
+    await sync();
+    expect(entry(ref)).toMatchObject({
+      section: "ready",
+      reason: `approved by ${reviewer}, checks passed, mergeability unknown`,
+    });
+    expect(entry(ref).reasons).toContain("approved");
+    expect(entry(ref).reasons).not.toContain("ready");
+    expect(entry(running).section).not.toBe("ready");
+  });
+
+  test("needs_review holds what is open, no draft, not failing and without a review of its head", async () => {
+    const { project, sync, briefing, greenReview, tick } = await setUp(provider);
+    const reviewAndPush = (ref) => {
+      const thread = project.reviewComment(ref, "Why?", { by: newcomer });
+      tick();
+      project.push(ref, { by: reviewer });
+      tick();
+      return thread;
+    };
+    const stories = {
+      new: () => undefined,
+      "only talked about": (ref) => project.comment(ref, "Nice idea."),
+      "reviewed by a bot": (ref) => project.review(ref, "commented", { by: project.bot }),
+      "reviewed by its author": (ref) => project.reviewComment(ref, "Note this.", { by: reviewer }),
+      pushed: reviewAndPush,
+      "- reviewed": (ref) => project.reviewComment(ref, "Why?", { by: newcomer }),
+      "- draft": (ref) => project.setDraft(ref, true),
+      "- failing": (ref) => (project.startChecks(ref, ["late"]), project.finishChecks(ref, "failure")),
+      "- waiting": (ref) => project.label(ref, "S-waiting-on-author"),
+      "- closed": (ref) => project.close(ref),
+    };
+    for (const [title, story] of Object.entries(stories)) story(greenReview({ title, by: reviewer }));
+    project.openReview({ title: "a bot's", by: project.bot });
+    await sync();
+    const { sections } = briefing({ maintainers: [reviewer] });
+    const expected = Object.keys(stories).filter((title) => !title.startsWith("-"));
+    expect(titles(sections.needs_review).sort()).toEqual(expected.sort());
+    expect(sections.needs_review[0].reason).toMatch(/^no review of the latest changes/);
+  });
+
+  test("an item is not unanswered if the forge counts comments that are not mirrored", async () => {
+    const { project, sync, entry, edit } = await setUp(provider);
+    const ref = project.openIssue({ by: newcomer });
+    project.comment(ref, "Confirmed.", { by: me });
+    await sync();
+    edit(`${ref.dir}/${provider === "github" ? "comments" : "discussions"}.json`, () => []);
+    expect(entry(ref).reasons).toEqual(["opened"]);
+  });
+
+  test("who labels, assigns or closes another's item is a maintainer, unlike who does so to their own", async () => {
+    const { project, sync, briefing } = await setUp(provider);
+    const acts = {
+      labels: (by) => project.label(project.openIssue({ by: me }), "bug", { by }),
+      assigns: (by) => project.assign(project.openIssue({ by: me }), reviewer, { by }),
+      closes: (by) => project.close(project.openIssue({ by: me }), { by }),
+      "assigns-self": (by) => project.assign(project.openIssue({ by: me }), by, { by }),
+      "closes-own": (by) => project.close(project.openIssue({ by }), { by }),
+    };
+    for (const [by, act] of Object.entries(acts)) {
+      act(by);
+      project.comment(project.openIssue({ title: by, by: newcomer }), "Confirmed.", { by });
+    }
+    await sync();
+    expect(titles(briefing().sections.unanswered).sort()).toEqual(["assigns-self", "closes-own"]);
   });
 });
 
@@ -186,8 +266,8 @@ test("one briefing spans both forges, and a limit only counts the rest", async (
   const { briefing } = brief(mirrors, { ...places, nowMs: clock.now(), limit: 2 });
   expect(briefing.headline).toBe("4 for you, 2 blocked, 2 ready, 2 unanswered, 4 changed.");
   expect(briefing.sections.your_turn).toMatchObject([
-    { source: "acme/widgets", kind: "pull", reference: "#7" },
     { source: "localhost/acme/widgets", kind: "merge-request", reference: "!3" },
+    { source: "acme/widgets", kind: "pull", reference: "#7" },
   ]);
   expect(briefing.omitted).toMatchObject({ your_turn: 2, blocked: 0, changed: 2 });
 });

@@ -1,7 +1,7 @@
 import { DAY } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
 import { briefingText } from "../src/index.js";
-import { contributor, FORGES, me, reviewer, setUp, titles } from "./world.js";
+import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
 
 describe.each(FORGES)("%s", (provider) => {
   const file = (github, gitlab) => (provider === "github" ? github : gitlab);
@@ -32,7 +32,10 @@ describe.each(FORGES)("%s", (provider) => {
     tick();
     project.comment(ref, "Thank you.", { by: contributor });
     await sync();
-    expect(entry(ref)).toMatchObject({ section: "your_turn", reason: "review requested" });
+    expect(entry(ref)).toMatchObject({
+      section: "your_turn",
+      reason: `review requested; reply from ${contributor}`,
+    });
   });
 
   test.each([false, true])("a push since my review waits for the next one (forced: %s)", async (force) => {
@@ -58,7 +61,95 @@ describe.each(FORGES)("%s", (provider) => {
     tick();
     project.push(ref, { by: me });
     await sync();
-    expect(entry(ref).section).toBe("changed");
+    expect(entry(ref).section).toBe("needs_review");
+  });
+
+  test.each(["comment", "reviewComment"])("my %s clears a push, until the next push", async (say) => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const ref = greenReview();
+    project.review(ref, "changes_requested", { by: me });
+    for (const act of [() => project.push(ref), () => project[say](ref, "One is left.", { by: me })]) {
+      tick();
+      act();
+    }
+    await sync();
+    expect(entry(ref).reasons).not.toContain("pushed_since_review");
+    project.push(ref, { force: true });
+    await sync();
+    expect(entry(ref).reasons[0]).toBe("pushed_since_review");
+  });
+
+  test("a reply is my turn: after my comment, in my thread, or on my item", async () => {
+    const { project, sync, briefing, entry, greenReview, tick } = await setUp(provider);
+    const say = (ref, by, body = "Thanks. Which version is that? I tried two.") => (
+      tick(),
+      project.comment(ref, body, { by })
+    );
+    const inThread = (ref, by, replyTo) => (tick(), project.reviewComment(ref, "Why so?", { by, replyTo }));
+    const stories = {
+      "after my comment": (ref) => (say(ref, me), say(ref, contributor)),
+      "in my thread": (ref) => inThread(ref, contributor, inThread(ref, me)),
+      "approval with a remark": (ref) => {
+        say(ref, me);
+        tick();
+        project.approve(ref, { body: "Fine, but the other overload needs the same change." });
+      },
+      "- answered": (ref) => (say(ref, me), say(ref, contributor), say(ref, me)),
+      "- in another thread": (ref) => (
+        inThread(ref, me),
+        inThread(ref, contributor, inThread(ref, reviewer))
+      ),
+      "- resolved": (ref) => project.resolveThread(ref, inThread(ref, contributor, inThread(ref, me))),
+      "- from a bot": (ref) => (say(ref, me), say(ref, project.bot)),
+      "- a bare approval": (ref) => (say(ref, me), say(ref, reviewer, "LGTM, thanks!")),
+      "- no part of mine": (ref) => (say(ref, reviewer), say(ref, contributor)),
+      "- closed": (ref) => (say(ref, me), say(ref, contributor), project.close(ref)),
+    };
+    for (const [title, story] of Object.entries(stories)) story(greenReview({ title }));
+    const mine = project.openIssue({ title: "on my item", by: me });
+    say(mine, newcomer);
+    await sync();
+    const turn = briefing().sections.your_turn;
+    expect(titles(turn).sort()).toEqual([
+      "after my comment",
+      "approval with a remark",
+      "in my thread",
+      "on my item",
+    ]);
+    for (const { reasons } of turn) expect(reasons).toContain("replied");
+    expect(entry(mine)).toMatchObject({
+      reason: `reply from ${newcomer}`,
+      quote: { author: newcomer, text: "Which version is that?" },
+    });
+  });
+
+  test("a mention in a resolved thread is dealt with", async () => {
+    const { project, sync, entry, greenReview } = await setUp(provider);
+    const ref = greenReview();
+    const thread = project.reviewComment(ref, `@${me} is this right?`);
+    await sync();
+    expect(entry(ref).section).toBe("your_turn");
+    project.resolveThread(ref, thread);
+    await sync({ reconcile: true });
+    expect(entry(ref).section).not.toBe("your_turn");
+  });
+
+  test("a request counts from when it was made, and by whom", async () => {
+    const { project, sync, entry, greenReview, tick } = await setUp(provider);
+    const [asked, own, routed, assigned] = [1, 2, 3, 4].map(() => greenReview());
+    tick(40 * DAY);
+    const since = new Date(project.now()).toISOString();
+    project.requestReview(asked, me);
+    project.requestReview(own, me, { by: me });
+    project.requestReview(routed, me, { by: project.bot });
+    project.assign(assigned, me, { by: reviewer });
+    await sync();
+    expect([asked, routed, assigned].map((ref) => entry(ref))).toMatchObject([
+      { section: "your_turn", since },
+      { section: "your_turn", since },
+      { section: "your_turn", since, reason: `assigned by ${reviewer}` },
+    ]);
+    expect(entry(own).section).not.toBe("your_turn");
   });
 
   test("a mention waits until I answer, under any of my logins", async () => {
@@ -152,15 +243,19 @@ describe.each(FORGES)("%s", (provider) => {
     expect(briefingText(briefing({ sinceMs }))).toContain(`Bots: 2 items (${by})`);
   });
 
-  test("what is new goes before the backlog, which has the longest wait first", async () => {
+  test("what has waited over 30 days is the backlog, which shows a count and the first three", async () => {
     const { project, sync, briefing, tick } = await setUp(provider);
-    for (const title of ["oldest", "old"]) {
-      project.requestReview(project.openReview({ title }), me);
-      tick(30 * DAY);
-    }
-    project.openIssue({ title: "new", body: `@${me}` });
+    const refs = [..."abcde"].map((title) => (tick(DAY), project.openIssue({ title, body: `@${me}` })));
+    tick(29.5 * DAY);
     await sync();
-    expect(titles(briefing().sections.your_turn)).toEqual(["new", "oldest", "old"]);
+    expect(titles(briefing().sections.your_turn)).toEqual(["e"]);
+    expect(titles(briefing().sections.backlog)).toEqual([..."dcba"]);
+    expect(titles(briefing().up_next)).toEqual(["e"]);
+    expect(briefing().headline).toBe("1 for you, 4 in your backlog.");
+    expect(briefingText(briefing({ limit: 10 }))).toContain("Backlog (4), 1 left out");
+    project.comment(refs[0], `@${me} any news?`);
+    await sync();
+    expect(titles(briefing().sections.your_turn)).toEqual(["a", "e"]);
   });
 
   test("without me, the personal sections say so", async () => {
@@ -171,11 +266,9 @@ describe.each(FORGES)("%s", (provider) => {
     expect(anonymous.sections.your_turn).toEqual([]);
     expect(briefingText(anonymous)).toMatch(/Your turn\n {2}Unknown: .*--me.*\n\nBlocked\n {2}Unknown/);
   });
-});
 
-describe("gitlab", () => {
   test("an unresolved thread waits for all in it but the last to speak", async () => {
-    const { project, sync, entry, greenReview } = await setUp("gitlab");
+    const { project, sync, entry, greenReview } = await setUp(provider);
     const ref = greenReview({ by: me });
     const thread = project.reviewComment(ref, "Why?", { by: reviewer });
     const turns = () => [me, reviewer].map((login) => entry(ref, { me: [login] }).section === "your_turn");
@@ -186,10 +279,12 @@ describe("gitlab", () => {
     await sync();
     expect(turns()).toEqual([false, true]);
     project.resolveThread(ref, thread);
-    await sync();
+    await sync({ reconcile: true });
     expect(turns()).toEqual([false, false]);
   });
+});
 
+describe("gitlab", () => {
   test("a to-do is my turn until it is done, even on a closed item", async () => {
     const { project, sync, entry } = await setUp("gitlab");
     const [ref, bots] = [project.openIssue({ by: me }), project.openIssue({ by: me })];

@@ -27,6 +27,10 @@ function shorten(text: string, focus: number): string {
   return `${rest.slice(0, QUOTE_CHARS - 1).replace(/ \S{0,20}$|\p{Cs}$/u, "")}…`;
 }
 
+function isQuestion(sentence: string): boolean {
+  return /[?？]$/.test(withoutCode(sentence));
+}
+
 /** A bare "Thanks!" or "cc @name" says nothing without its neighbour. */
 function withContext(sentences: string[], at: number): string {
   const own = sentences[at] ?? "";
@@ -56,11 +60,11 @@ export class Quoter {
     if (entry.type === "commit") return this.#quote(entry, entry.body.split("\n", 1)[0] ?? "");
     if (entry.type === "event") return undefined;
     const sentences = this.#split(entry.body);
-    const question = sentences.findIndex((sentence) => /[?？]$/.test(withoutCode(sentence)));
+    const question = sentences.findIndex(isQuestion);
     return this.#quote(entry, withContext(sentences, Math.max(0, question)));
   }
 
-  /** The sentence that mentions a login. Without an entry, it is one of the description. */
+  /** The sentence that mentions a login, and a question that follows it. Without an entry, it is one of the description. */
   mention(entry: Entry | undefined, login: string): Quote | undefined {
     const { body } = entry ?? this.#item;
     const sentences = this.#split(body);
@@ -68,7 +72,9 @@ export class Quoter {
       this.#mentions.get(body) ??
       new Map(sentences.flatMap((each, at) => mentionsInLine(each).map((to) => [to, at] as const)).reverse());
     this.#mentions.set(body, places);
-    const text = withContext(sentences, places.get(login) ?? 0);
+    const at = places.get(login) ?? 0;
+    const [own = "", next = ""] = sentences.slice(at, at + 2);
+    const text = isQuestion(next) && !isQuestion(own) ? `${own} ${next}` : withContext(sentences, at);
     return this.#quote(entry, text, text.toLowerCase().indexOf(`@${login}`));
   }
 

@@ -23,7 +23,9 @@ export function widthOf(text: string): number {
 
 /** The longest start of a text that fits, but at least one character. */
 function head(text: string, width: number): string {
-  const end = PLAIN.test(text) ? width : measure(text, { limit: width }).index;
+  let end = PLAIN.test(text) ? width : measure(text, { limit: width }).index;
+  // The library can give a little too much where letters follow a character outside ASCII.
+  while (end > 0 && widthOf(text.slice(0, end)) > width) end--;
   const cut = text.slice(0, Math.max(end, 0)).replace(/\p{Cs}$/u, "");
   return cut || String.fromCodePoint(text.codePointAt(0) ?? 32);
 }
