@@ -23,7 +23,16 @@ test("briefs on both forges in every format, without a request", async () => {
   expect(briefing.sections.blocked.find(({ provider }) => provider === "github")).toEqual({
     ...{ source: "acme/widgets", provider: "github", dir: hub.dir, kind: "pull", number: 8, reference: "#8" },
     ...{ title: "Replace the layout cache with a weak map", state: "open", author: ME, draft: false },
-    ...{ labels: [], assignees: [], created_at: time, updated_at: time, closed_at: null, details: "current" },
+    ...{
+      labels: [],
+      assignees: [],
+      milestone: null,
+      comments: 0,
+      created_at: time,
+      updated_at: time,
+      closed_at: null,
+      details: "current",
+    },
     ...{ url: "https://github.example/acme/widgets/pull/8", file: "pulls/8/check-runs.json", since: time },
     ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"], quote: null },
   });

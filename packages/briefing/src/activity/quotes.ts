@@ -18,6 +18,8 @@ export interface Quote {
 const QUOTE_CHARS = 240;
 /** A forge accepts longer texts only from programs, and their point is not at the end. */
 const SEARCHED_CHARS = 65_536;
+/** Bounds the work for each name in a sentence that mentions thousands. */
+const SENTENCE_CHARS = 2000;
 
 /** A sentence that is cut keeps the part that begins at `focus`. */
 function shorten(text: string, focus: number): string {
@@ -73,8 +75,12 @@ export class Quoter {
       new Map(sentences.flatMap((each, at) => mentionsInLine(each).map((to) => [to, at] as const)).reverse());
     this.#mentions.set(body, places);
     const at = places.get(login) ?? 0;
-    const [own = "", next = ""] = sentences.slice(at, at + 2);
-    const text = isQuestion(next) && !isQuestion(own) ? `${own} ${next}` : withContext(sentences, at);
+    const near = [at - 1, at, at + 1].map((each) => sentences[each]?.slice(0, SENTENCE_CHARS) ?? "");
+    const [, own = "", next = ""] = near;
+    const text =
+      isQuestion(next) && !isQuestion(own)
+        ? `${own} ${next}`
+        : withContext(near.filter(Boolean), Math.min(at, 1));
     return this.#quote(entry, text, text.toLowerCase().indexOf(`@${login}`));
   }
 

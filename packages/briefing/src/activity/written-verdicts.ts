@@ -23,9 +23,10 @@ const COMMIT_LINK = /https?:\/\/[!-~]{1,300}?\/(?:commits?|changes|files)\/([\da
 const HASH_AFTER = /^[\s:@([]*(?:(?:commit|for|on|at|of) )?([\da-f]{7,64})\b/i;
 const CLAUSE_BREAK = /[,;:(&—–]| - /;
 /** What may stand before an approval in its clause, as in "Light code review ACK". */
-const QUALIFIERS = new RegExp(
-  `^(?:[^\\p{L}\\p{N}]|@[\\w-]+\\b(?!-)|\\b${oneOf("re code review tested untested light lightly this it overall still also otherwise and but so now ok okay thanks changes all")}\\b)*$`,
-  "iu",
+const QUALIFIERS = new Set(
+  "re code review tested untested light lightly this it changes all overall still also otherwise and but so now ok okay thanks".split(
+    " ",
+  ),
 );
 /** What may follow one, so that "ACK packets get lost" is none. */
 const ENDING = new RegExp(
@@ -81,6 +82,11 @@ function* occurrences(text: string, pattern: RegExp): Generator<{ before: string
   }
 }
 
+function areQualifiers(text: string): boolean {
+  const words = text.replace(/@[\w-]+/g, "").match(/[\p{L}\p{N}]+/gu) ?? [];
+  return words.every((word) => QUALIFIERS.has(word.toLowerCase()));
+}
+
 function isWithdrawal(before: string, after: string): boolean {
   return WITHDRAWN_BEFORE.test(before) || WITHDRAWN_AFTER.test(after);
 }
@@ -92,7 +98,7 @@ function approvalIn(sentence: string, pattern: RegExp): WrittenVerdict | undefin
     const sha = HASH_AFTER.exec(after)?.[1]?.toLowerCase();
     if (sha !== undefined) return { type: "approval", sentence, sha };
     const isCertain = !CONDITION.test(sentence) && !sentence.endsWith("?");
-    if (isCertain && QUALIFIERS.test(before) && ENDING.test(after)) return { type: "approval", sentence };
+    if (isCertain && areQualifiers(before) && ENDING.test(after)) return { type: "approval", sentence };
   }
   return undefined;
 }
