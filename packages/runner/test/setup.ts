@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { github, GitHubAccount } from "@x/forge-github";
@@ -35,15 +35,6 @@ export const filesIn = (repo, ref = "HEAD") => git(repo, "ls-tree", "-r", "--nam
 export const subjects = (repo, ref = "HEAD") => git(repo, "log", "--format=%s", ref).split("\n");
 export const isEmpty = (repo) => git(repo, "cat-file", "--batch-check", "--batch-all-objects") === "";
 
-export function editJson(path, changes) {
-  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), ...changes }));
-}
-
-/** Makes an anonymous mirror of the test forge look like one of github.com. Such a mirror is only published. */
-export function passOffAsPublic(dir, changes = {}) {
-  editJson(join(dir, "manifest.json"), { api_url: "https://api.github.com", ...changes });
-}
-
 export async function startForge(
   provider = "github",
   options = provider === "github" ? { quota: false } : {},
@@ -72,13 +63,7 @@ export async function setUp({ provider = "github", seed = { issues: 3, reviews: 
     forge.clock.advance(120_000);
     return recordedSync(into, source, options);
   }
-  /** Syncs a mirror that `passOffAsPublic` has changed, from the test forge, and passes it off again. */
-  async function syncAsPublic(options) {
-    editJson(join(dir, "manifest.json"), { api_url: apiUrl });
-    await sync(options);
-    passOffAsPublic(dir);
-  }
-  return { forge, project, root, dir, sync, syncAsPublic };
+  return { forge, project, root, dir, sync };
 }
 
 export function load(content) {
