@@ -3,7 +3,6 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { github, GitHubAccount } from "@x/forge-github";
-import { gitlab, GitLabAccount } from "@x/forge-gitlab";
 import { httpsTransport } from "@x/forge-http";
 import { startGitHub, startGitLab } from "@x/test-forge";
 import { onTestFinished, vi } from "vitest";
@@ -45,21 +44,16 @@ export async function startForge(
 }
 
 /** A forge with one project, and the means to sync it into `dir`. */
-export async function setUp({ provider = "github", seed = { issues: 3, reviews: 2 }, forgeOptions } = {}) {
-  const forge = await startForge(provider, forgeOptions);
+export async function setUp({ seed = { issues: 3, reviews: 2 }, forgeOptions } = {}) {
+  const forge = await startForge("github", forgeOptions);
   const project = forge.addProject("acme/widgets").seed(seed);
   const root = scratch();
   const dir = join(root, "mirror");
   const { apiUrl } = forge;
   const transport = httpsTransport({ ca: forge.ca });
   function sync({ into = dir, token, closed, name = "acme/widgets", ...options } = {}) {
-    const source =
-      provider === "github"
-        ? github(name, { account: new GitHubAccount({ apiUrl, transport, token }), closed })
-        : gitlab(name, {
-            account: new GitLabAccount(forge.hostname, { apiUrl, transport, token: forge.token }),
-          });
-    // A change shows in `updated_at` only to the second, and on GitLab to the minute.
+    const source = github(name, { account: new GitHubAccount({ apiUrl, transport, token }), closed });
+    // A change shows in `updated_at` only to the second.
     forge.clock.advance(120_000);
     return recordedSync(into, source, options);
   }

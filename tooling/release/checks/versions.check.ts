@@ -29,9 +29,6 @@ it("changeset version releases a fixed library, its dependents and the CLI, and 
     await run(["changeset", "version"], { cwd: dir });
     return changedBetween(before, versions());
   }
-  // Without node_modules, the clone cannot load the module that words changelogs.
-  const config = { ...readJson(dir, ".changeset/config.json"), changelog: false };
-  writeFileSync(join(dir, ".changeset/config.json"), JSON.stringify(config));
   // This uses up the pending changesets, and leaves 0.0.x, where even a patch is outside a `^` range.
   await release(Object.keys(versions()), "minor");
 
