@@ -40,8 +40,9 @@ export function verdictOf(
   const [fingerprint, content, merge] = stored.meta?.pulse?.split("/") ?? [];
   if (fingerprint !== pulse.fingerprint) return "changed";
   const storedMerge = item.kind === ISSUE ? undefined : mergeOfFile(stored.read("pull.json"));
-  // The two APIs can differ for good, as on a draft, so a word that was already followed up is no news.
-  if (pulse.merge !== undefined && pulse.merge !== merge && pulse.merge !== storedMerge) return "changed";
+  // The two APIs can differ for good, so a word that was already followed up is no news. GraphQL has none for a draft.
+  const isDraft = storedMerge === "true draft" && pulse.merge?.startsWith("true");
+  if (!isDraft && ![undefined, merge, storedMerge].includes(pulse.merge)) return "changed";
   if (thorough) {
     if (content !== contentDigest(stored, stored.read, pulse)) return "changed";
     if (
