@@ -79,7 +79,6 @@ export function connect(
 
   return {
     async start() {
-      await account.logIn(signal);
       client.recall(cache);
       if (client.limiter.exhausted) await client.askTime("rate_limit");
       return {

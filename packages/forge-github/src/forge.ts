@@ -25,6 +25,7 @@ export function github(repository: string, options: GitHubOptions = {}): Forge {
     authenticated: account.authenticated,
     concurrency: account.limiter.concurrency,
     settleMs: 1000,
+    logIn: (signal) => account.logIn(signal),
     connect: (connectOptions) => connect(account, name, closed, connectOptions),
     describe: (kind, row) => (kind === DISCUSSION ? describeDiscussion(row) : describeRow(row)),
     summarise,

@@ -5,10 +5,10 @@ import { github } from "./forge.js";
 import { listRepositories } from "./owners.js";
 import type { GitHubSettings } from "./provider.js";
 
-export async function openAccount(
+export function openAccount(
   settings: GitHubSettings,
-  { transport, clock, signal }: AccountOptions<Transport> = {},
-): Promise<Account<GitHubSettings>> {
+  { transport, clock }: AccountOptions<Transport> = {},
+): Account<GitHubSettings> {
   const { gh, apiUrl, concurrency, pacing } = settings;
   const account = new GitHubAccount({
     token: gh ? new TokenSource((asking) => tokenFromGh(apiUrl, asking)) : chosenToken(settings),
@@ -18,8 +18,6 @@ export async function openAccount(
     transport,
     clock,
   });
-  // A login that does not work is reported before a directory is made.
-  await account.logIn(signal);
   return {
     limiter: account.limiter,
     project: (name, { closed }) => github(name, { account, closed }),

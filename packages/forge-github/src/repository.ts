@@ -41,6 +41,8 @@ export class Repository {
   readonly name: string;
   readonly authenticated: boolean;
   readonly cache: Cache;
+  /** What `describe` last gave with a token, in this run or an earlier one. */
+  lastDescribed: { description: Description; etag: string | undefined } | undefined;
   #base: string;
 
   constructor(client: Client, name: string, authenticated: boolean, cache: Cache) {
@@ -49,6 +51,12 @@ export class Repository {
     this.authenticated = authenticated;
     this.cache = cache;
     this.#base = `${client.baseUrl}/repos/${name}`;
+    const saved = authenticated ? cache.get("repository") : undefined;
+    if (isRecord(saved) && saved.digest === digest(saved.description))
+      this.lastDescribed = {
+        description: saved.description as Description,
+        etag: textField(saved, "etag") ?? undefined,
+      };
   }
 
   /** A path below the repository, or a `Link` target, without which the run cannot go on. */
@@ -83,19 +91,13 @@ export class Repository {
   /** Asks GitHub each time. With a token the request is conditional, and free if nothing changed. */
   async describe(): Promise<Description> {
     if (!this.authenticated) return descriptionOf((await this.get("")).data);
-    const saved = this.lastDescribed();
+    const saved = this.lastDescribed;
     const { status, data, headers } = await this.get("", saved?.etag);
     if (saved && status === 304) return saved.description;
     const description = descriptionOf(data);
-    this.cache.set("repository", { etag: headers.etag, description, digest: digest(description) });
+    this.lastDescribed = { etag: headers.etag, description };
+    this.cache.set("repository", { ...this.lastDescribed, digest: digest(description) });
     return description;
-  }
-
-  /** What `describe` last gave with a token, in this run or an earlier one. */
-  lastDescribed(): { description: Description; etag: string | undefined } | undefined {
-    const saved = this.cache.get("repository");
-    if (!isRecord(saved) || saved.digest !== digest(saved.description)) return undefined;
-    return { description: saved.description as Description, etag: textField(saved, "etag") ?? undefined };
   }
 
   async #follow(target: string, etag: string | undefined): Promise<Response> {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { httpsTransport } from "@x/forge-http";
 import { setUp } from "@x/forge-suite";
@@ -46,6 +46,19 @@ it.each([
   world.expectMirrored();
   expect(readFileSync(calls, "utf8").trim().split("\n")).toEqual(Array(2).fill(expect.stringMatching(args)));
   expect([first, server.token].filter((token) => world.everything().includes(token))).toEqual([]);
+});
+
+it("refuses a forgotten --api-url before it asks for a token, and a failed login before it writes", async () => {
+  const world = await setUp(adapter, {});
+  await world.sync();
+  const transport = () => Promise.reject(new Error("No request may be made."));
+  const account = await githubProvider.connect({ tokenCommand: "false" }, { transport });
+  const [forge, fresh] = [account.project("acme/widgets", {}), join(world.scratch, "fresh")];
+  await expect(syncMirror(world.dir, forge)).rejects.toMatchObject({
+    hint: expect.stringContaining(world.server.apiUrl),
+  });
+  await expect(syncMirror(fresh, forge)).rejects.toThrow("The token command, false, exited with 1.");
+  expect(existsSync(fresh)).toBe(false);
 });
 
 it("says which of an owner's repositories are forks or archived", async () => {

@@ -168,6 +168,8 @@ export interface Forge {
   concurrency: number;
   /** How long after `updated_at` a further change may still leave it unmoved. */
   settleMs: number;
+  /** Gets the token, once the directory is known to be of this server and before anything is written. */
+  logIn?(signal?: AbortSignal): Promise<void>;
   connect(options: ConnectOptions): Connection;
   /** Reads a list row, and throws if it is none. Given a bundle's first file, `open` must be right too. */
   describe(kind: Kind, row: unknown): Listed;

@@ -45,7 +45,7 @@ export class Discussions {
   /** False if the repository was last seen without them. It is looked at after each change, and weekly. */
   get mayExist(): boolean {
     const { authenticated } = this.#repository;
-    return authenticated && this.#repository.lastDescribed()?.description.hasDiscussions !== false;
+    return authenticated && this.#repository.lastDescribed?.description.hasDiscussions !== false;
   }
 
   /** A reply or an edit may move no `updatedAt`, so the backfill reads them all again after each weekly pass. */
@@ -101,7 +101,7 @@ export class Discussions {
   }
 
   async #readPage(order: string, after: string | undefined): Promise<Page> {
-    if (!this.#repository.lastDescribed()) await this.#repository.describe();
+    if (!this.#repository.lastDescribed) await this.#repository.describe();
     if (!this.mayExist) return { items: [] };
     const read = async (first: number, withComments = true): Promise<unknown> =>
       (await this.#askRepository(DISCUSSIONS, { order, first, after, withComments })).discussions;

@@ -136,6 +136,7 @@ export class Sync {
 export async function openSync(dir: string, forge: Forge, options: SyncOptions = {}): Promise<Sync> {
   const path = checkPath(dir);
   const accepted = await checkDestination(path, forge, options.signal ?? new AbortController().signal);
+  await forge.logIn?.(options.signal);
   const store = await Store.open(path, options.signal);
   try {
     const found = findUsedManifest(path);
