@@ -54,12 +54,10 @@ function fileHtml(
 export function filesHtml(item: Conversation, renderer: StepRenderer): Content {
   const files = filesOf(item);
   if (!files?.length) {
-    return files
-      ? empty("No changed files", "The mirrored diff is empty.")
-      : empty(
-          "The diff is not mirrored",
-          "A later sync may bring it. Threads on code are in the conversation.",
-        );
+    return empty(
+      "No diff is mirrored",
+      "A later sync may bring it. Threads on code are in the conversation.",
+    );
   }
   const onCode = groupSteps(item.conversation.filter(({ thread }) => thread?.path));
   const unplaced = new Map(onCode.map((thread) => [thread[0], thread]));

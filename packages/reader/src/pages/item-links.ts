@@ -28,7 +28,7 @@ export function linksOf(site: Site, project: Project, item: Listing): Links {
   /** An address of the item's own forge gets the short name that it has there. */
   function onForge(url: URL): Target | undefined {
     if (!base?.startsWith(`${url.origin}/`)) return undefined;
-    const sha = /\/commits?\/([\da-f]{7})[\da-f]{33}$/.exec(url.pathname)?.[1];
+    const sha = /\/(?:commits?|changes)\/([\da-f]{7})[\da-f]{33}$/.exec(url.pathname)?.[1];
     if (sha) return { href: url.href, label: sha };
     const [named] = /\/\d+\/?$/.test(url.pathname) ? keysFor(project.mirror, url.href) : [];
     if (!named) return undefined;

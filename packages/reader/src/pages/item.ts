@@ -3,7 +3,7 @@ import { markup, type Content, type Html } from "../html.js";
 import { facetUrl, itemUrl, keyOf, type Project, type Site, type Tab } from "../site.js";
 import { filesHtml } from "./files.js";
 import { linksOf } from "./item-links.js";
-import { line, NOBODY, notices, statePill, tabs, time, titleHtml, titleOf } from "./parts.js";
+import { line, lineWithCode, NOBODY, notices, statePill, tabs, time, titleOf } from "./parts.js";
 import type { Page } from "./shell.js";
 import { sidebar } from "./sidebar.js";
 import { StepRenderer } from "./steps.js";
@@ -57,12 +57,12 @@ export function itemPages(
     });
     const files = item.diff?.length
       ? choice("files", `Files changed (${item.diff.length})`)
-      : { text: item.diff ? "No changed files" : "The diff is not mirrored" };
+      : { text: "No diff is mirrored" };
     return {
       title: `${titleOf(item)} · ${item.reference}`,
       project,
       section: item.kind,
-      main: markup`<h1>${titleHtml(item)} <span class="soft">${item.reference}</span></h1>${byline(site, project, item)}
+      main: markup`<h1>${lineWithCode(titleOf(item))} <span class="soft">${item.reference}</span></h1>${byline(site, project, item)}
         ${notices(item.gaps)}${item.review ? tabs("Parts", [choice("conversation", "Conversation"), files]) : markup`<div class="tabs"></div>`}
         ${tab === "files" ? filesHtml(item, renderer) : conversation()}`,
     };

@@ -29,11 +29,11 @@ export function titleOf({ title }: Pick<Listing, "title">): string {
   return printable(title, 1000) || "(no title)";
 }
 
-/** Of Markdown, a title has only code spans. */
-export function titleHtml(item: Pick<Listing, "title">): Html {
-  const parts = titleOf(item).split(/`([^`]+)`/);
-  const html = markup`${parts.map((part, at) => (at % 2 ? markup`<code>${part}</code>` : part))}`;
-  return MAY_BE_RIGHT_TO_LEFT.test(item.title) ? markup`<bdi>${html}</bdi>` : html;
+/** Like `line`, but with Markdown's code spans, as a forge shows a title. */
+export function lineWithCode(text: string): Content {
+  if (!text.includes("`")) return line(text);
+  const parts = printable(text, 1000).split(/`([^`]+)`/);
+  return markup`<bdi>${parts.map((part, at) => (at % 2 ? markup`<code>${part}</code>` : part))}</bdi>`;
 }
 
 export function kindHeading({ noun }: Kind): string {

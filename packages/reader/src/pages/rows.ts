@@ -2,7 +2,7 @@
 import { plural, type Listing } from "@x/briefing";
 import { joined, markup, type Content, type Html } from "../html.js";
 import { facetUrl, itemUrl, keyOf, projectOf, type Site } from "../site.js";
-import { labelLinks, line, NOBODY, statePill, time, titleHtml } from "./parts.js";
+import { labelLinks, line, lineWithCode, NOBODY, statePill, time, titleOf } from "./parts.js";
 
 export const PAGE_SIZE = 50;
 
@@ -17,7 +17,8 @@ export interface RowExtras {
 
 export function itemRow(site: Site, item: Listing, extras: RowExtras = {}): Html {
   const project = projectOf(site, item);
-  const href = itemUrl(site, project, keyOf(project, item)) + (extras.anchor ? `#${extras.anchor}` : "");
+  const key = keyOf(project, item);
+  const href = itemUrl(site, project, key) + (extras.anchor ? `#${extras.anchor}` : "");
   const author = item.author
     ? markup`<a href="${facetUrl(site, project, "author", item.author)}">${line(item.author)}</a>`
     : NOBODY;
@@ -28,8 +29,8 @@ export function itemRow(site: Site, item: Listing, extras: RowExtras = {}): Html
     item.comments ? plural(item.comments, "comment") : "",
     item.details === "missing" && "details not mirrored yet",
   ];
-  const name = `${site.projects.length > 1 ? project.name : ""}${item.reference}`;
-  return markup`<li>${statePill(item)}<div><a class="title stop" href="${href}">${titleHtml(item)}</a>${labelLinks(site, project, item.labels)}
+  const name = `${key.kind.noun} ${site.projects.length > 1 ? project.name : ""}${item.reference}`;
+  return markup`<li>${statePill(item)}<div><a class="title stop" href="${href}">${lineWithCode(titleOf(item))}</a>${labelLinks(site, project, item.labels)}
     <p class="meta">${joined([name, ...facts], " · ")}</p>${extras.below}</div>${extras.action}</li>`;
 }
 

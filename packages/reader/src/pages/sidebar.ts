@@ -55,7 +55,7 @@ export function sidebar(site: Site, project: Project, item: Conversation): Html 
   return markup`<aside aria-label="About this item">${[
     review && section("Reviews", reviewers(review, isOpen)),
     review && section("Checks", checkRows(review.checks)),
-    review && isOpen && section("Mergeable", markup`<p>${MERGE_WORDS[review.merge]}</p>`),
+    review && isOpen && section("Mergeable", markup`<p class="sentence">${MERGE_WORDS[review.merge]}</p>`),
     section("Labels", labelLinks(site, project, labels)),
     section(
       "Assignees",

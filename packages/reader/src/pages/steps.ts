@@ -4,7 +4,7 @@ import type { Action, EarlierText, Verdict } from "@x/mirror/read";
 import { markup, type Content, type Html } from "../html.js";
 import type { Links } from "../markdown/links.js";
 import { renderMarkdown } from "../markdown/render.js";
-import { colourOf, line, NOBODY, pill, time, type Tone } from "./parts.js";
+import { colourOf, line, lineWithCode, NOBODY, pill, time, type Tone } from "./parts.js";
 import { patchHtml, threadCode } from "./patch.js";
 
 export const VERDICT_TONES: Record<Verdict, Tone> = {
@@ -100,16 +100,27 @@ export class StepRenderer {
   }
 
   #event(step: Step): Html {
-    const { type, id, author, at, body, action, sha, url } = step;
-    const [subject = "", ...rest] = type === "commit" ? body.split("\n") : [describeStep(step)];
-    const short = sha && !subject.includes(sha.slice(0, 7)) && markup`<code>${line(sha.slice(0, 7))}</code>`;
-    const hash = short && url ? markup`<a class="when" href="${url}">${short}</a>` : short;
-    const who = (author !== null || type === "event") && markup`<b class="who">${line(author ?? NOBODY)}</b>`;
-    const what =
-      type === "commit" ? markup`committed ${hash} ${line(subject)}` : [line(subject), hash && [" ", hash]];
-    const words = markup`${who} ${what} · ${time(at)}${this.#isNew(step) && [" ", pill("blue", "New")]}`;
+    const { type, id, author, at, body, action } = step;
+    const who =
+      (author !== null || type === "event") && markup`<b class="who">${line(author ?? NOBODY)}</b> `;
+    const words = [who, eventWords(step), " · ", time(at), this.#isNew(step) && [" ", pill("blue", "New")]];
     const tone = action && ACTION_TONES[action];
-    const message = rest.join("\n").trim();
+    const message = type === "commit" && body.replace(/^[^\n]*/, "").trim();
     return markup`<div class="event${tone && ` ${tone}`}"${id && markup` id="${id}"`}>${words}${message && markup`<details class="commit"><summary>Message</summary><pre>${message}</pre></details>`}</div>`;
   }
+}
+
+function eventWords(step: Step): Content {
+  const { type, body, action, targets, sha, url } = step;
+  if ((action === "labelled" || action === "unlabelled") && targets.length > 0) {
+    const labels = targets.map(
+      (label) => markup` <span class="label ${colourOf(label)}">${line(label)}</span>`,
+    );
+    return [action === "labelled" ? "added" : "removed", labels];
+  }
+  const short = sha && markup`<code>${line(sha.slice(0, 7))}</code>`;
+  const hash = short && url ? markup`<a class="when" href="${url}">${short}</a>` : short;
+  if (type === "commit") return ["committed ", hash, " ", lineWithCode(body.split("\n", 1).join())];
+  const did = describeStep(step).replace(/\b([\da-f]{7})[\da-f]{33,57}\b/g, "`$1`");
+  return [lineWithCode(did), sha && !did.includes(sha.slice(0, 7)) && [" ", hash]];
 }

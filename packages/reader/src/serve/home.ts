@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { brief, listSnoozed, outlineOf, type Brief, type Line, type Listing, type Part } from "@x/briefing";
 import { joined, markup, type Content, type Html } from "../html.js";
-import { empty, line, notices, pill, time } from "../pages/parts.js";
+import { empty, line, lineWithCode, notices, time } from "../pages/parts.js";
 import { itemRow, rowList } from "../pages/rows.js";
 import { projectOf, type Site } from "../site.js";
 import type { RequestContext } from "./context.js";
@@ -37,7 +37,7 @@ function briefingRow(site: Site, { item, title, author, reason, age, quote, url 
     anchor: quote && item.quote?.id,
     below:
       quote &&
-      markup`<blockquote class="snippet"><span class="soft">${line(quote.author)}:</span> ${line(quote.text)}</blockquote>`,
+      markup`<blockquote class="snippet"><span class="soft">${line(quote.author)}:</span> ${lineWithCode(quote.text)}</blockquote>`,
     action: itemButton(site, listing, "snooze", "Snooze", "Hide it until somebody next addresses you on it"),
   });
 }
@@ -75,10 +75,10 @@ export function homeReply(context: RequestContext): Reply {
   const { sources, parts, bots } = outlineOf(shown.briefing);
   const freshness = sources.map(
     ({ name, text, sound }) =>
-      markup`<p class="meta"><b>${name}</b>: ${text}${!sound && [" ", pill("amber", "may be behind")]}</p>`,
+      markup`<p class="meta source ${sound ? "green" : "amber"}"><b>${name}</b>: ${text}</p>`,
   );
-  const main = markup`<div class="heading"><div><h1>${headline}</h1>${freshness}</div>
-    <form method="post" action="${site.root}read"><button name="briefing" value="${remember(shownBriefings, shown)}">Mark all as read</button></form></div>
+  const main = markup`<div class="heading"><h1>Briefing</h1>
+    <form method="post" action="${site.root}read"><button name="briefing" value="${remember(shownBriefings, shown)}">Mark all as read</button></form></div><p class="headline">${headline}</p>${freshness}
     ${params.has("marked") && markup`<p class="notice blue" role="status">Marked as read. What still waits for you stays here.</p>`}${notices(warnings)}
     ${parts.length > 0 ? parts.map((part) => section(context, part)) : empty("Nothing needs you", "What the next sync brings will appear here.")}
     ${snoozedSection(context)}${bots && markup`<p class="meta remarks">${bots}</p>`}`;
