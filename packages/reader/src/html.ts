@@ -12,12 +12,16 @@ export class Html {
 /** What may stand in a template. `false`, null and undefined give nothing, which suits `a && b`. */
 export type Content = Html | string | number | false | null | undefined | readonly Content[];
 
-const SPECIAL = /[&<>"]/g;
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+const SPECIAL = /[&<>"]/;
 
 /** Safe between tags, and in an attribute that has double quotes. */
 export function escape(text: string): string {
-  return text.replace(SPECIAL, (character) => ENTITIES[character] ?? "");
+  if (!SPECIAL.test(text)) return text;
+  return text
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll('"', "&quot;");
 }
 
 function sourceOf(content: Content): string {

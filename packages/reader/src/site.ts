@@ -11,6 +11,7 @@ export interface Project {
   name: string;
   /** Its directory in every address. */
   slug: string;
+  kinds: Kind[];
   attachments: Attachments;
 }
 
@@ -37,12 +38,18 @@ export function projectsOf(mirrors: readonly Mirror[]): Project[] {
     const isShared = slugs.indexOf(slug) !== slugs.lastIndexOf(slug);
     const suffix = isShared ? `-${createHash("sha256").update(mirror.dir).digest("hex").slice(0, 8)}` : "";
     const attachments = new Attachments(mirror.dir);
-    return { mirror, name: mirror.manifest.identity, slug: slug + suffix, attachments };
+    return {
+      mirror,
+      name: mirror.manifest.identity,
+      slug: slug + suffix,
+      kinds: kindsOf(mirror),
+      attachments,
+    };
   });
 }
 
 /** Leaves out a kind that not every project has, such as discussions, unless the mirror holds some. */
-export function kindsOf({ mirror }: Project): Kind[] {
+function kindsOf(mirror: Mirror): Kind[] {
   const { kinds } = mirror.normaliser.layout;
   return kinds.filter((kind) => kind.openList !== undefined || existsSync(join(mirror.dir, kind.directory)));
 }

@@ -1,9 +1,9 @@
 // The directory that an export owns. A record in it names every file that an export wrote, so that a later
 // one can tell them from anybody else's, which it must never replace or remove.
 import {
-  appendFileSync,
   chmodSync,
   existsSync,
+  appendFileSync,
   mkdirSync,
   readdirSync,
   readFileSync,

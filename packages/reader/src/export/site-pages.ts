@@ -6,7 +6,7 @@ import { syncedWhen } from "../pages/freshness.js";
 import { empty, kindHeading, notices, tabs } from "../pages/parts.js";
 import { itemRow, PAGE_SIZE, pageCount, pager, rowList } from "../pages/rows.js";
 import type { Page } from "../pages/shell.js";
-import { exportedListUrl, kindsOf, onlyProject, searchUrl, type Project, type Site } from "../site.js";
+import { exportedListUrl, onlyProject, searchUrl, type Project, type Site } from "../site.js";
 
 export interface ExportedProject {
   project: Project;
@@ -23,7 +23,7 @@ export interface ExportedList {
 
 export function listsOf({ project, items }: ExportedProject): ExportedList[] {
   const newest = items.toSorted((a, b) => b.number - a.number);
-  return kindsOf(project).flatMap((kind) =>
+  return project.kinds.flatMap((kind) =>
     (["open", "closed"] as const).map((state) => ({
       kind,
       state,

@@ -2,7 +2,6 @@ import { markup, type Content } from "../html.js";
 import {
   exportedListUrl,
   homeUrl,
-  kindsOf,
   listUrl,
   onlyProject,
   searchUrl,
@@ -31,7 +30,7 @@ export interface Page {
 function sections(site: Site, only: Project | undefined, section: string | undefined): Choice[] {
   const text = site.form === "served" ? "Briefing" : "Overview";
   const projects = only ? [only] : site.form === "served" ? site.projects : [];
-  const kinds = new Map(projects.flatMap(kindsOf).map((kind) => [kind.name, kind]));
+  const kinds = new Map(projects.flatMap(({ kinds }) => kinds).map((kind) => [kind.name, kind]));
   return [
     { text, href: homeUrl(site), isCurrent: section === "home" },
     ...Array.from(kinds.values(), (kind) => ({

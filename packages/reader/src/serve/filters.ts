@@ -2,7 +2,7 @@
 import { SORTS, type ListOptions } from "@x/briefing";
 import { markup, type Html } from "../html.js";
 import { kindHeading } from "../pages/parts.js";
-import { kindsOf, type Site } from "../site.js";
+import { type Site } from "../site.js";
 
 export type View = "list" | "search";
 type Choices = [value: string, text: string][];
@@ -66,7 +66,7 @@ export function filterForm(site: Site, view: View, params: URLSearchParams): Htm
     values.map((value) => [value, value.replace("-", " ")]);
   const any: Choices = [["", "any"]];
   const kinds = new Map(
-    site.projects.flatMap(kindsOf).map((kind) => [kind.name, kindHeading(kind).toLowerCase()]),
+    site.projects.flatMap(({ kinds }) => kinds).map((kind) => [kind.name, kindHeading(kind).toLowerCase()]),
   );
   const isList = view === "list";
   const isUnfolded = [...Object.keys(FOLDED), "review", "draft", "earlier"].some((name) => params.get(name));

@@ -4,7 +4,7 @@ import { markup, type Content, type Html } from "../html.js";
 import { sourceLines } from "../pages/freshness.js";
 import { empty, kindHeading, line, notices, pill } from "../pages/parts.js";
 import { itemRow, PAGE_SIZE, pager, rowList } from "../pages/rows.js";
-import { itemUrl, kindsOf, type Project, type Site } from "../site.js";
+import { itemUrl, type Project, type Site } from "../site.js";
 import { filterForm, filterOf, type View } from "./filters.js";
 import { pageReply, redirect, type Reply } from "./reply.js";
 import type { RequestContext } from "./context.js";
@@ -71,7 +71,7 @@ export function resultsReply(context: RequestContext, view: View): Reply {
   const projects = site.projects.filter((each) => !slug || each.slug === slug);
   const target = view === "search" && shortcut(site, projects, params.get("q") ?? "");
   if (target) return redirect(target);
-  const kind = projects.flatMap(kindsOf).find(({ name }) => name === params.get("kind"));
+  const kind = projects.flatMap(({ kinds }) => kinds).find(({ name }) => name === params.get("kind"));
   const title = view === "search" ? "Search" : kind ? kindHeading(kind) : "Items";
   const reply = ({ main, footer }: ReturnType<typeof results>, status: number): Reply => {
     const top = markup`<h1>${title}</h1>${filterForm(site, view, params)}${notices(unreadable.map(({ problem }) => problem))}`;
