@@ -4,7 +4,7 @@ import { forget, show } from "@x/briefing";
 import { DAY, people } from "@x/test-forge";
 import { describe, expect, it } from "vitest";
 import { attribute, elements, linkTo, textOf, withClass } from "./dom.js";
-import { filesBelow, FORGES, mainText, setUp } from "./setup.js";
+import { filesBelow, FORGES, mainText, PNG, setUp } from "./setup.js";
 
 const isOpen = (details) => attribute(details, "open") !== undefined;
 
@@ -143,4 +143,17 @@ it("keeps a link to a mirrored item within the reader, whichever kind its number
   const missing = await reader.get(linkTo(html, "#99"));
   expect(missing.status).toBe(404);
   expect(mainText(await missing.text())).toMatch(/#99 is not in the mirror.*newer than the last sync/);
+});
+
+it("shows the files that are attached to a text without a link, and a saved picture inline", async () => {
+  const { project, sync, open, attach, start, pathOf } = await setUp();
+  const issue = project.openIssue();
+  await sync();
+  const attached = ["a.png", "b.zip"].map((name) => ({ name, url: `https://files.example/${name}` }));
+  attach([attached[0].url, "image/png", PNG]);
+  const { normaliser, ...mirror } = open();
+  const item = (...args) => ({ ...normaliser.item(...args), attached });
+  const html = await (await start([{ ...mirror, normaliser: { ...normaliser, item } }])).page(pathOf(issue));
+  expect(elements(html, "img").map((image) => attribute(image, "alt"))).toEqual(["a.png"]);
+  expect(linkTo(html, "b.zip")).toBe(attached[1].url);
 });

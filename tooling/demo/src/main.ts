@@ -10,10 +10,12 @@ import {
   addSampleContent,
   ForgeClock,
   HOUR,
+  MINUTE,
   people,
   setUpGlab,
   startGitHub,
   startGitLab,
+  type ItemRef,
 } from "@x/test-forge";
 
 const BIN = fileURLToPath(new URL("../../../apps/cli/bin/forge-sync.js", import.meta.url));
@@ -51,6 +53,21 @@ async function show(program: "forge-sync" | "git", ...args: string[]): Promise<v
   if (code !== 0) throw new Error(`${program} exited with ${String(code)}.`);
 }
 
+/** Gives a pull request what the reader is best at: a task list, code and a thread. */
+function discuss(review: ItemRef): void {
+  const plan = `The last part of the plan for 2.5. It builds on #${onGitHub.ready.number}.`;
+  const tasks = "- [x] Arrow keys move by day and by week\n- [ ] <kbd>Home</kbd> and <kbd>End</kbd>";
+  widgets.editBody(review, `${plan}\n\n${tasks}`);
+  widgets.startChecks(review, ["build", "test"]);
+  widgets.finishChecks(review);
+  clock.advance(MINUTE);
+  const remark = widgets.reviewComment(review, "What happens on the last day of a month?");
+  clock.advance(MINUTE);
+  const answer =
+    "It moves on to the next:\n\n```js\nif (day > daysIn(month)) return { month: month + 1, day: 1 };\n```";
+  widgets.reviewComment(review, answer, { by: people.contributor, replyTo: remark });
+}
+
 async function syncAndPublish(): Promise<void> {
   await show(
     "forge-sync",
@@ -75,8 +92,9 @@ try {
   clock.advance(HOUR / 2);
   widgets.comment(onGitHub.unanswered, "It also happens in Firefox.", { by: people.newcomer });
   widgets.push(onGitHub.reviewOwed);
+  discuss(onGitHub.reviewOwed);
   tools.merge(onGitLab.ready, { by: people.reviewer });
-  clock.advance(HOUR / 2);
+  clock.advance(HOUR / 2 - 2 * MINUTE);
   await syncAndPublish();
   await show("git", "-C", remote, "log", "--oneline");
 

@@ -1,8 +1,8 @@
 // The comments, threads, commits and events of one item.
 import { describeStep, plural, type Conversation, type Step, type StepGroup } from "@x/briefing";
 import type { Action, EarlierText, Verdict } from "@x/mirror/read";
-import { markup, type Content, type Html } from "../html.js";
-import type { Links } from "../markdown/links.js";
+import { Html, markup, type Content } from "../html.js";
+import { media, type Links } from "../markdown/links.js";
 import { renderMarkdown } from "../markdown/render.js";
 import { colourOf, line, lineWithCode, NOBODY, pill, time, type Tone } from "./parts.js";
 import { patchHtml, threadCode } from "./patch.js";
@@ -14,7 +14,7 @@ export const VERDICT_TONES: Record<Verdict, Tone> = {
   dismissed: "grey",
 };
 const ACTION_TONES: Partial<Record<Action, Tone>> = { merged: "purple", closed: "red", reopened: "green" };
-export const DESCRIPTION_ID = "description";
+const DESCRIPTION_ID = "description";
 
 type Comment = Pick<Step, "id" | "url" | "author" | "at" | "body"> & Partial<Step>;
 
@@ -34,8 +34,12 @@ export class StepRenderer {
   }
 
   description(): Html {
-    const { url, author, created_at: at, body, earlier } = this.#item;
-    return this.#comment({ id: DESCRIPTION_ID, url, author, at, body, earlier }, "opened this", false);
+    const { url, author, created_at: at, body, earlier, attached } = this.#item;
+    return this.#comment(
+      { id: DESCRIPTION_ID, url, author, at, body, earlier, attached },
+      "opened this",
+      false,
+    );
   }
 
   /** Leave the code out where the thread stands below its line already. */
@@ -82,7 +86,16 @@ export class StepRenderer {
         ? this.#text(body)
         : id === DESCRIPTION_ID && markup`<p class="text soft">${this.#missingDescription()}</p>`;
     return markup`<article class="comment stop${isNew && " new"}"${id && markup` id="${id}"`}><header>${avatar}<b class="who">${line(name)}</b> ${did} <a class="when" href="#${id}">${time(at)}</a>${marks}${origin}</header>
-      ${text}${comment.earlier?.map((each) => this.#earlier(each))}</article>`;
+      ${text}${this.#attached(comment)}${comment.earlier?.map((each) => this.#earlier(each))}</article>`;
+  }
+
+  #attached({ attached = [] }: Comment): Content {
+    const files = attached.map(({ name, url }) => {
+      const target = this.#links.address(url);
+      if (target?.saved) return markup`<p>${new Html(media(target, name, false))}</p>`;
+      return markup`<p>Attached: ${target ? markup`<a href="${target.href}">${line(name)}</a>` : line(name)}</p>`;
+    });
+    return files.length > 0 && markup`<div class="text">${files}</div>`;
   }
 
   #missingDescription(): string {
@@ -103,14 +116,20 @@ export class StepRenderer {
     const { type, id, author, at, body, action } = step;
     const who =
       (author !== null || type === "event") && markup`<b class="who">${line(author ?? NOBODY)}</b> `;
-    const words = [who, eventWords(step), " · ", time(at), this.#isNew(step) && [" ", pill("blue", "New")]];
+    const words = [
+      who,
+      eventWords(step, this.#links),
+      " · ",
+      time(at),
+      this.#isNew(step) && [" ", pill("blue", "New")],
+    ];
     const tone = action && ACTION_TONES[action];
     const message = type === "commit" && body.replace(/^[^\n]*/, "").trim();
     return markup`<div class="event${tone && ` ${tone}`}"${id && markup` id="${id}"`}>${words}${message && markup`<details class="commit"><summary>Message</summary><pre>${message}</pre></details>`}</div>`;
   }
 }
 
-function eventWords(step: Step): Content {
+function eventWords(step: Step, links: Links): Content {
   const { type, body, action, targets, sha, url } = step;
   if ((action === "labelled" || action === "unlabelled") && targets.length > 0) {
     const labels = targets.map(
@@ -122,5 +141,8 @@ function eventWords(step: Step): Content {
   const hash = short && url ? markup`<a class="when" href="${url}">${short}</a>` : short;
   if (type === "commit") return ["committed ", hash, " ", lineWithCode(body.split("\n", 1).join())];
   const did = describeStep(step).replace(/\b([\da-f]{7})[\da-f]{33,57}\b/g, "`$1`");
+  const [, words = "", address] = /^(.* )(https?:\/\/\S+)$/.exec(did.slice(0, 1000)) ?? [];
+  const target = address && links.address(address);
+  if (target) return markup`${line(words)}<a href="${target.href}">${line(target.label ?? address)}</a>`;
   return [lineWithCode(did), sha && !did.includes(sha.slice(0, 7)) && [" ", hash]];
 }
