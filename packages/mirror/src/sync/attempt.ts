@@ -18,6 +18,7 @@ import { ManifestWriter } from "./outcome.js";
 import { beginReconciliation, reconcile } from "./reconcile.js";
 import type { SyncReport } from "./report.js";
 import { update } from "./update.js";
+import { VisibilityCheck } from "./visibility.js";
 
 const WARNING = `This directory is a forge-sync mirror of a project's issues and code reviews.
 It may hold private data. Check before you share it, copy it or widen its permissions.
@@ -63,8 +64,7 @@ export class Attempt {
   stopped: SyncReport["stopped"] = null;
   readonly #options: AttemptOptions;
   readonly #fetcher: ItemFetcher;
-  /** The store's `contentWrites` when the project's visibility was last known, or undefined if it is not. */
-  #writesWhenVisible: number | undefined;
+  readonly #visibility: VisibilityCheck;
   /** The user asked for a reconciliation, and the attachments have not had theirs. */
   #reconcileAttachments = false;
 
@@ -82,15 +82,7 @@ export class Attempt {
     this.#options = options;
     this.#fetcher = new ItemFetcher(this.context, changed, options.approvalWords);
     manifest.note({ items: this.#fetcher });
-    const { kinds, projectFiles, personalFiles } = forge.normaliser.layout;
-    // A list row with new words changes the index too, and the project's own file comes with its visibility.
-    for (const file of [
-      ...kinds.flatMap(({ openList }) => openList ?? []),
-      ...projectFiles,
-      ...personalFiles,
-    ])
-      store.uncounted.add(file);
-    if (before?.visibility && !before.visibility_unconfirmed) this.#writesWhenVisible = store.contentWrites;
+    this.#visibility = new VisibilityCheck(this.context, clock);
   }
 
   static async begin(options: AttemptOptions, reconcileNow: boolean): Promise<Attempt> {
@@ -132,14 +124,13 @@ export class Attempt {
 
   /** Runs a step, and records how it ended. A failure is thrown once the manifest has it. */
   async #step(work: () => Promise<void>): Promise<void> {
-    const { manifest, store, connection, open, forge } = this.context;
+    const { manifest, store, connection, open } = this.context;
     const { failures, watches } = this.#fetcher;
     let failure: unknown;
     this.stopped = null;
     try {
-      await manifest.save(
-        forge.authenticated ? { visibility: { ...manifest.outcome.visibility, unconfirmed: true } } : {},
-      );
+      this.#visibility.begin();
+      await manifest.save();
       await this.#withAttachments(work);
     } catch (error) {
       this.stopped = this.#asStop(error);
@@ -151,7 +142,7 @@ export class Attempt {
     watches.save();
     // A full disk may have room for the manifest though not for the lists. The first error is the one to tell.
     await open.save().catch((error: unknown) => (failure ??= error));
-    await this.#noteVisibility(!failure && !this.stopped);
+    await this.#visibility.end(!failure && !this.stopped);
     const onlyItemsFailed = !failure && failures.size > 0;
     if (onlyItemsFailed) failure = itemsFailed(failures);
     const reason = failure ?? this.stopped?.message;
@@ -177,24 +168,6 @@ export class Attempt {
       if (codeOf(error) === "ERR_RATE_LIMITED" && this.context.manifest.outcome.pages) await save();
       throw error;
     });
-  }
-
-  /** A project can turn private at any time, so what a login stored counts as public only after a later look. */
-  async #noteVisibility(canAsk: boolean): Promise<void> {
-    const { manifest, identity, store, forge } = this.context;
-    let { isPublic } = manifest.outcome.project ?? manifest.outcome.visibility ?? {};
-    let { at } = manifest.outcome.visibility ?? {};
-    if (!forge.authenticated) {
-      // Getting through without a login shows that the project is public now.
-      if (!canAsk || !manifest.before.authenticated) return;
-      isPublic = true;
-    } else if (this.#writesWhenVisible !== store.contentWrites) {
-      const project = canAsk ? await identity.verifyAgain().catch(() => undefined) : undefined;
-      if (!project) return;
-      [isPublic, at] = [project.isPublic, this.#options.clock.now()];
-      this.#writesWhenVisible = store.contentWrites;
-    }
-    manifest.note({ visibility: { isPublic, at, unconfirmed: false } });
   }
 
   #asStop(error: unknown): SyncReport["stopped"] {

@@ -190,10 +190,11 @@ export async function update(
   await store.put(CHANGED_FILE, joinRows(changed.map(({ bytes }) => bytes)));
   // While the cursor stays, every run reads the same changes again, so they must fit in less than a page.
   const isSmall = !delta.paged && Math.max(delta.items.size, delta.hints.size) < PAGE_SIZE;
-  await manifest.save({
+  const isIdle = jobs.length === 0 && changedBundles.size === 0;
+  manifest.note({
     caughtUp: {
       reached: delta.startedAt ?? 0,
-      keepsCursor: !relistOpen && isSmall && jobs.length === 0 && changedBundles.size === 0,
+      keepsCursor: !relistOpen && isSmall && isIdle,
       changed,
       laggingFeeds: delta.lagging,
       completedAt: failures.size === 0 ? localNow() : undefined,
@@ -202,6 +203,8 @@ export async function update(
       ({ name, intervalMs }) => !intervalMs || oncePerInterval(context, name, intervalMs),
     ),
   });
+  // An idle run has no progress to lose, so the manifest that ends the attempt is enough.
+  if (!isIdle) await manifest.save();
   await delta.discard();
   return quotaStop;
 }
