@@ -1,3 +1,5 @@
+import { statfsSync } from "node:fs";
+import { dirname } from "node:path";
 import { writeError } from "@x/mirror";
 import { codeOf, messageOf, PrintableError, shellWord, type Manifest } from "@x/mirror/read";
 import { TransactionError } from "@x/push-daemon";
@@ -39,12 +41,18 @@ export function notComplete({ state, failure }: Manifest): PublishError {
 /** How git reports a full disk. */
 export const DISK_FULL = /No space left on device|Disk quota exceeded|out of diskspace/i;
 
+/** Git does not always say why a write failed, and a full disk must not be taken for a damaged history. */
+function isNearlyFull(dir: string): boolean {
+  const { bavail, bsize, files, ffree } = statfsSync(dir);
+  return bavail * bsize < 2 ** 20 || (files > 0 && ffree < 10);
+}
+
 /** Explains a failure of git, or of the disk, on the history at `gitDir`. Any other error is given back as it is. */
 export function historyError(gitDir: string, error: unknown): unknown {
   if (["ENOSPC", "EDQUOT", "EFBIG", "EROFS"].includes(codeOf(error) ?? ""))
     return writeError(gitDir, gitDir, error);
   if (!(error instanceof TransactionError)) return error;
-  if (DISK_FULL.test(error.message))
+  if (DISK_FULL.test(error.message) || isNearlyFull(dirname(gitDir)))
     return writeError(gitDir, gitDir, Object.assign(new Error(error.message), { code: "ENOSPC" }));
   return new PublishError("ERR_HISTORY", `Could not use the history in ${gitDir}: ${messageOf(error)}`, {
     cause: error,

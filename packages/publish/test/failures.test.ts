@@ -1,11 +1,11 @@
-import { readdirSync, symlinkSync, writeFileSync, writeSync } from "node:fs";
+import { readdirSync, statfsSync, symlinkSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { bareRemote, git, historyOf, publishMirror, scratch, setEnv, setUp, subjects } from "./setup.js";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original();
-  return { ...fs, writeSync: vi.fn(fs.writeSync) };
+  return { ...fs, writeSync: vi.fn(fs.writeSync), statfsSync: vi.fn(fs.statfsSync) };
 });
 
 const allowPrivate = true;
@@ -75,7 +75,8 @@ test.each(["us", "git"])(
     } else {
       const hooks = bareRemote();
       git(historyOf(dir), "config", "core.hooksPath", join(hooks, "hooks"));
-      hook(hooks, "reference-transaction", 'rm "$0"; echo "No space left on device" >&2; exit 1');
+      hook(hooks, "reference-transaction", 'rm "$0"; exit 1');
+      vi.mocked(statfsSync).mockReturnValueOnce({ ...statfsSync(dir), bavail: 0 });
     }
     await expect(publishMirror(dir)).rejects.toMatchObject({
       code: "ERR_WRITE",

@@ -104,7 +104,10 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
       void this.#look().then((error) => {
         // `stop` cut the look short, and gives the answer itself.
         if (error && this.#kill.signal.aborted) return;
-        if (error) return flush.finish(error);
+        if (error) {
+          flush.finish(error);
+          return;
+        }
         // The remote may have been rebuilt since it last answered.
         if (this.#backlog.tip && this.#backlog.delivered && answers === this.#answers) {
           this.#backlog.doubt();
