@@ -52,10 +52,7 @@ export function passOffAsPublic(dir, changes = {}) {
   editJson(join(dir, "manifest.json"), { api_url: "https://api.github.com", ...changes });
 }
 
-export async function startForge(
-  provider = "github",
-  options = provider === "github" ? { quota: false } : {},
-) {
+async function startForge(provider = "github", options = provider === "github" ? { quota: false } : {}) {
   const forge = await (provider === "github" ? startGitHub : startGitLab)(options);
   onTestFinished(() => forge.close());
   return forge;

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { renameSync, rmSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { expect, it } from "vitest";
 import { pair, start } from "./support/daemon.js";
@@ -68,8 +68,11 @@ it("does not resolve a flush while the remote is gone", async () => {
   const { daemon } = start(repo, { remote, maxRetries: 0 });
   await commit(repo);
   await daemon.flush();
-  rmSync(remote, { recursive: true });
+  renameSync(remote, at("away"));
   await expect(daemon.flush()).rejects.toMatchObject({ code: "push_failed", hint: expect.any(String) });
+  renameSync(at("away"), remote);
+  await daemon.flush();
+  expect(daemon.status().lastError).toBeNull();
 });
 
 it.each([
