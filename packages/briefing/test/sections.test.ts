@@ -223,6 +223,11 @@ describe.each(FORGES)("%s", (provider) => {
       labels: (by) => project.label(project.openIssue({ by: me }), "bug", { by }),
       assigns: (by) => project.assign(project.openIssue({ by: me }), reviewer, { by }),
       closes: (by) => project.close(project.openIssue({ by: me }), { by }),
+      reopens: (by) => {
+        const ref = project.openIssue({ by: me });
+        project.close(ref);
+        project.reopen(ref, { by });
+      },
       "assigns-self": (by) => project.assign(project.openIssue({ by: me }), by, { by }),
       "closes-own": (by) => project.close(project.openIssue({ by }), { by }),
     };

@@ -96,7 +96,7 @@ test("the quote is the sentence that caused the entry", async () => {
     return ref;
   });
   const template = project.openReview({
-    body: "<!-- Fill this in. -->\n## Summary\n- [x] Tested\n\nIt adds a cache. That is all.",
+    body: "<!-- Fill this in. -->\n## Summary\n- [x] Tested\n\nIt adds [a cache](https://forge.example/1). That is all.",
   });
   project.requestReview(template, me);
   await sync();

@@ -13,7 +13,7 @@ import { lastPushMs } from "./reviews.js";
 import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 5;
+export const ACTIVITY_VERSION = 6;
 
 /** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
 export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
@@ -76,6 +76,7 @@ const MAINTAINER_ACTIONS = new Set<Entry["action"]>([
   "assigned",
   "milestoned",
   "closed",
+  "reopened",
 ]);
 
 /** An organisation's private members look like outsiders, so they are known by what they do. */

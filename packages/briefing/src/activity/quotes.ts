@@ -15,6 +15,7 @@ export interface Quote {
   file: string;
 }
 
+const LINK = /\[([^[\]]+)\]\(https?:[^\s()]*\)/g;
 const QUOTE_CHARS = 240;
 /** A forge accepts longer texts only from programs, and their point is not at the end. */
 const SEARCHED_CHARS = 65_536;
@@ -100,7 +101,7 @@ export class Quoter {
     if (text === "") return undefined;
     return {
       author: nameOf(entry && (entry.author ?? entry.type !== "commit") ? entry.author : item.author),
-      text: shorten(text, focus),
+      text: shorten(text, focus).replace(LINK, "$1"),
       at: entry ? entry.at : item.created_at,
       url: entry?.url ?? item.url,
       id: entry?.id ?? null,
