@@ -32,7 +32,7 @@ export const DEFAULT_CONVENTIONS: Required<Conventions> = {
 };
 
 /** Projects write one label as "needs-info", "Needs info" or "needs_info". */
-export function plainLabel(label: string): string {
+function plainLabel(label: string): string {
   return label
     .toLowerCase()
     .replace(/[\s_-]+/g, " ")

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { addSampleContent, DAY } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
-import { brief } from "../src/index.js";
 import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
 
 describe.each(FORGES)("%s", (provider) => {
@@ -258,21 +257,4 @@ test("on GitLab, maintainers are those who are named, and those seen merging", a
   project.merge(project.openReview(), { by: reviewer });
   await sync();
   expect(entry(ref).section).toBe("changed");
-});
-
-test("one briefing spans both forges, and a limit only counts the rest", async () => {
-  const worlds = await Promise.all(FORGES.map(setUp));
-  for (const { project, sync } of worlds) {
-    addSampleContent(project);
-    await sync();
-  }
-  const [{ places, clock }] = worlds;
-  const mirrors = worlds.map(({ open }) => open());
-  const { briefing } = brief(mirrors, { ...places, nowMs: clock.now(), limit: 2 });
-  expect(briefing.headline).toBe("4 for you, 2 blocked, 2 ready, 2 unanswered, 4 changed.");
-  expect(briefing.sections.your_turn).toMatchObject([
-    { source: "localhost/acme/widgets", kind: "merge-request", reference: "!3" },
-    { source: "acme/widgets", kind: "pull", reference: "#7" },
-  ]);
-  expect(briefing.omitted).toMatchObject({ your_turn: 2, blocked: 0, changed: 2 });
 });

@@ -4,7 +4,7 @@ import { score } from "../src/brief/score.js";
 import { brief } from "../src/index.js";
 import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
 
-test("Up next is five items across all mirrors, which stay in their sections under a limit", async () => {
+test("Up next is five items across all mirrors, and a limit only counts the rest", async () => {
   const worlds = await Promise.all(FORGES.map(setUp));
   for (const { project, sync } of worlds) {
     addSampleContent(project);
@@ -18,6 +18,13 @@ test("Up next is five items across all mirrors, which stay in their sections und
     expect(new Set(up_next.map(({ provider }) => provider))).toEqual(new Set(FORGES));
     expect(Object.values(sections).flat()).toEqual(expect.arrayContaining(up_next));
   }
+  const { briefing } = brief(mirrors, { ...places, nowMs: clock.now(), limit: 2 });
+  expect(briefing.headline).toBe("4 for you, 2 blocked, 2 ready, 2 unanswered, 4 changed.");
+  expect(briefing.sections.your_turn).toMatchObject([
+    { source: "localhost/acme/widgets", kind: "merge-request", reference: "!3" },
+    { source: "acme/widgets", kind: "pull", reference: "#7" },
+  ]);
+  expect(briefing.omitted).toMatchObject({ your_turn: 2, blocked: 0, changed: 2 });
 });
 
 test("a question to me on an old issue goes before new work by others", async () => {

@@ -15,7 +15,7 @@ function withoutHtmlComments(text: string): string {
 }
 
 /** A text's lines, with those of code blocks and quotations made empty. */
-export function ownLines(text: string): string[] {
+function ownLines(text: string): string[] {
   let fence: string | undefined;
   return withoutHtmlComments(text)
     .split("\n")

@@ -6,7 +6,7 @@ import { isByBot } from "../entries.js";
 import type { MirroredItem } from "../source/item.js";
 import { sentencesOf, withoutCode } from "./prose.js";
 
-export interface WrittenVerdict {
+interface WrittenVerdict {
   /** The last two take back their author's earlier approval or objection, as "/hold cancel" does. */
   type: "approval" | "objection" | "approval_withdrawn" | "objection_withdrawn";
   sentence: string;

@@ -5,7 +5,9 @@ import type { MirrorInput, PlacedItem } from "./classification.js";
 import type { Briefing } from "./types.js";
 
 function keysIn(briefing: Briefing, dir: string): Set<string> {
-  const items = [briefing.up_next, ...Object.values(briefing.sections)].flat().filter((item) => item.dir === dir);
+  const items = [briefing.up_next, ...Object.values(briefing.sections)]
+    .flat()
+    .filter((item) => item.dir === dir);
   return new Set(items.map(({ kind, number }) => itemKey({ kind, number: number ?? 0 })));
 }
 
@@ -19,10 +21,8 @@ export function nextAcknowledgement(
   const { mirror, activities, baseline, listed } = input;
   const { manifest } = mirror;
   const read = keysIn(shown, mirror.dir);
-  const leftOut = new Set(
-    placedItems.map(itemKey).filter((key) => !read.has(key)),
-  );
-  // A mirror that is behind will bring in activity from before this briefing began.
+  const leftOut = new Set(placedItems.map(itemKey).filter((key) => !read.has(key)));
+  // A mirror that is behind will later bring in activity from before `sinceMs`, which must count as new.
   const floorMs =
     before?.floor_ms ?? Math.min(baseline.sinceMs, msOf(manifest.last_complete_at, manifest.started_at));
   const acknowledged = before && { sinceMs: before.floor_ms, acknowledgement: before };
@@ -32,7 +32,8 @@ export function nextAcknowledgement(
     const key = itemKey(activity);
     const earlier = before?.items[key];
     const seen = seenOf(activity);
-    // With an explicit time, a briefing need not even hold all that is new since the last one.
+    // An item stays unread if it has news that was not shown. Usually that means it was left out for space.
+    // With `sinceMs`, the briefing may also lack news from between the last acknowledgement and that time.
     const against =
       baseline.acknowledgement || !acknowledged
         ? leftOut.has(key) && baseline
