@@ -169,9 +169,7 @@ test("lists, shows and searches discussions", async () => {
   const { discussions } = project;
   const discussion = discussions.open({ title: "question" });
   discussions.reply(discussions.comment(discussion, "Which?"), "A zebra.");
-  // The first of these only learns that the project has turned discussions on.
   await sync({ reconcile: true });
-  await sync();
   expect(["discussion", undefined, "review"].map((kind) => titles(world.list({ kind })))).toEqual([
     ["question"],
     ["issue"],

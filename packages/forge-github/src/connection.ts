@@ -62,8 +62,13 @@ export function connect(
   const pulses = authenticated ? new Pulses(repository, signal) : undefined;
 
   function list(scope: Scope): Listing[] {
-    if (scope === "open") return [openItems(repository)];
     const { mayExist } = discussions;
+    if (scope === "open") {
+      const open = openItems(repository);
+      // This is how the weekly pass learns that Discussions were turned on, even if nothing else has changed.
+      const read: Listing["read"] = (cursor) => repository.describeOnce().then(() => open.read(cursor));
+      return [mayExist ? open : { ...open, read }];
+    }
     // Discussions have a quota of their own, so they do not wait for the closed items.
     if (scope === "backfill")
       return [

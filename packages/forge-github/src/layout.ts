@@ -1,6 +1,6 @@
-import { defineKind, loose, type Kind, type Layout } from "@x/mirror/read";
+import { defineKind, loose, type Layout } from "@x/mirror/read";
 
-export const ISSUE: Kind = defineKind({
+export const ISSUE = defineKind({
   name: "issue",
   noun: "issue",
   isReview: false,
@@ -13,7 +13,7 @@ export const ISSUE: Kind = defineKind({
   ],
 });
 
-export const PULL: Kind = defineKind({
+export const PULL = defineKind({
   name: "pull",
   noun: "pull request",
   isReview: true,
@@ -34,7 +34,7 @@ export const PULL: Kind = defineKind({
 });
 
 /** It has no open list, so it stays out of the index. */
-export const DISCUSSION: Kind = defineKind({
+export const DISCUSSION = defineKind({
   name: "discussion",
   noun: "discussion",
   isReview: false,

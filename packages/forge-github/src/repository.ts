@@ -43,6 +43,7 @@ export class Repository {
   readonly cache: Cache;
   /** What `describe` last gave with a token, in this run or an earlier one. */
   lastDescribed: { description: Description; etag: string | undefined } | undefined;
+  #isDescribed = false;
   #base: string;
 
   constructor(client: Client, name: string, authenticated: boolean, cache: Cache) {
@@ -93,11 +94,17 @@ export class Repository {
     if (!this.authenticated) return descriptionOf((await this.get("")).data);
     const saved = this.lastDescribed;
     const { status, data, headers } = await this.get("", saved?.etag);
+    this.#isDescribed = true;
     if (saved && status === 304) return saved.description;
     const description = descriptionOf(data);
     this.lastDescribed = { etag: headers.etag, description };
     this.cache.set("repository", { ...this.lastDescribed, digest: digest(description) });
     return description;
+  }
+
+  /** Brings `lastDescribed` up to date, unless this run has done so. */
+  async describeOnce(): Promise<void> {
+    if (this.authenticated && !this.#isDescribed) await this.describe();
   }
 
   async #follow(target: string, etag: string | undefined): Promise<Response> {

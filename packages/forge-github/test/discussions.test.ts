@@ -116,16 +116,19 @@ it.each([
   expect(world.snapshot(/^discussions/)).toEqual(kept);
 });
 
-it("asks for none where there are none, and notices when they are turned on", async () => {
-  const world = await withDiscussions(0);
-  const { sync, server, project } = world;
-  await sync();
-  await sync({ afterMs: DAY });
-  expect(server.log.total).toBe(2);
-  project.discussions.open();
-  await sync({ afterMs: WEEK });
-  expectDiscussions(world);
-});
+it.each([{ afterMs: WEEK }, { reconcile: true }])(
+  "asks for none where there are none, until a pass finds them on: %j",
+  async (pass) => {
+    const world = await withDiscussions(0);
+    const { sync, server, project } = world;
+    await sync();
+    await sync({ afterMs: DAY });
+    expect(server.log.total).toBe(2);
+    project.discussions.open();
+    await sync(pass);
+    expectDiscussions(world);
+  },
+);
 
 it("asks for smaller pages, and leaves a gap for the one discussion that is too heavy", async () => {
   const world = await withDiscussions(3);

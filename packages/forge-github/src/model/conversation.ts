@@ -21,7 +21,7 @@ export function comments(rows: unknown, file: string): Entry[] {
 }
 
 /** The id of a thread's first comment, given a row of `threads.json`. GraphQL sends large ids as text. */
-export function firstCommentId(thread: unknown): number {
+function firstCommentId(thread: unknown): number {
   const [first] = loose.records(loose.record(loose.record(thread).comments).nodes);
   return loose.integer(first?.fullDatabaseId) ?? Number.parseInt(loose.text(first?.fullDatabaseId), 10);
 }

@@ -1,4 +1,4 @@
-import type { GitHubForge, GitHubProject } from "@x/test-forge";
+import type { GitHubProject } from "@x/test-forge";
 import type { Result } from "../result.js";
 import { measureSync, type SyncOptions } from "../sync/command.js";
 
@@ -18,7 +18,7 @@ export async function countSync(
   afterMs: number,
   options: SyncOptions = {},
 ): Promise<Counts> {
-  const forge = project.forge as GitHubForge;
+  const { forge } = project;
   const pointsBefore = forge.points;
   forge.clock.advance(afterMs);
   const flags = ["--no-pacing", ...(options.flags ?? [])];

@@ -4,7 +4,7 @@ import type { ReviewChanges } from "../model/reviewing.js";
 import { pick, type Rng } from "../random.js";
 import { changeTitle, issueTitle, LABELS, prose } from "./text.js";
 
-interface Scene {
+interface ChangeTarget {
   project: ReviewChanges;
   rng: Rng;
   item: Item;
@@ -12,23 +12,23 @@ interface Scene {
   by: string;
 }
 
-interface Move {
-  when?: (scene: Scene) => boolean;
-  make: (scene: Scene) => unknown;
+interface ChangeRule {
+  when?: (target: ChangeTarget) => boolean;
+  make: (target: ChangeTarget) => unknown;
 }
 
 type CommentType = "comment" | "review-comment";
 
 const listed = (project: ReviewChanges) => project.all.filter((item) => project.isListed(item));
-const isOpen = ({ item }: Scene) => item.state === "open";
-const isOpenReview = (scene: Scene) => isOpen(scene) && scene.item.kind === "review";
-const onComment = (type: CommentType, make: (scene: Scene, id: number) => unknown): Move => ({
+const isOpen = ({ item }: ChangeTarget) => item.state === "open";
+const isOpenReview = (target: ChangeTarget) => isOpen(target) && target.item.kind === "review";
+const onComment = (type: CommentType, make: (target: ChangeTarget, id: number) => unknown): ChangeRule => ({
   when: ({ content }) => entriesOf(content, type).length > 0,
-  make: (scene) => make(scene, pick(scene.rng, entriesOf(scene.content, type)).id),
+  make: (target) => make(target, pick(target.rng, entriesOf(target.content, type)).id),
 });
-const edit = ({ project, item, rng }: Scene, id: number) => project.editComment(item, id, prose(rng));
+const edit = ({ project, item, rng }: ChangeTarget, id: number) => project.editComment(item, id, prose(rng));
 
-const MOVES = {
+const CHANGES = {
   comment: { make: ({ project, item, rng, by }) => project.comment(item, prose(rng), { by }) },
   editComment: onComment("comment", edit),
   deleteComment: onComment("comment", ({ project, item }, id) => project.deleteComment(item, id)),
@@ -57,7 +57,7 @@ const MOVES = {
   delete: { when: ({ item }) => item.kind === "issue", make: ({ project, item }) => project.delete(item) },
   merge: { when: isOpenReview, make: ({ project, item }) => project.merge(item) },
   requestReview: {
-    when: (scene) => isOpenReview(scene) && !scene.content.reviewers.includes(scene.by),
+    when: (target) => isOpenReview(target) && !target.content.reviewers.includes(target.by),
     make: ({ project, item, by }) => project.requestReview(item, by),
   },
   review: {
@@ -78,9 +78,9 @@ const MOVES = {
     when: ({ content }) => content.pipelines.some(({ jobs }) => jobs.some((job) => !job.finished)),
     make: ({ project, item, rng }) => project.finishChecks(item, rng() < 0.3 ? "failure" : "success"),
   },
-} satisfies Record<string, Move>;
+} satisfies Record<string, ChangeRule>;
 
-export type ChangeName = keyof typeof MOVES | "openIssue" | "openReview";
+export type ChangeName = keyof typeof CHANGES | "openIssue" | "openReview";
 
 export interface RandomChangeOptions {
   only?: readonly ChangeName[];
@@ -94,7 +94,7 @@ export interface RandomChange {
   moved: boolean;
 }
 
-const NAMES = [...Object.keys(MOVES), "openIssue", "openReview"] as ChangeName[];
+const NAMES = [...Object.keys(CHANGES), "openIssue", "openReview"] as ChangeName[];
 
 /** Makes one of the allowed changes. If none fits any item, it opens an issue. */
 export function randomChange(project: ReviewChanges, rng: Rng, options: RandomChangeOptions): RandomChange {
@@ -103,12 +103,12 @@ export function randomChange(project: ReviewChanges, rng: Rng, options: RandomCh
   const by = pick(rng, Object.values(people));
   for (const name of shuffled(rng, names)) {
     if (name === "openIssue" || name === "openReview") return open(project, rng, name, by);
-    const move: Move = MOVES[name];
+    const rule: ChangeRule = CHANGES[name];
     for (const item of shuffled(rng, items)) {
-      const scene = { project, rng, item, content: project.read(item), by };
-      if (move.when?.(scene) === false) continue;
+      const target = { project, rng, item, content: project.read(item), by };
+      if (rule.when?.(target) === false) continue;
       const before = item.updatedAt;
-      move.make(scene);
+      rule.make(target);
       return { name, item: { kind: item.kind, number: item.number }, moved: item.updatedAt !== before };
     }
   }

@@ -1,6 +1,6 @@
 import { DAY } from "../clock.js";
 import { blankContent, headSha } from "../model/item.js";
-import type { Content, Happening, Item, Kind, State } from "../model/item.js";
+import type { Content, EntryFields, Item, Kind, State } from "../model/item.js";
 import { people } from "../model/people.js";
 import type { ProjectStore } from "../model/store.js";
 import { between, hex, pick, seededRng, skewed, type Rng } from "../random.js";
@@ -66,16 +66,16 @@ function someone(rng: Rng): string {
 }
 
 /** Collects a history, numbered from the item's own block of ids. Times are dealt out afterwards. */
-type Recorder = (by: string, happening: Happening) => number;
+type Recorder = (by: string, fields: EntryFields) => number;
 
 function seededContent(project: ProjectStore, item: Item, rng: Rng, ordinal: number): Content {
   const isReview = item.kind === "review";
   const title = isReview ? changeTitle(rng) : issueTitle(rng);
   const author = isReview && rng() < 0.05 ? project.bot : someone(rng);
   const content = blankContent(title, rng() < 0.03 ? null : prose(rng, 5), author);
-  const record: Recorder = (by, happening) => {
+  const record: Recorder = (by, fields) => {
     const id = item.id + 10 + 2 * content.entries.length;
-    content.entries.push({ id, by, at: 0, ...happening });
+    content.entries.push({ id, by, at: 0, ...fields });
     return id;
   };
   content.thumbsUp = skewed(rng, 0, 12);

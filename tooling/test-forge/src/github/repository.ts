@@ -21,6 +21,7 @@ interface Quirks {
 export interface GitHubHost extends Forge<GitHubRepository> {
   readonly options: GitHubOptions;
   readonly paging: "cursor" | "offset";
+  readonly points: number;
   ownedBy(owner: string): GitHubRepository[];
   isPerson(login: string): boolean;
   isOrganization(login: string): boolean;

@@ -1,7 +1,7 @@
 import { commitSha, newCommits } from "../content/git.js";
 import { seededRng } from "../random.js";
 import { blankContent, entriesOf } from "./item.js";
-import type { Content, EntryOf, Fork, Happening, ItemRef, Kind, State } from "./item.js";
+import type { Content, EntryOf, Fork, EntryFields, ItemRef, Kind, State } from "./item.js";
 import { people } from "./people.js";
 import type { Milestone } from "./planning.js";
 import { ProjectStore } from "./store.js";
@@ -138,9 +138,9 @@ export abstract class ConversationChanges extends ProjectStore {
     return { kind, number, dir: `${kind === "issue" ? "issues" : this.rules.reviewDir}/${number}` };
   }
 
-  protected record(content: Content, by: string, happening: Happening): number {
+  protected record(content: Content, by: string, fields: EntryFields): number {
     const id = this.forge.nextId();
-    content.entries.push({ id, by, at: this.now(), ...happening });
+    content.entries.push({ id, by, at: this.now(), ...fields });
     return id;
   }
 
@@ -167,12 +167,12 @@ export abstract class ConversationChanges extends ProjectStore {
     name: string,
     present: boolean,
     by: string,
-    happening: Happening,
+    fields: EntryFields,
   ): void {
     if (this.read(this.get(ref))[list].includes(name) === present) return;
     this.change(ref, "record", (content) => {
       content[list] = present ? [...content[list], name] : content[list].filter((other) => other !== name);
-      this.record(content, by, happening);
+      this.record(content, by, fields);
     });
   }
 

@@ -98,9 +98,9 @@ interface Text {
   thumbsUp: number;
 }
 
-export type Happening =
+export type EntryFields =
   | ({ type: "comment" } & Text)
-  | ({ type: "review-comment" } & Text & ThreadPlace)
+  | ({ type: "review-comment" } & Text & ThreadPosition)
   /** `implied` is the empty review that GitHub wraps around a lone review comment. */
   | { type: "review"; verdict: Verdict; body: string; sha: string; implied?: boolean }
   | { type: "labeled" | "unlabeled"; label: string }
@@ -115,7 +115,7 @@ export type Happening =
   /** Takes a place on a GitLab page, but the reader may not see it. */
   | { type: "hidden"; among: "discussions" | "label-events" };
 
-interface ThreadPlace {
+interface ThreadPosition {
   /** The id of the thread's first comment. */
   threadId: number;
   reviewId: number;
@@ -125,7 +125,7 @@ interface ThreadPlace {
   resolved?: { at: number; by: string };
 }
 
-export type Entry = Authored & Happening;
+export type Entry = Authored & EntryFields;
 export type EntryOf<Type extends Entry["type"]> = Entry & { type: Type };
 
 export function entriesOf<Type extends Entry["type"]>(content: Content, ...types: Type[]): EntryOf<Type>[] {
