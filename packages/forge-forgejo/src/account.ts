@@ -29,7 +29,7 @@ export class ForgejoAccount {
   readonly apiUrlAssumed: boolean;
   readonly authenticated: boolean;
   readonly limiter: Limiter;
-  readonly #options: ClientOptions;
+  readonly #options: ClientOptions & { token: TokenSource | undefined };
 
   constructor(host: string, options: ForgejoAccountOptions = {}) {
     const { token, apiUrl, concurrency = 4, transport = httpsTransport(), clock } = options;
@@ -43,6 +43,10 @@ export class ForgejoAccount {
       limiter: this.limiter,
       transport,
     };
+  }
+
+  async logIn(signal?: AbortSignal): Promise<void> {
+    await this.#options.token?.get(signal);
   }
 
   client(signal?: AbortSignal, parse: ClientOptions["parse"] = parseJson): Client {

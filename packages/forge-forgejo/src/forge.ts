@@ -18,6 +18,7 @@ export function forgejo(repository: string, { account }: { account: ForgejoAccou
     concurrency: limiter.concurrency,
     // Times are whole seconds.
     settleMs: 1000,
+    logIn: (signal) => account.logIn(signal),
     connect: (options) => connect(account, name, options),
     describe: (_kind, row) => describeRow(row),
     summarise,

@@ -4,10 +4,10 @@ import { ForgejoAccount } from "./account.js";
 import { forgejo } from "./forge.js";
 import { listRepositories } from "./repository.js";
 
-export async function openAccount(
+export function openAccount(
   settings: Settings,
-  { transport, clock, signal }: AccountOptions<Transport> = {},
-): Promise<Account> {
+  { transport, clock }: AccountOptions<Transport> = {},
+): Account {
   const { host = "", apiUrl, concurrency } = settings;
   const token = chosenToken(settings);
   const account = new ForgejoAccount(host, {
@@ -17,8 +17,6 @@ export async function openAccount(
     transport,
     clock,
   });
-  // A token command that fails should do so before anything is written.
-  if (typeof token === "object") await token.get(signal);
   return {
     limiter: account.limiter,
     project: (name) => forgejo(name, { account }),
