@@ -43,7 +43,10 @@ export function destinations(adapter) {
     expect([snapshot(/./), manifest()]).toEqual(kept);
   });
 
-  it("asks nobody when the address of the mirror's server was forgotten", async () => {
+  // A program with a login of its own, such as glab, takes no address from us.
+  const withAddress = it.runIf(!adapter.keepsOwnToken);
+
+  withAddress("asks nobody when the address of the mirror's server was forgotten", async () => {
     const { sync, server } = await setUp(adapter);
     await sync();
     const asked = [];
@@ -57,17 +60,20 @@ export function destinations(adapter) {
     expect(asked).toEqual([]);
   });
 
-  it("names both addresses when it refuses a project of the same name on another server", async () => {
-    const { sync, server, clock } = await setUp(adapter);
-    await sync();
-    const other = await adapter.start({ clock });
-    onTestFinished(() => other.close());
-    other.addProject("acme/first");
-    other.addProject("acme/widgets").seed({ issues: 1 });
-    const refusal = await sync({ apiUrl: other.apiUrl, token: other.token }).catch((error) => error);
-    expect(refusal.code).toBe("ERR_OTHER_PROJECT");
-    expect(refusal.message).toMatch(new RegExp(`on ${server.apiUrl}, not .* on ${other.apiUrl}`));
-  });
+  withAddress(
+    "names both addresses when it refuses a project of the same name on another server",
+    async () => {
+      const { sync, server, clock } = await setUp(adapter);
+      await sync();
+      const other = await adapter.start({ clock });
+      onTestFinished(() => other.close());
+      other.addProject("acme/first");
+      other.addProject("acme/widgets").seed({ issues: 1 });
+      const refusal = await sync({ apiUrl: other.apiUrl, token: other.token }).catch((error) => error);
+      expect(refusal.code).toBe("ERR_OTHER_PROJECT");
+      expect(refusal.message).toMatch(new RegExp(`on ${server.apiUrl}, not .* on ${other.apiUrl}`));
+    },
+  );
 
   it("lets a mistyped first run be corrected in the same directory", async () => {
     const { sync, expectMirrored, manifest, project } = await setUp(adapter);
