@@ -1,6 +1,6 @@
 import { defineKind, loose, type Kind, type Layout } from "@x/mirror/read";
 
-export const ISSUE: Kind = defineKind({
+export const ISSUE = defineKind({
   name: "issue",
   noun: "issue",
   isReview: false,
@@ -13,7 +13,7 @@ export const ISSUE: Kind = defineKind({
   ],
 });
 
-export const PULL: Kind = defineKind({
+export const PULL = defineKind({
   name: "pull",
   noun: "pull request",
   isReview: true,
