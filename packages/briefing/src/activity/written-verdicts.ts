@@ -56,7 +56,9 @@ function patternOf(words: readonly string[]): RegExp {
     .map((word) => word.trim().replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"))
     .map((word) => word.replaceAll("'", "['’]"))
     .map((word) =>
-      word.startsWith("/") ? `(?<=/(?:un|remove-))${word.slice(1)}|(?<!\\S)${word}` : `(?<![\\w/])${word}`,
+      word.startsWith("/")
+        ? `${word.slice(1)}(?<=/(?:un|remove-)${word.slice(1)})|${word}(?<!\\S${word})`
+        : `${word}(?<![\\w/]${word})`,
     );
   const pattern = new RegExp(`(?:${choices.join("|") || "(?!)"})(?![\\w/])`, "gi");
   patterns.set(words, pattern);
