@@ -52,6 +52,16 @@ test("among equals, the work of those whom I usually join goes first", async () 
   expect(titles(briefing({ me: [reviewer] }).up_next)).toEqual([newcomer, contributor]);
 });
 
+test("what is ready goes first for those who have been seen merging", async () => {
+  const { project, sync, briefing, greenReview } = await setUp("github");
+  project.merge(project.openReview({ by: newcomer }), { by: me });
+  project.approve(greenReview({ title: "ready" }));
+  greenReview({ title: "new" });
+  await sync();
+  expect(titles(briefing().up_next)).toEqual(["ready", "new"]);
+  expect(titles(briefing({ me: [newcomer] }).up_next)).toEqual(["new", "ready"]);
+});
+
 test("of two replies, that on which I worked for more days goes first", async () => {
   const { project, sync, briefing, tick } = await setUp("github");
   const [busy, brief] = ["busy", "brief"].map((title) => project.openIssue({ title }));
@@ -72,11 +82,12 @@ test.each([
   ["joinRate", 1, 1],
   ["askedDays", 2, 1],
   ["isBackWithMe", true, 1],
+  ["canMerge", true, 1],
   ["isReview", false, -1],
   ["isDraft", true, -1],
 ])("%s of %s moves the score by the sign %i", (name, value, sign) => {
   const usual = { quietDays: 2, ageDays: 20, myDays: 0, joinRate: 0.3, askedDays: Infinity };
-  const signals = { ...usual, isBackWithMe: false, isReview: true, isDraft: false };
+  const signals = { ...usual, isBackWithMe: false, canMerge: false, isReview: true, isDraft: false };
   expect(Math.sign(score({ ...signals, [name]: value }) - score(signals))).toBe(sign);
 });
 

@@ -36,6 +36,8 @@ interface Context {
   input: MirrorInput;
   nowMs: number;
   maintainers: ReadonlySet<string>;
+  /** Whether the user has been seen doing what only a maintainer can. */
+  isMaintaining: boolean;
   reviewKinds: ReadonlySet<string>;
   /** Discussions, which are seldom closed and are nobody's task. They count only where they address the user. */
   sideKinds: ReadonlySet<string>;
@@ -108,7 +110,11 @@ function sectionReasons(
 }
 
 /** `joinRate` is 0 where it has to wait until all items are counted. */
-function signalsOf({ nowMs, reviewKinds }: Context, row: Row, { section, reasons }: PlacedItem): Signals {
+function signalsOf(
+  { nowMs, reviewKinds, isMaintaining }: Context,
+  row: Row,
+  { section, reasons, others }: PlacedItem,
+): Signals {
   const { activity, isMine, myDays } = row;
   const daysSince = (ms: number): number => Math.max(0, nowMs - ms) / DAY_MS;
   const isAsked = section === "your_turn";
@@ -122,6 +128,9 @@ function signalsOf({ nowMs, reviewKinds }: Context, row: Row, { section, reasons
     joinRate: isAsked || myDays !== undefined ? 1 : 0,
     askedDays: daysSince(askedMs),
     isBackWithMe: isMine && (isAsked || section === "blocked"),
+    canMerge:
+      isMaintaining &&
+      (section === "ready" || others.some(({ code }) => code === "ready" || code === "approved")),
     isReview: activity.state === "open" && reviewKinds.has(activity.kind),
     isDraft: activity.draft === true,
   };
@@ -179,6 +188,7 @@ export function classify(
     input,
     nowMs,
     maintainers: new Set([...me, ...mirror.maintainers, ...input.mergers]),
+    isMaintaining: me.some((login) => input.mergers.includes(login)),
     reviewKinds: new Set(kinds.filter(({ isReview }) => isReview).map(({ name }) => name)),
     sideKinds: new Set(kinds.filter(({ openList }) => openList === undefined).map(({ name }) => name)),
   };

@@ -11,6 +11,8 @@ export interface Signals {
   askedDays: number;
   /** Whether it is mine, and somebody has answered or it is blocked. */
   isBackWithMe: boolean;
+  /** Whether it is ready, and I have been seen acting as a maintainer. */
+  canMerge: boolean;
   isReview: boolean;
   isDraft: boolean;
 }
@@ -20,7 +22,8 @@ export interface Signals {
  * 0.7 more means twice as likely. The weights are round numbers near a fit to a real project's history.
  */
 export function score(signals: Signals): number {
-  const { quietDays, ageDays, myDays, joinRate, askedDays, isBackWithMe, isReview, isDraft } = signals;
+  const { quietDays, ageDays, myDays, joinRate, askedDays, isBackWithMe, canMerge, isReview, isDraft } =
+    signals;
   return (
     // A conversation that has stopped rarely starts again, and what has been open for long tends to stay so.
     -0.5 * Math.log1p(quietDays) -
@@ -30,7 +33,9 @@ export function score(signals: Signals): number {
     0.8 * Math.log(joinRate) +
     // This is above the fit on purpose: who is asked by name should see it, even if they then decline.
     2 * 0.5 ** (askedDays / 7) +
+    // The next step is mine.
     (isBackWithMe ? 0.5 : 0) +
+    (canMerge ? 0.3 : 0) +
     // A change needs somebody to review and merge it, unless its author is still at work.
     (isReview && !isDraft ? 1.2 : 0)
   );

@@ -83,7 +83,9 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
       section: live ? "your_turn" : "backlog",
       reasons: [first, ...rest],
       activeMs,
-      score: live ? score({ ...signals, isBackWithMe: false, isReview: false, isDraft: false }) : -Infinity,
+      score: live
+        ? score({ ...signals, isBackWithMe: false, canMerge: false, isReview: false, isDraft: false })
+        : -Infinity,
     });
   }
   return classification;
