@@ -1,6 +1,6 @@
 import { printable } from "@x/mirror/read";
 
-export type ReaderErrorCode = "ERR_PORT_UNAVAILABLE" | "ERR_UNSAFE_DESTINATION";
+export type ReaderErrorCode = "ERR_PORT_UNAVAILABLE" | "ERR_UNSAFE_DESTINATION" | "ERR_WRITE_FAILED";
 
 export class ReaderError extends Error {
   override readonly name = "ReaderError";

@@ -114,6 +114,7 @@ describe.runIf(executablePath)("in Chromium", () => {
       ["label:bug is:open", 2],
       [`author:${people.newcomer} guide`, 1],
       ["is:merged", 1],
+      [`involves:${people.maintainer} is:issue is:open`, 1],
       ["wombat", 0],
     ]) {
       await go("search", `?${new URLSearchParams({ q: query })}`);

@@ -166,6 +166,16 @@ it("can be run again after it was interrupted", async () => {
   expect((await world.export()).unchanged).toBeGreaterThan(0);
 });
 
+it("names the file that it could not write", async () => {
+  const world = await mirrored();
+  const page = join(world.out, "index.html");
+  const signal = { throwIfAborted: () => mkdirSync(page, { recursive: true }) };
+  await expect(world.export({ signal })).rejects.toMatchObject({
+    code: "ERR_WRITE_FAILED",
+    message: expect.stringContaining(`${page} could not be written`),
+  });
+});
+
 it("takes the mirror's modes, also when they have changed", async () => {
   const world = await mirrored();
   const modes = () => {

@@ -56,6 +56,7 @@ describe("what people write", () => {
     ["```constructor\nx\n```", "<code>x\n</code>"],
     ["```suggestion\nx\n```", "Suggested change"],
     ["> [!WARNING]\n> Mind", '<blockquote class="alert warning"><strong>warning</strong><p>Mind</p>'],
+    ["(see https://x.example/a_b_(c)).", '<a href="https://x.example/a_b_(c)">'],
     ["# Title", "<h3>Title</h3>"],
     ["3. x", '<ol start="3">'],
     ["a Vec<u8> here", "a Vec&lt;u8&gt; here"],

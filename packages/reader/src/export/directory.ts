@@ -15,7 +15,7 @@ import {
 } from "node:fs";
 import { join, posix } from "node:path";
 import { crc32 } from "node:zlib";
-import { unlessMissing } from "@x/mirror/read";
+import { messageOf, unlessMissing } from "@x/mirror/read";
 import { ReaderError } from "../errors.js";
 
 /** One line for each file: its checksum, a space and its path. */
@@ -66,11 +66,20 @@ export class ExportDirectory {
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
     const line = recordLine(path, bytes);
     this.#lines.push(line);
-    // The record comes first, so that an export that is killed leaves no file that it does not name.
-    if (!this.#recorded.has(line))
-      appendFileSync(join(this.#root, RECORD), `\n${line}`, { mode: this.#fileMode });
-    const isWritten = this.#put(path, bytes, this.#oldFiles.delete(path));
-    this.#changes[isWritten ? "written" : "unchanged"]++;
+    try {
+      // The record comes first, so that an export that is killed leaves no file that it does not name.
+      if (!this.#recorded.has(line))
+        appendFileSync(join(this.#root, RECORD), `\n${line}`, { mode: this.#fileMode });
+      const isWritten = this.#put(path, bytes, this.#oldFiles.delete(path));
+      this.#changes[isWritten ? "written" : "unchanged"]++;
+    } catch (error) {
+      const message = `${join(this.#root, path)} could not be written: ${messageOf(error)}`;
+      throw new ReaderError(
+        "ERR_WRITE_FAILED",
+        message,
+        "The mirror is unharmed. The next export finishes the work.",
+      );
+    }
   }
 
   /** Removes the files of earlier exports that this one did not write, except those to `keep`. */
