@@ -54,6 +54,12 @@ export interface ItemReasons {
   requests?: PendingRequest[];
   blockers?: Reason[];
   votes?: Votes;
+}
+
+/** What a briefing reads only of the items that it shows. */
+export interface ItemQuotes {
+  /** Those of the item's reasons. */
+  cited: Quote[];
   opening?: Quote;
   /** From the last comments of the last two people who wrote, newest first, since one may be the user. */
   latest?: Quote[];
@@ -127,24 +133,40 @@ function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }
 
-export function reasonsOf(item: MirroredItem, conventions: Conventions): ItemReasons {
-  const quoter = new Quoter(item);
+export function reasonsOf(
+  item: MirroredItem,
+  conventions: Conventions,
+  quoter = new Quoter(item),
+): ItemReasons {
   const isOpenReview = item.state === "open" && item.proposal !== null;
   const written: WrittenVerdicts = isOpenReview ? writtenVerdictsOf(item, conventions) : new Map<Entry, []>();
   return {
     requests: unlessEmpty(pendingRequestsOf(item, conventions, written, quoter)),
     blockers: isOpenReview ? unlessEmpty(blockersOf(item, conventions, quoter)) : undefined,
     votes: isOpenReview ? votesOf(item, conventions, written, quoter) : undefined,
-    opening: item.state === "open" ? quoter.opening() : undefined,
-    latest: unlessEmpty(latestQuotes(item, quoter)),
   };
+}
+
+/** Takes the quotes out of the reasons, where they would be parsed for thousands of items that are only counted. */
+function moveQuotes({ requests = [], blockers = [], votes }: ItemReasons): Quote[] {
+  const quotes: Quote[] = [];
+  for (const reason of [
+    ...requests,
+    ...blockers,
+    ...(votes?.approvals ?? []),
+    ...(votes?.objections ?? []),
+  ]) {
+    if (typeof reason.quote === "object") reason.quote = quotes.push(reason.quote) - 1;
+  }
+  return quotes;
 }
 
 export function summarise(
   item: MirroredItem,
   conventions: Conventions,
-): { activity: Activity; reasons: ItemReasons } {
-  const reasons = reasonsOf(item, conventions);
+): { activity: Activity; reasons: ItemReasons; quotes: ItemQuotes } {
+  const quoter = new Quoter(item);
+  const reasons = reasonsOf(item, conventions, quoter);
   const participants = participantsOf(item);
   const reopening = item.entries.findLast(({ action }) => action === "reopened");
   const isOpen = item.state === "open";
@@ -178,5 +200,10 @@ export function summarise(
     unreviewedMs: isOpen ? unreviewedSince(item, conventions) : undefined,
     unknown: isOpen ? unlessEmpty(unknownOf(item)) : undefined,
   };
-  return { activity, reasons };
+  const quotes = {
+    cited: moveQuotes(reasons),
+    opening: isOpen ? quoter.opening() : undefined,
+    latest: unlessEmpty(latestQuotes(item, quoter)),
+  };
+  return { activity, reasons, quotes };
 }

@@ -14,7 +14,7 @@ export interface Vote {
   by: string;
   at: number;
   file: string;
-  quote?: Quote;
+  quote?: Reason["quote"];
   /** Set if it counts even when `by` is not known as a maintainer from other items. */
   counts?: true;
   /** Set for an objection that is a new open thread. */

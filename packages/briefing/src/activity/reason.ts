@@ -8,5 +8,6 @@ export interface Reason {
   at: number;
   /** The file that proves it, relative to the mirror. Default: the one that the item's state comes from. */
   file?: string;
-  quote?: Quote;
+  /** In the cache, it is a position in the item's `ItemQuotes.cited`. */
+  quote?: Quote | number;
 }

@@ -48,13 +48,13 @@ function read(
   options: BriefOptions & { nowMs: number },
   visit: (activity: Activity) => void,
 ): Reading {
-  const { activities, facts, reasons, mergers, status } = readCatalog(mirror, options);
+  const { activities, facts, reasons, quotes, mergers, status } = readCatalog(mirror, options);
   const acknowledgement = acknowledgementOf(mirror, options.stateDir);
   const used = options.sinceMs === undefined ? acknowledgement : undefined;
   const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? options.nowMs - 7 * DAY_MS;
   const todos = readTodos(mirror);
   const input = {
-    ...{ mirror, activities, facts, reasons, mergers },
+    ...{ mirror, activities, facts, reasons, quotes, mergers },
     listed: status.open !== null,
     todos: todos ?? [],
     baseline: { sinceMs, acknowledgement: used },

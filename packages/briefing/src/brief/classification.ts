@@ -1,5 +1,5 @@
 import type { Todo } from "@x/mirror/read";
-import type { ItemReasons } from "../activity/activity.js";
+import type { ItemQuotes } from "../activity/activity.js";
 import type { Reason } from "../activity/reason.js";
 import type { Catalog } from "../cache/catalog.js";
 import type { Facts } from "../source/listing.js";
@@ -8,7 +8,10 @@ import type { Baseline, ChangeReason } from "./changes.js";
 import type { Section } from "./types.js";
 
 /** All that the rules know of one mirror. */
-export interface MirrorInput extends Pick<Catalog, "activities" | "facts" | "reasons" | "mergers"> {
+export interface MirrorInput extends Pick<
+  Catalog,
+  "activities" | "facts" | "reasons" | "quotes" | "mergers"
+> {
   mirror: Mirror;
   listed: boolean;
   todos: readonly Todo[];
@@ -43,8 +46,8 @@ export function factsOfPlaced({ input, row }: PlacedItem): Facts {
   return typeof row === "number" ? input.facts(row) : row;
 }
 
-export function reasonsOfPlaced({ input, row }: PlacedItem): ItemReasons {
-  return typeof row === "number" ? input.reasons(row) : {};
+export function quotesOfPlaced({ input, row }: PlacedItem): ItemQuotes {
+  return typeof row === "number" ? input.quotes(row) : { cited: [] };
 }
 
 export interface Classification {

@@ -4,7 +4,7 @@ import type { Reason } from "../activity/reason.js";
 import { REQUEST_CODES } from "../activity/requests.js";
 import { plural } from "../render/words.js";
 import { listingOf } from "../source/listing.js";
-import { factsOfPlaced, reasonsOfPlaced, type Classification, type PlacedItem } from "./classification.js";
+import { factsOfPlaced, quotesOfPlaced, type Classification, type PlacedItem } from "./classification.js";
 import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
 
 const UP_NEXT = 5;
@@ -71,10 +71,10 @@ function toldReasons({ section, reasons, others }: PlacedItem): Reason[] {
 /** Somebody's words to the user say more than the description that a request comes with. */
 function quoteOf(placed: PlacedItem): Quote | null {
   const { input, section, reasons, changes } = placed;
-  const quotes = reasons.flatMap(({ quote }) => quote ?? []);
+  const { cited, opening, latest = [] } = quotesOfPlaced(placed);
+  const quotes = reasons.flatMap(({ quote }) => (typeof quote === "number" ? cited[quote] : quote) ?? []);
   const caused = quotes.find(({ id }) => id !== null) ?? quotes[0];
   if (caused || section === "blocked") return caused ?? null;
-  const { opening, latest = [] } = reasonsOfPlaced(placed);
   if (section === "stale") return latest[0] ?? opening ?? null;
   const isDiscussed = section !== "unanswered" && changes.some(({ code }) => code === "discussed");
   const said = latest.find(({ author }) => !input.mirror.me.includes(author.toLowerCase()));

@@ -1,5 +1,5 @@
 // The cache of `brief` and `list`.
-import { summarise, type Activity, type ItemReasons } from "../activity/activity.js";
+import { summarise, type Activity, type ItemQuotes, type ItemReasons } from "../activity/activity.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { readCache, type Cache, type Format } from "./cache.js";
@@ -14,12 +14,14 @@ export interface Catalog extends Omit<Cache<unknown>, "contents"> {
   activities: Iterable<Activity>;
   facts: (position: number) => Facts;
   reasons: (position: number) => ItemReasons;
+  quotes: (position: number) => ItemQuotes;
 }
 
 /** What is kept of one item, as JSON. */
 interface Part {
   activity: Buffer;
   reasons: Buffer;
+  quotes: Buffer;
 }
 
 interface Contents extends Record<keyof Part, JsonList> {
@@ -30,12 +32,13 @@ const CATALOG: Format<Part, Contents> = {
   name: "items",
   builder: ({ conventions }) => ({
     fromItem(item) {
-      const { activity, reasons } = summarise(item, conventions);
-      return { activity: toJson(activity), reasons: toJson(reasons) };
+      const { activity, reasons, quotes } = summarise(item, conventions);
+      return { activity: toJson(activity), reasons: toJson(reasons), quotes: toJson(quotes) };
     },
-    fromEarlier: ({ activity, reasons }, at) => ({
+    fromEarlier: ({ activity, reasons, quotes }, at) => ({
       activity: jsonAt(activity, at),
       reasons: jsonAt(reasons, at),
+      quotes: jsonAt(quotes, at),
     }),
     finish(parts) {
       const mergers = parts.flatMap(
@@ -44,6 +47,7 @@ const CATALOG: Format<Part, Contents> = {
       return {
         activity: jsonList(parts.map(({ activity }) => activity)),
         reasons: jsonList(parts.map(({ reasons }) => reasons)),
+        quotes: jsonList(parts.map(({ quotes }) => quotes)),
         mergers: [...new Set(mergers)],
       };
     },
@@ -64,5 +68,6 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
     },
     facts: (position) => cache.summary(position).facts,
     reasons: parserOf(mirror, contents.reasons) as Catalog["reasons"],
+    quotes: parserOf(mirror, contents.quotes) as Catalog["quotes"],
   };
 }
