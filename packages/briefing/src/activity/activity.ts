@@ -150,13 +150,17 @@ export function reasonsOf(
 /** Takes the quotes out of the reasons, where they would be parsed for thousands of items that are only counted. */
 function moveQuotes({ requests = [], blockers = [], votes }: ItemReasons): Quote[] {
   const quotes: Quote[] = [];
+  const positions = new Map<string, number>();
   for (const reason of [
     ...requests,
     ...blockers,
     ...(votes?.approvals ?? []),
     ...(votes?.objections ?? []),
   ]) {
-    if (typeof reason.quote === "object") reason.quote = quotes.push(reason.quote) - 1;
+    if (typeof reason.quote !== "object") continue;
+    const json = JSON.stringify(reason.quote);
+    if (!positions.has(json)) positions.set(json, quotes.push(reason.quote) - 1);
+    reason.quote = positions.get(json);
   }
   return quotes;
 }

@@ -197,7 +197,7 @@ export function classify(
   const todosByItem = groupTodos(input.todos);
   const habits = new Habits();
   const { placedItems, folded }: Classification = { placedItems: [], folded: [] };
-  const candidates: { placed: PlacedItem; author: string | null; signals: Signals }[] = [];
+  const waiting: { placed: PlacedItem; author: string | null; signals: Signals }[] = [];
 
   let position = 0;
   for (const activity of input.activities) {
@@ -222,13 +222,15 @@ export function classify(
     const placed = place(input, row, sectionReasons(context, row, own, asked), lookedMs);
     if (placed) placedItems.push(placed);
     if (placed && mayBeNext(placed, activity, nowMs)) {
-      candidates.push({ placed, author: activity.author, signals: signalsOf(context, row, placed) });
+      const signals = signalsOf(context, row, placed);
+      if (signals.joinRate > 0) placed.score = score(signals);
+      else waiting.push({ placed, author: activity.author, signals });
     }
     const isLeftToBots = isTask && (!placed || placed.section === "stale");
     if (isLeftToBots && bots.length + row.news.bots.length > 0) folded.push([...row.news.bots, ...bots]);
   }
-  for (const { placed, author, signals } of candidates) {
-    signals.joinRate ||= habits.joinRate(author);
+  for (const { placed, author, signals } of waiting) {
+    signals.joinRate = habits.joinRate(author);
     placed.score = score(signals);
   }
 

@@ -5,26 +5,29 @@ import type { Mirror } from "../source/mirror.js";
 import { readCache, type Cache, type Format } from "./cache.js";
 import type { CacheOptions } from "./directory.js";
 import { jsonAt, jsonList, parserOf, toJson, type JsonList } from "./json-list.js";
+import { packActivities, unpacker, type PackedActivities } from "./packed-activities.js";
 
 /** Every item of a mirror, newest first. */
 export interface Catalog extends Omit<Cache<unknown>, "contents"> {
   /** Who has been seen doing what only a maintainer can, in lower case. */
   mergers: string[];
-  /** Each is parsed when it is reached. To hold them all at once would cost more than the parsing. */
+  /** Each is made when it is reached. To hold them all at once would cost more than making them. */
   activities: Iterable<Activity>;
   facts: (position: number) => Facts;
   reasons: (position: number) => ItemReasons;
   quotes: (position: number) => ItemQuotes;
 }
 
-/** What is kept of one item, as JSON. */
 interface Part {
-  activity: Buffer;
+  activity: Activity;
   reasons: Buffer;
   quotes: Buffer;
 }
 
-interface Contents extends Record<keyof Part, JsonList> {
+interface Contents {
+  activities: PackedActivities;
+  reasons: JsonList;
+  quotes: JsonList;
   mergers: string[];
 }
 
@@ -33,37 +36,32 @@ const CATALOG: Format<Part, Contents> = {
   builder: ({ conventions }) => ({
     fromItem(item) {
       const { activity, reasons, quotes } = summarise(item, conventions);
-      return { activity: toJson(activity), reasons: toJson(reasons), quotes: toJson(quotes) };
+      return { activity, reasons: toJson(reasons), quotes: toJson(quotes) };
     },
-    fromEarlier: ({ activity, reasons, quotes }, at) => ({
-      activity: jsonAt(activity, at),
+    fromEarlier: ({ activities, reasons, quotes }, at) => ({
+      activity: unpacker(activities)(at),
       reasons: jsonAt(reasons, at),
       quotes: jsonAt(quotes, at),
     }),
-    finish(parts) {
-      const mergers = parts.flatMap(
-        ({ activity }) => (JSON.parse(activity.toString()) as Activity).maintainers ?? [],
-      );
-      return {
-        activity: jsonList(parts.map(({ activity }) => activity)),
-        reasons: jsonList(parts.map(({ reasons }) => reasons)),
-        quotes: jsonList(parts.map(({ quotes }) => quotes)),
-        mergers: [...new Set(mergers)],
-      };
-    },
+    finish: (parts) => ({
+      activities: packActivities(parts.map(({ activity }) => activity)),
+      reasons: jsonList(parts.map(({ reasons }) => reasons)),
+      quotes: jsonList(parts.map(({ quotes }) => quotes)),
+      mergers: [...new Set(parts.flatMap(({ activity }) => activity.maintainers ?? []))],
+    }),
   }),
 };
 
 /** Gives a mirror's items as of now, reading only those that changed since the last call. */
 export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
   const { contents, ...cache } = readCache(mirror, CATALOG, options);
-  const activity = parserOf(mirror, contents.activity);
+  const activity = unpacker(contents.activities);
   return {
     ...cache,
     mergers: contents.mergers,
     activities: {
       *[Symbol.iterator]() {
-        for (let position = 0; position < cache.size; position++) yield activity(position) as Activity;
+        for (let position = 0; position < cache.size; position++) yield activity(position);
       },
     },
     facts: (position) => cache.summary(position).facts,
