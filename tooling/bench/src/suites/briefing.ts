@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { people, startGitHub, type GitHubProject } from "@x/test-forge";
 import { Cli } from "../briefing/cli.js";
@@ -132,6 +134,23 @@ async function* hugeItems(cli: Cli, project: GitHubProject): AsyncGenerator<Resu
   yield row("`brief`, cold cache", (await cli.time(commands["`brief`"])) - (await cli.timeBareNode()));
 }
 
+/** No forge takes a body this long, so it is written into the mirror. */
+async function hugeBody(cli: Cli, project: GitHubProject): Promise<Result> {
+  const ref = project.openIssue();
+  const dir = await cli.sync(project);
+  const path = join(dir, ref.dir, "issue.json");
+  const body = `${"Une très longue ligne de journal. ".repeat(1_430_000)}needle`;
+  writeFileSync(path, JSON.stringify({ ...(JSON.parse(readFileSync(path, "utf8")) as object), body }));
+  await sleep(SETTLE_MS);
+  const ms = await race(cli, 3, { search: ["search", "needle", dir] }, dir);
+  return {
+    case: "`search` for the last word of a 50 MB body",
+    ours: duration(ms("search")),
+    baseline: `parsing the bundles: ${duration(ms("parsing"))}`,
+    figure: `${times(ms("search") / ms("parsing"))} the time`,
+  };
+}
+
 async function* measure(
   cli: Cli,
   projects: Record<"large" | "small" | "huge", GitHubProject>,
@@ -154,6 +173,7 @@ async function* measure(
   yield await show(cli, large, small);
   yield* afterChanges(cli, large, dir);
   yield* hugeItems(cli, huge);
+  yield await hugeBody(cli, small);
 }
 
 /** All the items are open, which is the most work for a briefing. */
