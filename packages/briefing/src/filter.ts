@@ -104,7 +104,7 @@ export const FILTERS = {
     mentioned,
     awaited,
   ]),
-  milestone(title) {
+  milestone: (title) => {
     const isWanted = sameName(title);
     return ({ facts }) => isWanted(facts.milestone);
   },

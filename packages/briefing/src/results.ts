@@ -30,7 +30,7 @@ export interface Found<T> {
 }
 
 /** One mirror's candidates, in the order of the results. */
-export interface Candidates<Candidate> {
+interface Candidates<Candidate> {
   status: SourceStatus;
   all: Iterable<Candidate>;
   isWanted: (candidate: Candidate) => boolean;

@@ -10,7 +10,7 @@ import { Quoter, type Quote } from "./quotes.js";
 import type { Reason } from "./reason.js";
 import { pendingRequestsOf, type PendingRequest } from "./requests.js";
 import { lastPushMs } from "./reviews.js";
-import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
+import { writtenVerdictsOf } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
 export const ACTIVITY_VERSION = 6;
@@ -139,7 +139,7 @@ export function reasonsOf(
   quoter = new Quoter(item),
 ): ItemReasons {
   const isOpenReview = item.state === "open" && item.proposal !== null;
-  const written: WrittenVerdicts = isOpenReview ? writtenVerdictsOf(item, conventions) : new Map<Entry, []>();
+  const written = isOpenReview ? writtenVerdictsOf(item, conventions) : new Map<Entry, []>();
   return {
     requests: unlessEmpty(pendingRequestsOf(item, conventions, written, quoter)),
     blockers: isOpenReview ? unlessEmpty(blockersOf(item, conventions, quoter)) : undefined,

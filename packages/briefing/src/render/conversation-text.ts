@@ -33,7 +33,8 @@ function blockLines({ type, text, url }: Block, width: number, colors: Colors): 
 
 function needsSpace({ type, nested }: Block, before: Block | undefined): boolean {
   if (!before || nested) return false;
-  if (type === "quote") return before.type === "fact";
+  // The description is set off from the head. Any other text stands right below the line that introduces it.
+  if (type === "quote") return before.type !== "speaker" && !before.text.endsWith(":");
   return type === "heading" || type === "speaker" || (type === "event" && before.type !== "event");
 }
 

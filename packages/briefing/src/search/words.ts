@@ -73,10 +73,11 @@ export function wordsOf(text: string): string[] {
 
 /** Cuts a text into pieces of about this length: after a space if there is one nearby, and never within a character. */
 export function* piecesOf(text: string, length: number): Generator<string> {
-  for (let [from, to] = [0, 0]; from < text.length; from = to) {
+  for (let from = 0; from < text.length;) {
     const gap = text.slice(from + length, from + length + 200).search(/[\s,.;"]/);
-    to = from + length + gap + 1;
+    let to = from + length + gap + 1;
     if (/[\udc00-\udfff]/.test(text.charAt(to))) to++;
     yield text.slice(from, to);
+    from = to;
   }
 }
