@@ -115,12 +115,12 @@ export function faults(adapter) {
       adapter,
       { issues: 30, reviews: 4 },
     );
+    // With no pulse to spare them, the pass has requests left to make.
+    server.inject({ match: "/graphql", status: 404, times: Infinity });
     if (reconcile) await sync();
     const stop = new AbortController();
     const done = new Set();
     const onEvent = ({ type, path }) => type === "item" && done.add(path).size === 6 && stop.abort();
-    // With no pulse to spare them, the pass has requests left to make.
-    server.inject({ match: "/graphql", status: 404, times: Infinity });
     const report = await sync({ signal: stop.signal, onEvent, reconcile, concurrency: 1 });
     expect(report).toMatchObject({
       state: reconcile ? "complete" : "partial",
