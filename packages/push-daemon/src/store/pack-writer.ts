@@ -44,18 +44,17 @@ function writeFully(fd: number, bytes: Uint8Array, position: number): void {
 /**
  * Collects a transaction's objects in one pack, which git does not see until `publish`.
  *
- * A persistent `git fast-import` with checkpoints was measured in its place (git 2.39, two cores):
+ * Git's own plumbing was measured in its place: `fast-import` for blobs, `mktree --batch` for trees and
+ * `hash-object` for commits, all kept running, and flushed like ours. These are CPU times with git 2.39:
  *
- *                                                      this writer   fast-import
- *   commits a second (five plumbing processes: 56)         235           197
- *   first publish of a mirror of 61,700 files              5.6 s         6.5 s
- *   publish of 10 changed items, 1,000 open                149 ms        177 ms
- *   the same, with lists the size of 10,000 open           300 ms        476 ms
- *   first commit of 10,000 directories in one              0.9 s         2.1 s
- *   first commit of 40,000 directories in one              3.7 s        14.0 s
+ *                                                      this writer   plumbing
+ *   100 commits (five processes for each: 2.6 s)          0.6 s        0.8 s
+ *   first publish of a mirror of 30,000 files             3.7 s        5.6 s
+ *   publish of 10 changed items in it                     230 ms       300 ms
  *
- * The first two rows would do. The others are why this stays: everyday commits of large files are slower,
- * and fast-import takes quadratic time over a directory's entries.
+ * It also needed about as much code, to keep a failed transaction's objects out of the repository and to flush
+ * the trees, which `mktree` does not. With `hash-object` for blobs, the first commit took four times our CPU.
+ * With `fast-import` for trees, time is quadratic: 14 s against our 3.7 s for 40,000 directories in one.
  */
 export class PackWriter {
   readonly #dir: string;
