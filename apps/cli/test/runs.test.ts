@@ -78,6 +78,19 @@ test("with a damaged ledger the sync succeeds, and the command that it names rep
   expect((await cli("runs", dir)).stdout).toMatch(/second +SUCCEEDED/);
 });
 
+test("a repair says in which span whole runs may have been lost", async () => {
+  const { dir, github, cli } = await setUp();
+  for (const id of ["first", "second", "third"]) await cli(...github(), "--request-id", id);
+  const file = join(dir, ".forge-sync/ledger/ledger.jsonl");
+  writeFileSync(
+    file,
+    readFileSync(file, "utf8").replace(/^.*"second".*$/gm, (line) => "#".repeat(line.length)),
+  );
+  expect((await cli("runs", dir, "--repair")).stdout).toMatch(
+    /^Runs that started between \S+Z and \S+Z may be missing/m,
+  );
+});
+
 test("a recorded sync loads no git and no TOML code", async () => {
   const { forge, config, configure, github } = await setUp();
   configure({ widgets: "" });

@@ -30,10 +30,14 @@ function describe(runs: Run[]): string {
 async function repair(dir: string): Promise<string> {
   const report = await repairRuns(dir);
   if (!report) return "The record of runs is sound.";
-  const { records, damagedLines, originalPath = "" } = report;
-  return printable(
+  const { records, damagedLines, originalPath = "", inDoubt } = report;
+  const repaired = printable(
     `Repaired (runs kept ${records}, lines dropped ${damagedLines.length}). The original is ${originalPath}`,
   );
+  if (!inDoubt) return repaired;
+  const [from, to] = [new Date(inDoubt.from).toISOString(), new Date(inDoubt.to).toISOString()];
+  const span = inDoubt.from === 0 ? `before ${to}` : `between ${from} and ${to}`;
+  return `${repaired}\nRuns that started ${span} may be missing, and their request ids would run again.`;
 }
 
 export async function runsCommand(given: string, flags: RunsFlags): Promise<void> {
