@@ -2,6 +2,7 @@ import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { declareBriefCommands } from "./declare/brief.js";
 import { declareForgeCommand } from "./declare/forge.js";
+import { declareMcpCommand } from "./declare/mcp.js";
 import { declareReaderCommands } from "./declare/reader.js";
 import { declareReadingCommands } from "./declare/reading.js";
 import { declareRunnerCommands } from "./declare/runner.js";
@@ -27,6 +28,7 @@ declareStatusCommand(program);
 declareBriefCommands(program);
 declareReadingCommands(program);
 declareReaderCommands(program);
+declareMcpCommand(program);
 declareRunnerCommands(program);
 
 program.parseAsync().catch(async (error: unknown) => {

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-const BIN = fileURLToPath(new URL("../bin/forge-sync.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../bin/forge-sync.js", import.meta.url));
 
 /** A directory that is removed when the test ends. */
 export function scratch() {

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { checkMirror, defineKind, listedFrom, MirrorError, settleParts, syncMirror } from "../src/index.js";
 import { scratch } from "./scratch.js";
 
-export const MINUTE = 60_000;
+const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 const ROWS_PER_PAGE = 5;

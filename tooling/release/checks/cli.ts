@@ -1,5 +1,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, inject } from "vitest";
 import { startForges } from "../test/example.js";
 import { readJson, ROOT, run, scratch } from "../test/workspace.js";
@@ -7,7 +9,7 @@ import { readJson, ROOT, run, scratch } from "../test/workspace.js";
 export const GIT_URL = `git+${pathToFileURL(inject("repository")).href}`;
 export const VERSION_LINE = `${readJson(ROOT, "apps/cli/package.json").version}\n`;
 
-/** Mirrors both forges with an installed `forge-sync`, and searches the mirrors. */
+/** Mirrors both forges with an installed `forge-sync`, and searches the mirrors as a person and as an assistant. */
 export async function expectWorkingCli(bin) {
   const { github, gitlab, env } = await startForges();
   const cwd = scratch();
@@ -27,5 +29,13 @@ export async function expectWorkingCli(bin) {
       project.expectedBundle("issue", issue.number)["issue.json"],
     );
     expect(await cli("search", "kingfisher", dir)).toContain("is missing");
+  }
+
+  for (const options of [{}, { versionNegotiation: { mode: { pin: "2026-07-28" } } }]) {
+    const client = new Client({ name: "check", version: "1" }, options);
+    await client.connect(new StdioClientTransport({ command: bin, args: ["mcp", join(cwd, "github")], env }));
+    const { content } = await client.callTool({ name: "search", arguments: { query: "kingfisher" } });
+    await client.close();
+    expect(content[0].text).toContain("is missing");
   }
 }

@@ -1,6 +1,5 @@
-import type { Brief } from "@x/briefing";
+import type { Brief, Sources } from "@x/briefing";
 import type { Site } from "../site.js";
-import type { Sources } from "./sources.js";
 
 export interface StorageOptions {
   /** Default: `forge-sync` in the XDG cache directory. */

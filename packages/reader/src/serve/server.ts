@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import type { Mirror } from "@x/briefing";
+import { type Mirror, followSources, type Sources } from "@x/briefing";
 import { messageOf } from "@x/mirror/read";
 import { sharedAssets } from "../assets.js";
 import { ReaderError } from "../errors.js";
@@ -10,7 +10,6 @@ import { projectsOf } from "../site.js";
 import { isOwnHost, isOwnOrigin, isSecret, newSecret } from "./guard.js";
 import { redirect, send, textReply, type Reply } from "./reply.js";
 import { route } from "./routes.js";
-import { followSources, type Sources } from "./sources.js";
 import type { StorageOptions, RequestContext } from "./context.js";
 
 const MAX_FORM_BYTES = 4096;

@@ -8,6 +8,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import { people, startGitHub, type GitHubProject } from "@x/test-forge";
 import { duration, interleave, median, timeMs, times, withScratch } from "../measure.js";
+import { measureMcp } from "../reader/mcp.js";
 import type { Result } from "../result.js";
 import { BIN, measureNode, measureSync } from "../sync/command.js";
 
@@ -118,7 +119,10 @@ export async function* run(): AsyncGenerator<Result> {
   const forge = await startGitHub({ quota: false, keepRequests: false });
   try {
     const large = forge.addProject("acme/large").seed({ issues: 7000, reviews: 3000 });
-    yield* await withScratch((scratch) => measureServe(large, scratch));
+    yield* await withScratch(async (scratch) => [
+      ...(await measureServe(large, scratch)),
+      ...(await measureMcp(join(scratch, "acme-large"), scratch)),
+    ]);
     const medium = forge.addProject("acme/medium").seed({ issues: 1260, reviews: 540 });
     yield* await withScratch(async (scratch) =>
       measureExport(await mirrorOf(medium, scratch), "1,800 generated items", scratch),

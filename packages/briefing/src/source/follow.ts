@@ -1,9 +1,9 @@
-import { followMirror, type Briefing, type Mirror } from "@x/briefing";
 import { messageOf } from "@x/mirror/read";
+import { followMirror, type Mirror } from "./mirror.js";
 
 export interface Sources {
   mirrors: readonly Mirror[];
-  unreadable: Briefing["unreadable"];
+  unreadable: { dir: string; problem: string }[];
 }
 
 /** Gives the mirrors as they are at each call. One that cannot be read is named, and stops no other. */

@@ -1,0 +1,25 @@
+import { serveMcp } from "@x/mcp";
+import { messageOf } from "@x/mirror/read";
+import { warn } from "./output.js";
+import { openSources, type SourceFlags } from "./sources.js";
+
+export interface McpFlags extends SourceFlags {
+  maxChars?: number;
+}
+
+/** The process ends by itself once stdin does. */
+export async function mcpCommand(
+  dirs: string[],
+  flags: McpFlags,
+  version: string | undefined,
+): Promise<void> {
+  const open = () => openSources(dirs, flags, true);
+  const { mirrors } = await open();
+  const discover = dirs.length === 0 ? open : undefined;
+  serveMcp(mirrors, {
+    discover,
+    version,
+    maxChars: flags.maxChars,
+    onError: (error) => warn(messageOf(error)),
+  });
+}
