@@ -45,12 +45,12 @@ function writeFully(fd: number, bytes: Uint8Array, position: number): void {
  * Collects a transaction's objects in one pack, which git does not see until `publish`.
  *
  * Git's own plumbing was measured in its place: `fast-import` for blobs, `mktree --batch` for trees and
- * `hash-object` for commits, all kept running, and flushed like ours. These are CPU times with git 2.39:
+ * `hash-object` for commits, all kept running, and flushed like ours. With git 2.39 on two busy cores:
  *
- *                                                      this writer   plumbing
- *   100 commits (five processes for each: 2.6 s)          0.6 s        0.8 s
- *   first publish of a mirror of 30,000 files             3.7 s        5.6 s
- *   publish of 10 changed items in it                     230 ms       300 ms
+ *                                                      this writer      plumbing       (CPU time)
+ *   100 commits (five processes for each: 3.0 s)      1.3 s (0.5)      2.3 s (0.7)
+ *   first publish of a mirror of 30,000 files         3.7 s (3.1)      6.1 s (5.1)
+ *   publish of 10 changed items in it                 290 ms (190)     360 ms (260)
  *
  * It also needed about as much code, to keep a failed transaction's objects out of the repository and to flush
  * the trees, which `mktree` does not. With `hash-object` for blobs, the first commit took four times our CPU.
