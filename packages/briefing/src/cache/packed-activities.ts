@@ -12,40 +12,39 @@ export interface PackedActivities {
 
 type Value = string | number | true | null | undefined;
 
-/** The values of every field, in the order in which `unpacker` reads them. A field that is missed fails to compile. */
-function valuesOf(activity: Activity): Record<keyof Activity, Value | Value[]> {
-  const list = (values: readonly (Value | Value[])[] | undefined): Value[] => [
-    values?.length,
-    ...(values?.flat() ?? []),
-  ];
-  const { kind, number, state, author, details, createdMs, updatedMs, closedMs, role, draft, activeMs } =
-    activity;
-  const { conversationUnknown, maybeAnswered, hasVotes, unreviewedMs, reopened } = activity;
-  return {
-    ...{ kind, number, state, author, details, createdMs, updatedMs, closedMs, role, draft, activeMs },
-    ...{ conversationUnknown, maybeAnswered, hasVotes, unreviewedMs },
-    participants: list(activity.participants),
-    involved: list(activity.involved),
-    maintainers: list(activity.maintainers),
-    asked: list(activity.asked),
-    unknown: list(activity.unknown),
-    reopened: reopened ? [true, reopened.at, reopened.file] : undefined,
-  };
-}
+/** Every field, in the order in which `unpacker` reads them. A field that is missed here fails to compile. */
+const FIELDS = Object.keys({
+  ...{ kind: 0, number: 0, state: 0, author: 0, details: 0, createdMs: 0, updatedMs: 0, closedMs: 0 },
+  ...{ role: 0, draft: 0, activeMs: 0, conversationUnknown: 0, maybeAnswered: 0, hasVotes: 0 },
+  ...{ unreviewedMs: 0, participants: 0, involved: 0, maintainers: 0, asked: 0, unknown: 0, reopened: 0 },
+} satisfies Record<keyof Activity, 0>) as (keyof Activity)[];
 
 export function packActivities(activities: readonly Activity[]): PackedActivities {
   const positions = new Map<string | null, number>();
   const numbers: number[] = [];
+  function add(value: Value): void {
+    if (typeof value !== "string" && value !== null) return void numbers.push(Number(value));
+    let position = positions.get(value);
+    if (position === undefined) positions.set(value, (position = positions.size));
+    numbers.push(position);
+  }
+  function addField(value: Activity[keyof Activity]): void {
+    if (Array.isArray(value)) {
+      add(value.length);
+      for (const each of value) {
+        if (Array.isArray(each)) each.forEach(add);
+        else add(each);
+      }
+    } else if (typeof value === "object" && value !== null)
+      ([true, value.at, value.file] as const).forEach(add);
+    else add(value);
+  }
   const starts = Uint32Array.from(activities, (activity) => {
     const start = numbers.length;
-    for (const value of Object.values(valuesOf(activity)).flat()) {
-      const isText = typeof value === "string" || value === null;
-      if (isText && !positions.has(value)) positions.set(value, positions.size);
-      numbers.push(Number(isText ? positions.get(value) : value));
-    }
+    for (const field of FIELDS) addField(activity[field]);
     return start;
   });
-  return { numbers: Float64Array.from(numbers), strings: [...positions.keys()], starts };
+  return { numbers: new Float64Array(numbers), strings: [...positions.keys()], starts };
 }
 
 export function unpacker({ numbers, strings, starts }: PackedActivities): (position: number) => Activity {
