@@ -63,6 +63,18 @@ function stateChange(
   return reopened ? reopening(activity) : reason("opened", createdMs);
 }
 
+const NOBODY: Participant[] = [];
+
+/** Participants keep their order, so most items need no more than this comparison. */
+function areSame(participants: Participant[], heard: NonNullable<Seen[3]>): boolean {
+  for (let at = 0; at < participants.length; at++) {
+    const now = participants[at];
+    const then = heard[at];
+    if (now?.[0] !== then?.[0] || now?.[2] !== then?.[1] || now?.[3] !== then?.[2]) return false;
+  }
+  return true;
+}
+
 function recentSpeakers(
   { participants }: Activity,
   seen: Seen | null | undefined,
@@ -70,10 +82,7 @@ function recentSpeakers(
 ): Participant[] {
   const heard = seen?.[3];
   if (!heard) return participants.filter((participant) => participant[3] >= sinceMs);
-  // Participants keep their order, so most items need no more than this comparison.
-  const isSame = (participant: Participant, at: number): boolean =>
-    participant[0] === heard[at]?.[0] && participant[2] === heard[at][1] && participant[3] === heard[at][2];
-  if (participants.every(isSame)) return [];
+  if (areSame(participants, heard)) return NOBODY;
   const before = new Map(heard.map((participant) => [participant[0], participant]));
   return participants.filter(([login, , count, lastMs]) => {
     const [, countBefore = 0, lastBefore = 0] = before.get(login) ?? [];

@@ -29,7 +29,7 @@ export function score(signals: Signals): number {
     -0.5 * Math.log1p(quietDays) -
     0.3 * Math.log1p(ageDays) +
     // People go on with what they were doing, and with those whom they usually work with.
-    0.3 * Math.log1p(myDays) +
+    0.5 * Math.log1p(myDays) +
     0.8 * Math.log(joinRate) +
     // This is above the fit on purpose: who is asked by name should see it, even if they then decline.
     2 * 0.5 ** (askedDays / 7) +

@@ -14,7 +14,8 @@ export function colorsFor({ color = false }: TerminalOptions): Colors {
   return picocolors.createColors(color);
 }
 
-const PLAIN = /^[ -~]*$/;
+/** Text of one column to a character, with our own punctuation. Measuring any other is slow to start. */
+const PLAIN = /^[ -~·“”…]*$/;
 
 /** The columns that a line takes. Colours take none. */
 export function widthOf(text: string): number {
@@ -31,7 +32,7 @@ function head(text: string, width: number): string {
 }
 
 export function truncate(text: string, width: number): string {
-  return widthOf(text) <= width ? text : `${head(text, width - 1).trimEnd()}…`;
+  return width === Infinity || widthOf(text) <= width ? text : `${head(text, width - 1).trimEnd()}…`;
 }
 
 export function pad(text: string, width: number): string {
