@@ -11,7 +11,14 @@ const always = {
   involved: fc.array(fc.tuple(text, fc.integer()), { maxLength: 3 }).map((pairs) => pairs.flat()),
 };
 const sometimes = {
-  ...{ closedMs: ms, unreviewedMs: ms, role: text, maintainers: texts, asked: texts, unknown: texts },
+  ...{
+    closedMs: ms,
+    unreviewedMs: ms,
+    role: text,
+    maintainers: texts,
+    asked: always.involved,
+    unknown: texts,
+  },
   ...{ draft: flag, conversationUnknown: flag, maybeAnswered: flag, hasVotes: flag },
   reopened: fc.record({ at: ms, file: text }),
 };

@@ -250,6 +250,11 @@ describe.each(FORGES)("%s", (provider) => {
     await sync();
     expect(titles(briefing().sections.your_turn)).toEqual(["e"]);
     expect(titles(briefing().sections.backlog)).toEqual([..."dcba"]);
+    expect(briefing().sections.backlog[0]).toMatchObject({
+      reason: `mentioned by ${contributor}`,
+      quote: { text: `@${me}` },
+    });
+    expect(briefing({ me: [me, "acme/core"] }).sections).toEqual(briefing().sections);
     expect(titles(briefing().up_next)).toEqual(["e"]);
     expect(briefing().headline).toBe("1 for you, 4 in your backlog.");
     expect(briefingText(briefing({ limit: 10 }))).toContain("Backlog (4), 1 left out");

@@ -13,7 +13,7 @@ import { lastPushMs } from "./reviews.js";
 import { writtenVerdictsOf } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 6;
+export const ACTIVITY_VERSION = 7;
 
 /** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
 export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
@@ -41,8 +41,8 @@ export interface Activity extends Pick<MirroredItem, "state" | "details"> {
   /** Who has done here what only a maintainer can, in lower case. */
   maintainers?: string[];
   reopened?: { at: number; file: string };
-  /** Whom its `requests` are for. */
-  asked?: string[];
+  /** Whom its `requests` are for, each followed by the time of the latest that a person made, or by 0. */
+  asked?: (string | number)[];
   hasVotes?: true;
   unreviewedMs?: number;
   /** What the mirror could not get of an open item, such as "checks". */
@@ -129,6 +129,15 @@ function latestQuotes(item: MirroredItem, quoter: Quoter): Quote[] {
   return [last, before].flatMap((entry) => (entry && quoter.gist(entry)) ?? []);
 }
 
+function askedOf(requests: readonly PendingRequest[]): (string | number)[] {
+  const latest = new Map<string, number>();
+  for (const { to, at, bot } of requests) {
+    // A request without a date is never old.
+    latest.set(to, Math.max(latest.get(to) ?? 0, bot ? 0 : at || Number.MAX_SAFE_INTEGER));
+  }
+  return [...latest].flat();
+}
+
 function unlessEmpty<T>(list: T[]): T[] | undefined {
   return list.length > 0 ? list : undefined;
 }
@@ -199,7 +208,7 @@ export function summarise(
     involved: [...involvementOf(item)].flat(),
     maintainers: unlessEmpty(maintainersOf(item)),
     reopened: reopening && { at: msOf(reopening.at), file: fileOf(item, reopening.file) },
-    asked: reasons.requests && [...new Set(reasons.requests.map(({ to }) => to))],
+    asked: reasons.requests && askedOf(reasons.requests),
     hasVotes: reasons.votes && true,
     unreviewedMs: isOpen ? unreviewedSince(item, conventions) : undefined,
     unknown: isOpen ? unlessEmpty(unknownOf(item)) : undefined,

@@ -48,13 +48,13 @@ function read(
   options: BriefOptions & { nowMs: number },
   visit: (activity: Activity) => void,
 ): Reading {
-  const { activities, facts, reasons, quotes, mergers, status } = readCatalog(mirror, options);
+  const { activities, facts, reasons, quotes, seenMaintainers, status } = readCatalog(mirror, options);
   const acknowledgement = acknowledgementOf(mirror, options.stateDir);
   const used = options.sinceMs === undefined ? acknowledgement : undefined;
   const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? options.nowMs - 7 * DAY_MS;
   const todos = readTodos(mirror);
   const input = {
-    ...{ mirror, activities, facts, reasons, quotes, mergers },
+    ...{ mirror, activities, facts, reasons, quotes, seenMaintainers },
     listed: status.open !== null,
     todos: todos ?? [],
     baseline: { sinceMs, acknowledgement: used },
@@ -96,15 +96,19 @@ export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): B
   removeOrphanCaches(options);
   const { charts, count } = startCharts(nowMs);
   const seenLogins = new Set<string>();
-  const readings = mirrors.map((mirror) =>
-    read(mirror, { ...options, nowMs }, (activity) => {
+  const readings = mirrors.map((mirror) => {
+    let unseen = mirror.me;
+    return read(mirror, { ...options, nowMs }, (activity) => {
       count(activity);
-      for (const login of mirror.me) {
-        if (seenLogins.has(login)) continue;
-        if (activity.involved.includes(login) || activity.asked?.includes(login)) seenLogins.add(login);
-      }
-    }),
-  );
+      if (unseen.length === 0) return;
+      const found = unseen.find(
+        (login) => activity.involved.includes(login) || activity.asked?.includes(login),
+      );
+      if (found === undefined) return;
+      seenLogins.add(found);
+      unseen = unseen.filter((login) => login !== found);
+    });
+  });
   const frame = {
     generated_at: new Date(nowMs).toISOString(),
     sources: readings.map(({ source }) => source),

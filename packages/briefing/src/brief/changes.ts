@@ -81,6 +81,7 @@ function recentSpeakers(
   sinceMs: number,
 ): Participant[] {
   const heard = seen?.[3];
+  if (participants.length === 0) return NOBODY;
   if (!heard) return participants.filter((participant) => participant[3] >= sinceMs);
   if (areSame(participants, heard)) return NOBODY;
   const before = new Map(heard.map((participant) => [participant[0], participant]));

@@ -10,7 +10,7 @@ import type { Section } from "./types.js";
 /** All that the rules know of one mirror. */
 export interface MirrorInput extends Pick<
   Catalog,
-  "activities" | "facts" | "reasons" | "quotes" | "mergers"
+  "activities" | "facts" | "reasons" | "quotes" | "seenMaintainers"
 > {
   mirror: Mirror;
   listed: boolean;
@@ -40,6 +40,20 @@ export interface PlacedItem {
   activeMs: number;
   /** -Infinity keeps it out of Up next. */
   score: number;
+}
+
+/** Stands in for the requests of an item in the backlog. Thousands can be there, and few are ever shown. */
+export const OLD_REQUESTS: PlacedItem["reasons"] = [{ code: "old", text: "", at: 1 }];
+
+/** Gives the item with its real reasons in place of `OLD_REQUESTS`. */
+export function withReasons(placed: PlacedItem): PlacedItem {
+  const { input, row, reasons, others } = placed;
+  const isStandIn = (reason: Reason): boolean => reason === OLD_REQUESTS[0];
+  if (typeof row !== "number" || ![...reasons, ...others].some(isStandIn)) return placed;
+  const requests = input.reasons(row).requests?.filter(({ to, bot }) => !bot && input.mirror.me.includes(to));
+  const real = (list: readonly Reason[]): readonly Reason[] =>
+    list.flatMap((each) => (isStandIn(each) ? (requests ?? []) : each));
+  return { ...placed, reasons: real(reasons) as PlacedItem["reasons"], others: real(others) };
 }
 
 export function factsOfPlaced({ input, row }: PlacedItem): Facts {

@@ -7,7 +7,7 @@ import { isByBot, nameOf } from "../entries.js";
 import { DAY_MS } from "../render/words.js";
 import { itemKey } from "./acknowledgement.js";
 import { newsOf, type News } from "./changes.js";
-import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
+import { OLD_REQUESTS, type Classification, type MirrorInput, type PlacedItem } from "./classification.js";
 import { Habits } from "./habits.js";
 import { decide, isFor, isLive, needsReview, NONE, stale, unanswered, UNDECIDED } from "./rules.js";
 import { score, type Signals } from "./score.js";
@@ -31,6 +31,8 @@ type SectionReasons = (readonly Reason[])[];
 
 const BY_NAME = new Set(["review_requested", "mentioned", "assigned", "todo"]);
 const NO_REASONS: ItemReasons = {};
+const NOT_ASKED = { asked: NONE, bots: NONE };
+const ASKED_LONG_AGO = { asked: OLD_REQUESTS, bots: NONE };
 
 interface Context {
   input: MirrorInput;
@@ -61,6 +63,14 @@ function foldBots(activity: Activity, news: News): News {
     news.reasons.length > 0 &&
     news.reasons.every(({ code }) => code !== "discussed");
   return isBotsAlone ? { reasons: [], bots: [activity.author ?? "", ...news.bots] } : news;
+}
+
+/** Spares reading an item's requests. With several logins they must be read, since one can answer for another. */
+function isAskedLongAgo({ input: { mirror }, nowMs }: Context, { activity, todos }: Row): boolean {
+  const { asked, state } = activity;
+  if (!asked || mirror.me.length !== 1 || todos.length > 0 || state !== "open") return false;
+  const position = asked.indexOf(mirror.me[0] ?? "");
+  return position >= 0 && !isLive({ at: Number(asked[position + 1]) }, nowMs);
 }
 
 /** What people ask of the user, and the names of the bots that ask something. */
@@ -151,8 +161,9 @@ function place(
   lookedMs: number,
 ): PlacedItem | undefined {
   const first = found.findIndex((reasons) => reasons.length > 0);
-  const [section, reasons] = [PRECEDENCE[first], found[first] as PlacedItem["reasons"]];
-  if (!section) return undefined;
+  if (first < 0) return undefined;
+  const section = PRECEDENCE[first] as Section;
+  const reasons = found[first] as PlacedItem["reasons"];
   const { activity, news } = row;
   let others: readonly Reason[] = NONE;
   // Being stale is a reason only for want of any other.
@@ -187,8 +198,8 @@ export function classify(
   const context: Context = {
     input,
     nowMs,
-    maintainers: new Set([...me, ...mirror.maintainers, ...input.mergers]),
-    isMaintaining: me.some((login) => input.mergers.includes(login)),
+    maintainers: new Set([...me, ...mirror.maintainers, ...input.seenMaintainers]),
+    isMaintaining: me.some((login) => input.seenMaintainers.includes(login)),
     reviewKinds: new Set(kinds.filter(({ isReview }) => isReview).map(({ name }) => name)),
     sideKinds: new Set(kinds.filter(({ openList }) => openList === undefined).map(({ name }) => name)),
   };
@@ -215,10 +226,11 @@ export function classify(
     if (isTask) visit(activity);
     if (isTask && !row.isMine) habits.count(activity.author, row.myDays !== undefined);
 
-    const isAsked = todos.length > 0 || (activity.asked?.some((login) => me.includes(login)) ?? false);
+    const isOld = isAskedLongAgo(context, row);
+    const isAsked = !isOld && (todos.length > 0 || me.some((login) => activity.asked?.includes(login)));
     const mayBeBlocked = row.isMine && activity.state === "open" && context.reviewKinds.has(activity.kind);
     const own = isAsked || mayBeBlocked || activity.hasVotes ? input.reasons(row.position) : NO_REASONS;
-    const { asked, bots } = isAsked ? requestsOf(context, row, own) : { asked: NONE, bots: NONE };
+    const { asked, bots } = isAsked ? requestsOf(context, row, own) : isOld ? ASKED_LONG_AGO : NOT_ASKED;
     const placed = place(input, row, sectionReasons(context, row, own, asked), lookedMs);
     if (placed) placedItems.push(placed);
     if (placed && mayBeNext(placed, activity, nowMs)) {

@@ -4,7 +4,13 @@ import type { Reason } from "../activity/reason.js";
 import { REQUEST_CODES } from "../activity/requests.js";
 import { plural } from "../render/words.js";
 import { listingOf } from "../source/listing.js";
-import { factsOfPlaced, quotesOfPlaced, type Classification, type PlacedItem } from "./classification.js";
+import {
+  factsOfPlaced,
+  quotesOfPlaced,
+  withReasons,
+  type Classification,
+  type PlacedItem,
+} from "./classification.js";
 import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
 
 const UP_NEXT = 5;
@@ -25,7 +31,7 @@ const ALWAYS_TOLD = new Set([
 function timeOrder({ section, reasons, activeMs }: PlacedItem): number {
   if (section === "your_turn") return reasons[0].at;
   if (section === "ready" || section === "unanswered" || section === "changed")
-    return -(reasons.at(-1)?.at ?? 0);
+    return -(reasons[reasons.length - 1]?.at ?? 0);
   return -activeMs;
 }
 
@@ -38,12 +44,12 @@ function rankOf({ section, reasons, fresh }: PlacedItem): number {
 function firstOf<T>(all: readonly T[], count: number, compare: (a: T, b: T) => number): T[] {
   if (count * 20 > all.length) return all.toSorted(compare).slice(0, count);
   const first: T[] = [];
-  for (const each of all) {
+  all.forEach((each) => {
     const last = first[count - 1];
-    if (last !== undefined && compare(each, last) >= 0) continue;
+    if (last !== undefined && compare(each, last) >= 0) return;
     first.splice(first.findLastIndex((other) => compare(other, each) <= 0) + 1, 0, each);
     first.length = Math.min(first.length, count);
-  }
+  });
   return first;
 }
 
@@ -129,7 +135,7 @@ export function compose(classifications: readonly Classification[], frame: Frame
   const { generated_at, sources, unreadable, charts, snoozed, warnings } = frame;
   const members = bySection((): PlacedItem[] => []);
   for (const { placedItems } of classifications) {
-    for (const placed of placedItems) members[placed.section].push(placed);
+    placedItems.forEach((placed) => members[placed.section].push(placed));
   }
   members.stale = firstOf(members.stale, STALE_SHOWN, byUrgency);
   const byScore = (a: PlacedItem, b: PlacedItem): number => b.score - a.score || b.number - a.number;
@@ -137,7 +143,7 @@ export function compose(classifications: readonly Classification[], frame: Frame
   const upNext = firstOf(best, UP_NEXT, byScore).filter(({ score }) => score > -Infinity);
   const sections = bySection((section) => {
     const most = section === "backlog" && limit < Infinity ? Math.min(limit, BACKLOG_SHOWN) : limit;
-    return shownOf(members[section], most, upNext).map(itemOf);
+    return shownOf(members[section], most, upNext).map(withReasons).map(itemOf);
   });
   const counts = bySection((section) => members[section].length);
   const folded = classifications.flatMap((classification) => classification.folded);
@@ -147,7 +153,7 @@ export function compose(classifications: readonly Classification[], frame: Frame
     sources,
     unreadable,
     warnings,
-    up_next: upNext.map(itemOf),
+    up_next: upNext.map(withReasons).map(itemOf),
     sections,
     omitted: bySection((section) => counts[section] - sections[section].length),
     snoozed,

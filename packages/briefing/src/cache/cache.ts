@@ -23,7 +23,7 @@ import { cacheDirectory, tryOnDisk, writeCacheFile, type CacheOptions } from "./
 import { jsonAt, jsonList, parserOf, toJson, type JsonList } from "./json-list.js";
 
 /** Raise it when the same mirror gives other summaries or words, or a file is laid out differently. */
-const CACHE_VERSION = 6;
+const CACHE_VERSION = 7;
 const CHECKSUM_BYTES = 4;
 /** A followed mirror is compared in full this often, for changes that no sync made. */
 const FULL_CHECK_MS = 60_000;

@@ -10,7 +10,7 @@ import { packActivities, unpacker, type PackedActivities } from "./packed-activi
 /** Every item of a mirror, newest first. */
 export interface Catalog extends Omit<Cache<unknown>, "contents"> {
   /** Who has been seen doing what only a maintainer can, in lower case. */
-  mergers: string[];
+  seenMaintainers: string[];
   /** Each is made when it is reached. To hold them all at once would cost more than making them. */
   activities: Iterable<Activity>;
   facts: (position: number) => Facts;
@@ -28,7 +28,7 @@ interface Contents {
   activities: PackedActivities;
   reasons: JsonList;
   quotes: JsonList;
-  mergers: string[];
+  seenMaintainers: string[];
 }
 
 const CATALOG: Format<Part, Contents> = {
@@ -47,7 +47,7 @@ const CATALOG: Format<Part, Contents> = {
       activities: packActivities(parts.map(({ activity }) => activity)),
       reasons: jsonList(parts.map(({ reasons }) => reasons)),
       quotes: jsonList(parts.map(({ quotes }) => quotes)),
-      mergers: [...new Set(parts.flatMap(({ activity }) => activity.maintainers ?? []))],
+      seenMaintainers: [...new Set(parts.flatMap(({ activity }) => activity.maintainers ?? []))],
     }),
   }),
 };
@@ -58,7 +58,7 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
   const activity = unpacker(contents.activities);
   return {
     ...cache,
-    mergers: contents.mergers,
+    seenMaintainers: contents.seenMaintainers,
     activities: {
       *[Symbol.iterator]() {
         for (let position = 0; position < cache.size; position++) yield activity(position);

@@ -60,7 +60,7 @@ export function unpacker({ numbers, strings, starts }: PackedActivities): (posit
     for (let index = 0, length = number(); index < length; index++) values.push(read(index));
     return values;
   }
-  const loginOrDay = (index: number): string | number => (index % 2 === 0 ? text() : number());
+  const loginOrNumber = (index: number): string | number => (index % 2 === 0 ? text() : number());
   return (position) => {
     at = starts[position] ?? 0;
     return {
@@ -80,9 +80,9 @@ export function unpacker({ numbers, strings, starts }: PackedActivities): (posit
       hasVotes: flag(),
       unreviewedMs: isPresent() ? number() : undefined,
       participants: list(participant),
-      involved: list(loginOrDay),
+      involved: list(loginOrNumber),
       maintainers: isPresent() ? list(text) : undefined,
-      asked: isPresent() ? list(text) : undefined,
+      asked: isPresent() ? list(loginOrNumber) : undefined,
       unknown: isPresent() ? list(text) : undefined,
       reopened: flag() && { at: number(), file: text() },
     };
