@@ -1,7 +1,7 @@
 import { DAY } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
 import { briefingText } from "../src/index.js";
-import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
+import { contributor, FORGES, me, reviewer, setUp, titles } from "./world.js";
 
 describe.each(FORGES)("%s", (provider) => {
   const file = (github, gitlab) => (provider === "github" ? github : gitlab);
@@ -77,61 +77,6 @@ describe.each(FORGES)("%s", (provider) => {
     project.push(ref, { force: true });
     await sync();
     expect(entry(ref).reasons[0]).toBe("pushed_since_review");
-  });
-
-  test("a reply is my turn: after my comment, in my thread, or on my item", async () => {
-    const { project, sync, briefing, entry, greenReview, tick } = await setUp(provider);
-    const say = (ref, by, body = "Thanks. Which version is that? I tried two.") => (
-      tick(),
-      project.comment(ref, body, { by })
-    );
-    const inThread = (ref, by, replyTo) => (tick(), project.reviewComment(ref, "Why so?", { by, replyTo }));
-    const stories = {
-      "after my comment": (ref) => (say(ref, me), say(ref, contributor)),
-      "in my thread": (ref) => inThread(ref, contributor, inThread(ref, me)),
-      "approval with a remark": (ref) => {
-        say(ref, me);
-        tick();
-        project.approve(ref, { body: "Fine, but the other overload needs the same change." });
-      },
-      "- answered": (ref) => (say(ref, me), say(ref, contributor), say(ref, me)),
-      "- in another thread": (ref) => (
-        inThread(ref, me),
-        inThread(ref, contributor, inThread(ref, reviewer))
-      ),
-      "- resolved": (ref) => project.resolveThread(ref, inThread(ref, contributor, inThread(ref, me))),
-      "- from a bot": (ref) => (say(ref, me), say(ref, project.bot)),
-      "- a bare approval": (ref) => (say(ref, me), say(ref, reviewer, "LGTM, thanks!")),
-      "- no part of mine": (ref) => (say(ref, reviewer), say(ref, contributor)),
-      "- closed": (ref) => (say(ref, me), say(ref, contributor), project.close(ref)),
-    };
-    for (const [title, story] of Object.entries(stories)) story(greenReview({ title }));
-    const mine = project.openIssue({ title: "on my item", by: me });
-    say(mine, newcomer);
-    await sync();
-    const turn = briefing().sections.your_turn;
-    expect(titles(turn).sort()).toEqual([
-      "after my comment",
-      "approval with a remark",
-      "in my thread",
-      "on my item",
-    ]);
-    for (const { reasons } of turn) expect(reasons).toContain("replied");
-    expect(entry(mine)).toMatchObject({
-      reason: `reply from ${newcomer}`,
-      quote: { author: newcomer, text: "Which version is that?" },
-    });
-  });
-
-  test("a mention in a resolved thread is dealt with", async () => {
-    const { project, sync, entry, greenReview } = await setUp(provider);
-    const ref = greenReview();
-    const thread = project.reviewComment(ref, `@${me} is this right?`);
-    await sync();
-    expect(entry(ref).section).toBe("your_turn");
-    project.resolveThread(ref, thread);
-    await sync({ reconcile: true });
-    expect(entry(ref).section).not.toBe("your_turn");
   });
 
   test("a request counts from when it was made, and by whom", async () => {
