@@ -2,7 +2,7 @@ import { cpSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DAY, HOUR, seededRng } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
-import { briefingMarkdown, fitChars, parseSince } from "../src/index.js";
+import { brief, briefingMarkdown, fitChars, followMirror, parseSince } from "../src/index.js";
 import { FORGES, me, reviewer, setUp, titles } from "./world.js";
 
 const maintainers = [reviewer];
@@ -156,6 +156,21 @@ test("the record is private, and a damaged one is reported rather than replaced"
   for (const damage of ["", '{"version":1', '{"version":2}']) {
     writeFileSync(path, damage);
     expect(look).toThrow(expect.objectContaining({ code: "ERR_BAD_MARKER" }));
+  }
+});
+
+test("a followed mirror notices what another program acknowledges", async () => {
+  const { project, sync, look, open, places, clock } = await setUp("github");
+  const ref = project.openIssue({ by: reviewer });
+  await sync();
+  const latest = followMirror(open());
+  const changed = () => brief([latest()], { ...places, nowMs: clock.now() }).briefing.sections.changed.length;
+  for (let round = 0; round < 2; round++) {
+    expect(changed()).toBe(1);
+    look().acknowledge();
+    expect(changed()).toBe(0);
+    project.comment(ref);
+    await sync();
   }
 });
 

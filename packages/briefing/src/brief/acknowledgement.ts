@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord, MirrorError, readJson } from "@x/mirror/read";
 import { hash, xdgDirectory } from "../cache/directory.js";
@@ -90,15 +91,31 @@ function readAcknowledgement(path: string): Acknowledgement | undefined {
   );
 }
 
+/** A followed mirror keeps the acknowledgement until its file is replaced. */
+function readUnlessKept({ memory }: Mirror, path: string): Acknowledgement | undefined {
+  const stats = memory && statSync(path, { throwIfNoEntry: false });
+  if (!stats) return readAcknowledgement(path);
+  const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
+  const kept = memory.get(path) as { stamp: string; value: Acknowledgement | undefined } | undefined;
+  if (kept?.stamp === stamp) return kept.value;
+  const value = readAcknowledgement(path);
+  memory.set(path, { stamp, value });
+  return value;
+}
+
 export function acknowledgementOf(mirror: Mirror, stateDir?: string): Acknowledgement | undefined {
   for (const path of statePaths(mirror, "seen", stateDir)) {
-    const acknowledgement = readAcknowledgement(`${path}.json`);
+    const acknowledgement = readUnlessKept(mirror, `${path}.json`);
     if (acknowledgement) return acknowledgement;
   }
   return undefined;
 }
 
-export function writeAcknowledgement(mirror: Mirror, acknowledgement: Acknowledgement, stateDir?: string): void {
+export function writeAcknowledgement(
+  mirror: Mirror,
+  acknowledgement: Acknowledgement,
+  stateDir?: string,
+): void {
   const [path = ""] = statePaths(mirror, "seen", stateDir);
   replaceFile(`${path}.json`, JSON.stringify(acknowledgement));
 }

@@ -4,7 +4,7 @@ import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { readCache, type Cache, type Format } from "./cache.js";
 import type { CacheOptions } from "./directory.js";
-import { jsonAt, jsonList, parserOf, toJson, type JsonList } from "./json-list.js";
+import { jsonAt, jsonList, keptIfFollowed, parserOf, toJson, type JsonList } from "./json-list.js";
 import { packActivities, unpacker, type PackedActivities } from "./packed-activities.js";
 
 /** Every item of a mirror, newest first. */
@@ -55,7 +55,7 @@ const CATALOG: Format<Part, Contents> = {
 /** Gives a mirror's items as of now, reading only those that changed since the last call. */
 export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
   const { contents, ...cache } = readCache(mirror, CATALOG, options);
-  const activity = unpacker(contents.activities);
+  const activity = keptIfFollowed(mirror, contents.activities, cache.size, unpacker(contents.activities));
   return {
     ...cache,
     seenMaintainers: contents.seenMaintainers,

@@ -20,15 +20,24 @@ export function jsonAt({ bytes, ends }: JsonList, position: number): Buffer {
   return bytes.subarray(ends[position - 1] ?? 0, ends[position]);
 }
 
-const parsed = new WeakMap<JsonList, unknown[]>();
+const kept = new WeakMap<object, unknown[]>();
 
-/** Only a followed mirror keeps the parsed values, because keeping them slows a single use. */
+/** Only a followed mirror keeps what `read` made of `source`, because keeping it slows a single use. */
+export function keptIfFollowed<T>(
+  mirror: Mirror,
+  source: object,
+  size: number,
+  read: (position: number) => T,
+): (position: number) => T {
+  if (!mirror.memory) return read;
+  const values = (kept.get(source) ?? new Array<T>(size)) as T[];
+  kept.set(source, values);
+  return (position) => (values[position] ??= read(position));
+}
+
 export function parserOf(mirror: Mirror, list: JsonList): (position: number) => unknown {
   const { bytes, ends } = list;
-  const parse = (position: number): unknown =>
-    JSON.parse(bytes.toString("utf8", position === 0 ? 0 : ends[position - 1], ends[position]));
-  if (!mirror.memory) return parse;
-  const values = parsed.get(list) ?? new Array<unknown>(ends.length);
-  parsed.set(list, values);
-  return (position) => (values[position] ??= parse(position));
+  return keptIfFollowed(mirror, list, ends.length, (position): unknown =>
+    JSON.parse(bytes.toString("utf8", position === 0 ? 0 : ends[position - 1], ends[position])),
+  );
 }
