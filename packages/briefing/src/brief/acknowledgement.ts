@@ -1,6 +1,6 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord, MirrorError, readJson } from "@x/mirror/read";
+import { isRecord, unlessMissing } from "@x/mirror/read";
 import { hash, xdgDirectory } from "../cache/directory.js";
 import { replaceFile } from "../cache/replace.js";
 import type { Activity } from "../activity/activity.js";
@@ -79,10 +79,10 @@ function isAcknowledgement(value: unknown): value is Acknowledgement {
 
 function readAcknowledgement(path: string): Acknowledgement | undefined {
   try {
-    const value = readJson(path);
+    const value = unlessMissing((): unknown => JSON.parse(readFileSync(path, "utf8")));
     if (value === undefined || isAcknowledgement(value)) return value;
   } catch (error) {
-    if (!(error instanceof MirrorError)) throw error;
+    if (!(error instanceof SyntaxError)) throw error;
   }
   throw new BriefingError(
     "ERR_BAD_MARKER",

@@ -210,13 +210,12 @@ export function classify(
   const { placedItems, folded }: Classification = { placedItems: [], folded: [] };
   const waiting: { placed: PlacedItem; author: string | null; signals: Signals }[] = [];
 
-  let position = 0;
-  for (const activity of input.activities) {
+  const classifyItem = (activity: Activity, position: number): void => {
     const todos = (todosByItem.size > 0 && todosByItem.get(itemKey(activity))) || NONE;
     if (todos.length > 0) todosByItem.delete(itemKey(activity));
     const row: Row = {
       activity,
-      position: position++,
+      position,
       isMine: me.includes(activity.author?.toLowerCase() ?? ""),
       myDays: activeDaysOf(activity.involved, me, nowMs),
       todos,
@@ -240,11 +239,13 @@ export function classify(
     }
     const isLeftToBots = isTask && (!placed || placed.section === "stale");
     if (isLeftToBots && bots.length + row.news.bots.length > 0) folded.push([...row.news.bots, ...bots]);
-  }
-  for (const { placed, author, signals } of waiting) {
+  };
+  let position = 0;
+  for (const activity of input.activities) classifyItem(activity, position++);
+  waiting.forEach(({ placed, author, signals }) => {
     signals.joinRate = habits.joinRate(author);
     placed.score = score(signals);
-  }
+  });
 
   const unmirrored = unmirroredTodos(input, todosByItem, nowMs);
   return {

@@ -56,8 +56,9 @@ export function unpacker({ numbers, strings, starts }: PackedActivities): (posit
   const flag = (): true | undefined => number() === 1 || undefined;
   const participant = (): Participant => [text(), text(), number(), number(), text()];
   function list<T>(read: (index: number) => T): T[] {
-    const values: T[] = [];
-    for (let index = 0, length = number(); index < length; index++) values.push(read(index));
+    // An array that grows reserves far more room than these short lists need.
+    const values = new Array<T>(number() | 0);
+    for (let index = 0; index < values.length; index++) values[index] = read(index);
     return values;
   }
   const loginOrNumber = (index: number): string | number => (index % 2 === 0 ? text() : number());
