@@ -131,6 +131,11 @@ test.each([
   expect(entries.map(({ action, targets = [] }) => [action, ...targets])).toEqual(expected);
 });
 
+test("a change of title that is told in HTML names no title", () => {
+  const body = '<p>changed title from <code class="idiff">a</code> to <code class="idiff">b</code></p>';
+  expect(request({}, notes(["a", body, true])).entries).toMatchObject([{ body: "changed the title" }]);
+});
+
 test("a merge is told once, with or without a note", () => {
   const raw = { state: "merged", merged_at: "2026-01-01T00:00:00Z", merge_user: { username: "a" } };
   for (const files of [{}, notes(["a", "merged", true])])

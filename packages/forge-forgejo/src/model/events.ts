@@ -37,9 +37,8 @@ function meaningOf(row: Fields, owner: string): Meaning {
     case "change_title": {
       const isReady =
         DRAFT_PREFIX.test(loose.text(row.old_title)) && !DRAFT_PREFIX.test(loose.text(row.new_title));
-      return isReady
-        ? ["marked it ready for review", "ready_for_review"]
-        : [`renamed ${loose.text(row.new_title)}`];
+      // Neither title is named, since an earlier text must not get into an export.
+      return isReady ? ["marked it ready for review", "ready_for_review"] : ["changed the title"];
     }
     case "dismiss_review":
       return [`dismissed a review ${body}`];

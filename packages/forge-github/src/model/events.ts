@@ -22,6 +22,7 @@ const ACTIONS = new Map<string, Action>([
 
 /** For the events whose names do not read well after the name of who acted. */
 const WORDS = new Map([
+  ["renamed", "changed the title"],
   ["head_ref_force_pushed", "force-pushed"],
   ["base_ref_force_pushed", "force-pushed the base branch"],
   ["head_ref_deleted", "deleted the branch"],
@@ -46,9 +47,9 @@ function targetOf(row: Fields, owner: string): string {
   );
 }
 
+/** A change of title names neither title, since an earlier text must not get into an export. */
 function detailOf(row: Fields): string {
   return loose.text(
-    loose.record(row.rename).to ??
       loose.record(loose.record(row.source).issue).html_url ??
       loose.record(row.dismissed_review).dismissal_message ??
       row.commit_id,

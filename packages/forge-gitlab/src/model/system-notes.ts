@@ -26,6 +26,9 @@ const ACTIONS_ON_PEOPLE: Phrases = [
   [/^removed review request for @/, "review_request_removed"],
 ];
 
+/** Newer servers write this note in HTML. It names the earlier title, which must not get into an export. */
+const TITLE_CHANGE = /^(<p>)?(changed title|title changed)\b/i;
+
 function meaningOf<T>(text: string, phrases: [RegExp, T][]): T | undefined {
   return phrases.find(([pattern]) => pattern.test(text))?.[1];
 }
@@ -36,6 +39,7 @@ export function systemNote(note: Entry): Entry[] {
   if (verdict) return [{ ...note, type: "review", body: "", verdict }];
   const { author, at, file, url } = note;
   const event: Entry = { type: "event", author, at, file, url, body };
+  if (TITLE_CHANGE.test(body)) return [{ ...event, body: "changed the title" }];
   if (!meaningOf(body, ACTIONS_ON_PEOPLE)) return [{ ...event, action: meaningOf(body, ACTIONS) }];
   // One note can tell of two changes: "assigned to @a and unassigned @b".
   return body.split(/ and (?=unassigned @|removed review request for @)/).map((clause) => ({
