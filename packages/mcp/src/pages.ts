@@ -68,10 +68,13 @@ export class Pager {
     this.#size = maxChars - FRAME_CHARS;
   }
 
-  /** `answer` is called unless the cursor's answer is remembered, so a cursor also outlives the process. */
-  page(cursor: string | undefined, answer: () => Answer): string {
+  /**
+   * `answer` is called unless the cursor's answer is remembered, so a cursor also outlives the process.
+   * `question` tells apart answers that begin alike, such as one list under two limits.
+   */
+  page(question: string, cursor: string | undefined, answer: () => Answer): string {
     const [, wanted, index = "0"] = CURSOR.exec(cursor?.trim() ?? "") ?? [];
-    const id = wanted !== undefined && this.#answers.has(wanted) ? wanted : this.#begin(answer());
+    const id = wanted !== undefined && this.#answers.has(wanted) ? wanted : this.#begin(question, answer());
     const page = !cursor || id === wanted ? this.#answers.get(id)?.page(Number(index)) : undefined;
     if (!page) {
       const hint = "Give the value of an answer's last line, or leave it out to start from the first page.";
@@ -80,9 +83,9 @@ export class Pager {
     return page.isLast ? page.text : `${page.text.trimEnd()}\n\ncursor: ${id}-${Number(index) + 1}`;
   }
 
-  #begin(answer: Answer): string {
+  #begin(question: string, answer: Answer): string {
     const start = answer.next().value ?? "";
-    const id = createHash("sha256").update(start).digest("hex").slice(0, 10);
+    const id = createHash("sha256").update(question).update(start).digest("hex").slice(0, 10);
     this.#answers.delete(id);
     this.#answers.set(id, new PagedAnswer(start, answer, this.#size));
     for (const old of [...this.#answers.keys()].slice(0, -KEPT_ANSWERS)) this.#answers.delete(old);

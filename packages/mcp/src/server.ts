@@ -76,7 +76,8 @@ export function createMcpServer(mirrors: readonly Mirror[], options: McpOptions 
       if (context.mirrors.length === 0)
         throw new Error(context.unreadable.map(({ problem }) => problem).join(" "));
       const cursor = input.cursor === undefined ? undefined : String(input.cursor);
-      const text = pager.page(cursor, () => tool.answer(checkArguments(tool, input), context));
+      const question = JSON.stringify({ ...input, cursor: undefined }, Object.keys(tool.schema.entries));
+      const text = pager.page(question, cursor, () => tool.answer(checkArguments(tool, input), context));
       // Clients that get structured content too show the model that alone, so there is only text.
       return { content: [{ type: "text", text }] };
     } catch (error) {

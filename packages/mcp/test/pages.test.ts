@@ -47,3 +47,11 @@ it("takes a cursor alone, twice, or after a restart, unless its answer has chang
   expect(await (await connect()).refusal("show", { item: 1, cursor })).toContain("has changed");
   expect(await call("show", { item: 1, cursor })).toBe(second);
 });
+
+it("keeps apart the cursors of two answers that begin alike", async () => {
+  const { project, connect } = await setUp();
+  project.seed({ issues: 70 });
+  const { call, pages } = await connect({ maxChars: 4000 });
+  const all = await pages("list", {}, () => call("list", { limit: 55 }));
+  expect(all.join().match(/\*\*#\d+/g)).toHaveLength(project.openItems().length);
+});
