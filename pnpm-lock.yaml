@@ -370,6 +370,9 @@ importers:
         specifier: ^15.2.2
         version: 15.2.2
     devDependencies:
+      '@x/forge-forgejo':
+        specifier: workspace:*
+        version: link:../forge-forgejo
       '@x/forge-github':
         specifier: workspace:*
         version: link:../forge-github

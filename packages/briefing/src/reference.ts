@@ -53,10 +53,15 @@ function keysOf({ normaliser }: Mirror, { isReview, number }: Omit<Reference, "p
     .map((kind) => ({ kind, number }));
 }
 
-/** The bundles that a reference may mean, without reading the mirror. None if it is to another project. */
-export function keysFor(mirror: Mirror, text: string): ItemKey[] {
-  const reference = parse(text);
-  return reference && isOfProject(mirror, reference) ? keysOf(mirror, reference) : [];
+/**
+ * The bundles that a reference may mean, without reading the mirror. None if it is to another project.
+ * `ownUrl`, the address of any of its items, tells what the forge calls itself if we reach it by another name.
+ */
+export function keysFor(mirror: Mirror, text: string, ownUrl = ""): ItemKey[] {
+  const [reference, own] = [parse(text), parse(ownUrl)];
+  if (!reference) return [];
+  const isBesideOwn = own !== undefined && own.host === reference.host && own.project === reference.project;
+  return isBesideOwn || isOfProject(mirror, reference) ? keysOf(mirror, reference) : [];
 }
 
 function firstItem(mirror: Mirror, reference: Reference): MirroredItem | undefined {

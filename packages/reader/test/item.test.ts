@@ -90,7 +90,7 @@ describe.each(FORGES)("on %s", (provider) => {
       await world.export({ format });
       const exported = JSON.stringify(filesBelow(world.out));
       expect(exported).toContain("Better words");
-      expect(exported).not.toContain("withdrawn");
+      expect(exported).not.toMatch(/withdrawn|Earlier texts/);
     }
 
     await forget(world.open(), ["#1"], storage);
@@ -100,6 +100,33 @@ describe.each(FORGES)("on %s", (provider) => {
     expect(JSON.stringify(filesBelow(world.scratch))).not.toContain("withdrawn");
   });
 
+  it("exports none of the titles that an item has had before", async () => {
+    const world = await setUp(provider);
+    const issue = world.project.openIssue({ title: "withdrawn first" });
+    for (const title of ["withdrawn second", "The last"]) {
+      await world.sync();
+      world.project.retitle(issue, title);
+    }
+    await world.sync();
+    for (const format of ["html", "markdown"]) {
+      await world.export({ format });
+      const exported = JSON.stringify(filesBelow(world.out));
+      expect(exported).not.toContain("withdrawn");
+      expect(exported.match(/changed the title/g)).toHaveLength(2);
+    }
+  });
+
+  it("keeps a pasted address within the reader, though the forge is reached by another name", async () => {
+    const { project, sync, open, start, pathOf } = await setUp(provider);
+    const other = project.openIssue();
+    await sync();
+    const issue = project.openIssue({ body: show(open(), "#1").url });
+    await sync();
+    const reader = await start();
+    const link = linkTo(await reader.page(pathOf(issue)), "#1");
+    expect(new URL(link, reader.url).href).toBe(reader.url + pathOf(other));
+  });
+
   it("shows a gone item and a gap as what they are", async () => {
     const { project, clock, dir, sync, start, pathOf } = await setUp(provider);
     const [gone, damaged] = [project.openIssue({ body: "Kept" }), project.openIssue(), project.openIssue()];
@@ -107,7 +134,7 @@ describe.each(FORGES)("on %s", (provider) => {
     project.delete(gone);
     clock.advance(8 * DAY);
     await sync();
-    rmSync(join(dir, damaged.dir, provider === "github" ? "comments.json" : "discussions.json"));
+    rmSync(join(dir, damaged.dir, provider === "gitlab" ? "discussions.json" : "comments.json"));
     const reader = await start();
     const html = await reader.page(pathOf(gone));
     expect(textOf(withClass(html, "state")[0])).toBe("deleted");
@@ -156,4 +183,28 @@ it("shows the files that are attached to a text without a link, and a saved pict
   const html = await (await start([{ ...mirror, normaliser: { ...normaliser, item } }])).page(pathOf(issue));
   expect(elements(html, "img").map((image) => attribute(image, "alt"))).toEqual(["a.png"]);
   expect(linkTo(html, "b.zip")).toBe(attached[1].url);
+});
+
+it("sets the link of a cross-reference apart from the words before it", async () => {
+  const { project, sync, start, pathOf } = await setUp("forgejo");
+  const [issue, other] = [project.openIssue(), project.openIssue()];
+  project.crossReference(issue, other);
+  await sync();
+  expect(await (await start()).page(pathOf(issue))).toMatch(/cross-referenced <a [^>]*>#2</);
+});
+
+it("shows a synced file once, under its own name, though its address has none", async () => {
+  const { project, sync, start, pathOf } = await setUp("forgejo");
+  const issue = project.openIssue();
+  const [picture, log] = ["a.png", "träce.log", "unlinked.zip"].map(
+    (name) => new URL(project.attach(issue, name, name)).pathname,
+  );
+  project.editBody(issue, `![Linked](${picture}) [the log](${log})`);
+  await sync({ attachments: true });
+  const html = await (await start()).page(pathOf(issue));
+  expect(elements(html, "img").map((image) => attribute(image, "alt"))).toEqual(["Linked"]);
+  expect(elements(html, "a").flatMap((link) => attribute(link, "download") ?? [])).toEqual([
+    "träce.log",
+    "unlinked.zip",
+  ]);
 });

@@ -57,6 +57,8 @@ describe("what people write", () => {
     ["```suggestion\nx\n```", "Suggested change"],
     ["> [!WARNING]\n> Mind", '<blockquote class="alert warning"><strong>warning</strong><p>Mind</p>'],
     ["(see https://x.example/a_b_(c)).", '<a href="https://x.example/a_b_(c)">'],
+    ["![a](https://x/){width=900 height=50%} b {width=1}", "</a> b {width=1}"],
+    ["![a](https://x/){not a size}", "</a>{not a size}"],
     ["# Title", "<h3>Title</h3>"],
     ["3. x", '<ol start="3">'],
     ["a Vec<u8> here", "a Vec&lt;u8&gt; here"],

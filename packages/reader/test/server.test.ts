@@ -127,7 +127,7 @@ it("shows a saved picture or video inline, and makes an SVG or HTML file a downl
   for (const link of downloads) {
     const { headers } = await reader.get(attribute(link, "href"));
     expect(headers.get("content-type")).toBe("application/octet-stream");
-    expect(headers.get("content-disposition")).toBe(`attachment; filename="${attribute(link, "download")}"`);
+    expect(headers.get("content-disposition")).toBe("attachment");
   }
 });
 

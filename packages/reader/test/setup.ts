@@ -12,16 +12,17 @@ import {
 import { tmpdir } from "node:os";
 import { join, relative } from "node:path";
 import { openMirror } from "@x/briefing";
+import { forgejo, ForgejoAccount, forgejoNormaliser } from "@x/forge-forgejo";
 import { github, GitHubAccount, githubNormaliser } from "@x/forge-github";
 import { gitlab, GitLabAccount, gitlabNormaliser } from "@x/forge-gitlab";
 import { httpsTransport } from "@x/forge-http";
 import { syncMirror } from "@x/mirror";
-import { ForgeClock, MINUTE, people, startGitHub, startGitLab } from "@x/test-forge";
+import { ForgeClock, MINUTE, people, startForgejo, startGitHub, startGitLab } from "@x/test-forge";
 import { onTestFinished } from "vitest";
 import { exportMirrors, serve } from "../src/index.js";
 import { elements, textOf, withClass } from "./dom.js";
 
-export const FORGES = ["github", "gitlab"];
+export const FORGES = ["github", "gitlab", "forgejo"];
 
 /** A picture of one pixel. */
 export const PNG = Buffer.from(
@@ -42,7 +43,9 @@ export const mainText = (html) => textOf(elements(html, "main")[0]);
 /** A test forge with an empty project, and the means to mirror, serve and export it. Time stands still. */
 export async function setUp(provider = "github", name = "acme/widgets") {
   const clock = new ForgeClock().freeze("2026-03-02T09:00:00Z");
-  const forge = await (provider === "github" ? startGitHub : startGitLab)({ clock });
+  const forge = await { github: startGitHub, gitlab: startGitLab, forgejo: startForgejo }[provider]({
+    clock,
+  });
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "forge-sync-test-")));
   onTestFinished(async () => {
     await forge.close();
@@ -53,15 +56,19 @@ export async function setUp(provider = "github", name = "acme/widgets") {
   const storage = { cacheDir: join(scratch, "cache"), stateDir: join(scratch, "state") };
   const transport = httpsTransport({ ca: forge.ca });
   const open = (who) =>
-    openMirror(dir, [githubNormaliser, gitlabNormaliser], { me: [people.maintainer], ...who });
+    openMirror(dir, [githubNormaliser, gitlabNormaliser, forgejoNormaliser], {
+      me: [people.maintainer],
+      ...who,
+    });
 
   async function sync({ closed = true, ...options } = {}) {
     clock.advance(2 * MINUTE);
     const access = { token: forge.token, apiUrl: forge.apiUrl, transport, clock, concurrency: 1 };
-    const source =
-      provider === "github"
-        ? github(project.path, { account: new GitHubAccount(access), closed })
-        : gitlab(project.path, { account: new GitLabAccount(forge.hostname, access) });
+    const source = {
+      github: () => github(project.path, { account: new GitHubAccount(access), closed }),
+      gitlab: () => gitlab(project.path, { account: new GitLabAccount(forge.hostname, access) }),
+      forgejo: () => forgejo(project.path, { account: new ForgejoAccount("localhost", access) }),
+    }[provider]();
     await syncMirror(dir, source, { clock, ...options });
     clock.advance(2 * MINUTE);
   }

@@ -17,5 +17,7 @@ function yamlValue(value: unknown): string {
 
 export function markdownFile(item: Conversation): string {
   const frontMatter = FIELDS.map((field) => `${field}: ${yamlValue(item[field])}\n`).join("");
-  return `---\n${frontMatter}---\n\n${sanitise(conversationMarkdown(item))}`;
+  // An export does not even tell that something was withdrawn.
+  const body = conversationMarkdown({ ...item, earlier_texts: { edited: 0, deleted: 0 } });
+  return `---\n${frontMatter}---\n\n${sanitise(body)}`;
 }

@@ -12,6 +12,8 @@ const MARKDOWN_CHARS = 1_000_000;
 
 const TASK = /^\[([ xX])\]\s/;
 const ALERT = /^\[!(note|tip|important|warning|caution)\]$/i;
+/** An editor may write a pasted image's size after it, as in "![](a.png){width=900 height=50%}". */
+const IMAGE_SIZE = /^\{(?: ?(?:width|height)="?[\d.]+(?:px|%)?"?){1,2}\}/;
 
 /** The page's own headings take the first two levels. */
 function elementFor(tag: string): string {
@@ -37,7 +39,10 @@ class Renderer {
 
   #tokens(tokens: Token[]): string {
     let html = "";
+    let previous: Token | undefined;
     for (const [at, token] of tokens.entries()) {
+      if (previous?.type === "image") token.content = token.content.replace(IMAGE_SIZE, "");
+      previous = token;
       if (token.nesting === 1) html += this.#open(token, tokens, at);
       else html += token.nesting === -1 ? this.#nesting.close() : this.#leaf(token);
     }

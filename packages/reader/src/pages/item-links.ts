@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
-import { keysFor, referenceOf, type Listing } from "@x/briefing";
+import { keysFor, referenceOf, type Conversation } from "@x/briefing";
 import { bundleFile, type ItemKey } from "@x/mirror/read";
 import type { Links, Target } from "../markdown/links.js";
 import { facetUrl, itemUrl, type Project, type Site } from "../site.js";
 
 const SCHEMES = ["https:", "http:", "mailto:"];
 
-function mirroredKey({ mirror }: Project, reference: string): ItemKey | undefined {
-  return keysFor(mirror, reference).find((key) => existsSync(bundleFile(mirror.dir, key, key.kind.files[0])));
+function mirroredKey({ mirror }: Project, keys: readonly ItemKey[]): ItemKey | undefined {
+  return keys.find((key) => existsSync(bundleFile(mirror.dir, key, key.kind.files[0])));
 }
 
 function parseUrl(url: string, base?: string): URL | undefined {
@@ -15,14 +15,18 @@ function parseUrl(url: string, base?: string): URL | undefined {
 }
 
 /** Keeps the reader within the mirrors where they hold what a link means, since the forge may be gone. */
-export function linksOf(site: Site, project: Project, item: Listing): Links {
+export function linksOf(site: Site, project: Project, item: Conversation): Links {
   const base = item.url ?? undefined;
+  // Where a file's address is only an id, its name is in the list of what is attached.
+  const attached = [item, ...item.conversation].flatMap((each) => each.attached ?? []);
+  const names = new Map(attached.map(({ url, name }) => [project.attachments.forLink(url)?.path, name]));
 
   function saved(link: string): Target | undefined {
     const file = project.attachments.forLink(link);
     if (!file) return undefined;
     site.onAttachment?.(file);
-    return { href: `${site.root}${project.slug}/attachments/${file.id}`, saved: file };
+    const href = `${site.root}${project.slug}/attachments/${file.id}`;
+    return { href, saved: { as: file.as, name: names.get(file.path) || file.name } };
   }
 
   /** An address of the item's own forge gets the short name that it has there. */
@@ -30,9 +34,10 @@ export function linksOf(site: Site, project: Project, item: Listing): Links {
     if (!base?.startsWith(`${url.origin}/`)) return undefined;
     const sha = /\/(?:commits?|changes)\/([\da-f]{7})[\da-f]{33}$/.exec(url.pathname)?.[1];
     if (sha) return { href: url.href, label: sha };
-    const [named] = /\/\d+\/?$/.test(url.pathname) ? keysFor(project.mirror, url.href) : [];
+    const keys = /\/\d+\/?$/.test(url.pathname) ? keysFor(project.mirror, url.href, base) : [];
+    const [named] = keys;
     if (!named) return undefined;
-    const key = mirroredKey(project, url.href);
+    const key = mirroredKey(project, keys);
     const name = referenceOf(project.mirror, { kind: named.kind.name, number: named.number });
     return {
       href: key ? itemUrl(site, project, key) + url.hash : url.href,
@@ -42,7 +47,7 @@ export function linksOf(site: Site, project: Project, item: Listing): Links {
 
   function reference(text: string): string | undefined {
     for (const each of text.includes("/") ? site.projects : [project]) {
-      const key = mirroredKey(each, text);
+      const key = mirroredKey(each, keysFor(each.mirror, text));
       if (key) return itemUrl(site, each, key);
     }
     const keys = keysFor(project.mirror, text);

@@ -89,8 +89,10 @@ export class StepRenderer {
       ${text}${this.#attached(comment)}${comment.earlier?.map((each) => this.#earlier(each))}</article>`;
   }
 
-  #attached({ attached = [] }: Comment): Content {
-    const files = attached.map(({ name, url }) => {
+  /** A file that the text links to is shown there. The link may be relative, so only its end is compared. */
+  #attached({ attached = [], body }: Comment): Content {
+    const unlinked = attached.filter(({ url }) => !body.includes(url.split("/").slice(-2).join("/")));
+    const files = unlinked.map(({ name, url }) => {
       const target = this.#links.address(url);
       if (target?.saved) return markup`<p>${new Html(media(target, name, false))}</p>`;
       return markup`<p>Attached: ${target ? markup`<a href="${target.href}">${line(name)}</a>` : line(name)}</p>`;
@@ -143,6 +145,6 @@ function eventWords(step: Step, links: Links): Content {
   const did = describeStep(step).replace(/\b([\da-f]{7})[\da-f]{33,57}\b/g, "`$1`");
   const [, words = "", address] = /^(.* )(https?:\/\/\S+)$/.exec(did.slice(0, 1000)) ?? [];
   const target = address && links.address(address);
-  if (target) return markup`${line(words)}<a href="${target.href}">${line(target.label ?? address)}</a>`;
+  if (target) return markup`${line(words)} <a href="${target.href}">${line(target.label ?? address)}</a>`;
   return [lineWithCode(did), sha && !did.includes(sha.slice(0, 7)) && [" ", hash]];
 }

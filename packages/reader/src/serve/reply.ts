@@ -24,9 +24,9 @@ export function redirect(location: string): Reply {
   return { status: 303, headers: { location }, body: "" };
 }
 
-export function fileReply({ path, type, name, as }: SavedFile): Reply {
-  const filename = name.replace(/[^\w.-]/g, "_").slice(-100);
-  const disposition = as === "download" ? `attachment; filename="${filename}"` : "inline";
+export function fileReply({ path, type, as }: SavedFile): Reply {
+  // A name here would overrule that of the page's link, which knows better what the file was called.
+  const disposition = as === "download" ? "attachment" : "inline";
   return {
     status: 200,
     headers: { "content-type": type, "content-disposition": disposition },
