@@ -54,7 +54,7 @@ export async function forget(
       const damaged =
         !earlierTextsOf(mirror, key) || earlierFiles(mirror, key).some((name) => !name.endsWith(".json"));
       const reference = referenceOf(mirror, { kind: key.kind.name, number: key.number });
-      forgotten.push({ key, reference, damaged, texts: await forgetEarlier(store, key) });
+      forgotten.push({ key, reference, damaged, texts: await forgetEarlier(store, mirror.normaliser, key) });
     }
     return forgotten;
   } finally {

@@ -54,9 +54,11 @@ export async function fetchStatuses(
   return rows.length === 0 && Array.isArray(earlier) && areOfCommit(earlier, sha) ? earlier : rows;
 }
 
-async function fetchDiff(api: Api, pullPath: string): Promise<string> {
-  const text = await api.getText(`${pullPath}.diff`);
-  if (text === "" || text.startsWith("diff --git ")) return text;
+async function fetchDiff(api: Api, pullPath: string, pull: unknown): Promise<unknown> {
+  const diff = await api.getText(`${pullPath}.diff`);
+  const nothing = diff === "" && unlessContradicted([], field(pull, "changed_files"));
+  if (nothing instanceof Error) return nothing;
+  if (diff === "" || diff.startsWith("diff --git ")) return { diff };
   throw new MirrorError("ERR_BAD_RESPONSE", `${pullPath}.diff did not answer with a diff.`);
 }
 
@@ -77,9 +79,7 @@ function fetchCode(api: Api, pullPath: string, pull: unknown, stored: Stored): R
   return {
     "commits.json": unlessKept("commits.json", list("/commits?verification=false&files=false&stat=false")),
     "files.json": unlessKept("files.json", list("/files")),
-    "diff.json": wantsDiff
-      ? unlessKept("diff.json", async () => ({ diff: await fetchDiff(api, pullPath) }))
-      : ABSENT,
+    "diff.json": wantsDiff ? unlessKept("diff.json", () => fetchDiff(api, pullPath, pull)) : ABSENT,
   };
 }
 
@@ -102,6 +102,7 @@ export async function fetchPull(
   const reviews = unlessContradicted(said.reviews, field(pull, "review_comments"));
   // A pull request's own JSON lacks the files that are attached to its description. Only its list row has them.
   const assets = loose.records(item.row.assets);
+  const mayBeChecking = item.open && field(pull, "mergeable") === false && field(pull, "draft") !== true;
   return {
     files: {
       "pull.json": pull,
@@ -112,7 +113,7 @@ export async function fetchPull(
       "assets.json": assets.length > 0 ? assets : ABSENT,
     },
     // The mirror fetches an item again if its files are from the very moment of its last change.
-    since: item.open && field(pull, "mergeable") === false ? since - MERGE_CHECK_MS : since,
+    since: mayBeChecking ? since - MERGE_CHECK_MS : since,
     diff: diffVersion(pull),
     watch: watchForChecks(checksOf(code["statuses.json"]), pull, since),
   };

@@ -61,6 +61,14 @@ export async function fetchComments(api: Api, itemPath: string): Promise<unknown
   return expectRows((await api.get(`${itemPath}/comments`)) ?? [], `${itemPath}/comments`);
 }
 
+/** How many of a stored timeline's events must still be there. Deleting a label deletes its events too. */
+function lastingEvents(timeline: unknown, row: unknown): number {
+  const labels = idsOf(field(row, "labels"));
+  return loose
+    .records(timeline)
+    .filter(({ type, label }) => type === "close" || labels.includes(Number(field(label, "id")))).length;
+}
+
 export interface Conversation {
   /** The item's row, asked for again if its count was out of date. */
   row: unknown;
@@ -93,19 +101,21 @@ export async function fetchConversation(
   const comments = isCurrent ? kept : await fetchComments(api, itemPath);
   // Deleting a comment moves no time, so a row that we have held for a while can still count it.
   if (row === listedRow && !fitsCount(comments, row, reviews)) row = await api.get(itemPath);
-  const lastShown = Math.max(0, ...idsOf(timeline).slice(-1));
+  const lastShown = idsOf(timeline).reduce((a, b) => Math.max(a, b), 0);
   if (!(timeline instanceof Error) && idsOf(comments).some((id) => id > lastShown))
     timeline = await readTimeline(idsOf(comments));
 
-  const least = Math.max(Number(field(row, "comments")) - countedReviews(reviews), shown.length);
-  const events = loose
-    .records(stored.read("events.json"))
-    .filter(({ type }) => type === "close" || type === "label");
+  const count = Number(field(row, "comments"));
+  const leastComments = Math.max(count - countedReviews(reviews), shown.length);
+  const leastEntries = Math.max(count, comments.length) + lastingEvents(stored.read("events.json"), row);
+  const events = unlessContradicted(timeline, leastEntries);
+  // Reviews can explain a count without comments, but only a timeline can confirm that the stored ones are gone.
+  const isUnconfirmed = events instanceof Error && loose.records(stored.read(file)).length > 0;
   return {
     row,
     files: {
-      [file]: unlessContradicted(comments, least),
-      "events.json": unlessContradicted(timeline, Math.max(least, comments.length) + events.length),
+      [file]: unlessContradicted(comments, isUnconfirmed ? count : leastComments),
+      "events.json": events,
     },
   };
 }

@@ -7,11 +7,25 @@ import { commentVersion, describeRow, itemOfComment } from "./rows.js";
 
 /** The version of a hint that asks whether a closed pull request changed in a way that its row cannot show. */
 export const WEEKLY_LOOK = "weekly";
+/** The same, and it asks for the reviews and code comments too, whose changes leave no sign at all. */
+export const THOROUGH_LOOK = "thorough";
+
+/** Pages overlap, so at least about this share of each is new. */
+const NEW_ROWS_PER_PAGE = 2 / 3;
+const WEEK_MS = 7 * 24 * 3_600_000;
+/** A larger repository spreads its thorough looks over several weeks, and at most over a quarter. */
+const CLOSED_ITEMS_PER_WEEK = 200;
+const WEEKS_PER_QUARTER = 13;
 
 interface RowPage {
   rows: unknown[];
   total: number;
   next: string | undefined;
+}
+
+interface ItemPage extends Omit<RowPage, "rows"> {
+  items: Listed[];
+  gap: string | undefined;
 }
 
 async function readRows(
@@ -41,13 +55,15 @@ async function readItems(
   { path, disabled }: Repository,
   filter: string,
   cursor: string | undefined,
-): Promise<{ items: Listed[]; total: number; next: string | undefined }> {
+): Promise<ItemPage> {
   const { rows, total, next } = await api.required(
     readRows(api, `${path}/issues?${filter}`, cursor, "newest"),
   );
   // An item that the server fails to load comes as a blank row, which must not stop the others.
-  const items = rows.filter((row) => field(row, "number") !== 0).map(describeRow);
-  return { items: items.filter(({ kind }) => !disabled.includes(kind)), total, next };
+  const items = rows.filter((row) => row !== null && field(row, "number") !== 0).map(describeRow);
+  const gap =
+    items.length < rows.length ? "The server failed to load an item, and did not say which." : undefined;
+  return { items: items.filter(({ kind }) => !disabled.includes(kind)), total, next, gap };
 }
 
 export function itemListing(api: Api, repository: Repository, name: string, filter: string): Listing {
@@ -71,40 +87,58 @@ export function changedComments(api: Api, { path }: Repository, since: string): 
   };
 }
 
+/** Whether reading the closed rows twice, and the feed of all comments, takes fewer requests than it spares. */
+async function isFeedWorthwhile(
+  api: Api,
+  feedPath: string,
+  { items, total, next }: ItemPage,
+): Promise<boolean> {
+  if (next === undefined) return false;
+  const spared = (total * items.filter(({ row }) => Number(row.comments) > 0).length) / items.length;
+  const rowsPerRequest = (await api.pageSize()) * NEW_ROWS_PER_PAGE;
+  if (!(spared > (total + spared) / rowsPerRequest)) return false;
+  // The feed holds the comments of open items too.
+  const feed = await api.page(feedPath, { page: 1, perPage: 1 });
+  return spared > (total + feed.total) / rowsPerRequest;
+}
+
 /**
  * The rows and comments of all closed items, ahead of their timelines. That makes them searchable early,
- * and spares each item the request for its comments.
+ * and spares each item the request for its comments. `onSkipped` gets the one page that was read in vain.
  */
-function earlyListings(api: Api, repository: Repository): Listing[] {
-  let closedCount = Infinity;
+function earlyListings(api: Api, repository: Repository, onSkipped: (first: ItemPage) => void): Listing[] {
+  const feedPath = `${repository.path}/issues/comments`;
+  let isSkipped = false;
   const rows: Listing = {
     name: "closed items' texts",
     optional: true,
     async read(cursor) {
-      const { items, total, next } = await readItems(api, repository, "state=closed", cursor);
-      closedCount = cursor === undefined && next === undefined ? 0 : total;
-      const early = items.map(({ kind, number, row }) => ({
+      const page = await readItems(api, repository, "state=closed", cursor);
+      isSkipped = cursor === undefined && !(await isFeedWorthwhile(api, feedPath, page));
+      if (isSkipped) {
+        onSkipped(page);
+        return { early: [] };
+      }
+      const early = page.items.map(({ kind, number, row }) => ({
         kind,
         number,
         file: kind.files[0],
         content: row,
       }));
-      return { early, next };
+      return { early, next: page.next };
     },
   };
   const comments: Listing = {
     name: "all comments",
     optional: true,
     async read(cursor) {
-      if (closedCount === 0) return { early: [] };
-      const page = await readRows(api, `${repository.path}/issues/comments`, cursor, "oldest");
+      if (isSkipped) return { early: [] };
+      const page = await readRows(api, feedPath, cursor, "oldest");
       const early = page.rows.flatMap((row) => {
         const item = itemOfComment(row);
         return item ? { ...item, file: commentsFile(item.kind), content: [row] } : [];
       });
-      // Where most comments are on open items, the feed's pages would outnumber the requests that they spare.
-      const isWorthwhile = !(page.total / (await api.pageSize()) > closedCount / 2);
-      return { early, next: isWorthwhile ? page.next : undefined };
+      return { early, next: page.next };
     },
   };
   return [rows, comments];
@@ -112,15 +146,21 @@ function earlyListings(api: Api, repository: Repository): Listing[] {
 
 /** Every weekly pass starts this anew, which is how changes to closed items are found that move no time. */
 export function closedItems(api: Api, repository: Repository): Listing {
+  let firstPage: ItemPage | undefined;
   return {
     name: "closed items",
-    early: earlyListings(api, repository),
+    early: earlyListings(api, repository, (page) => (firstPage = page)),
     async read(cursor) {
-      const { items, next } = await readItems(api, repository, "state=closed", cursor);
+      const { items, total, next, gap } =
+        (cursor === undefined ? firstPage : undefined) ??
+        (await readItems(api, repository, "state=closed", cursor));
+      const count = Number.isNaN(total) && next === undefined && cursor === undefined ? items.length : total;
+      const weeks = Math.min(Math.ceil(count / CLOSED_ITEMS_PER_WEEK) || Infinity, WEEKS_PER_QUARTER);
+      const week = Math.floor(api.client.now() / WEEK_MS) % weeks;
       const hints = items.flatMap(({ kind, id, number }) =>
-        kind === PULL ? { id, number, version: WEEKLY_LOOK } : [],
+        kind === PULL ? { id, number, version: number % weeks === week ? THOROUGH_LOOK : WEEKLY_LOOK } : [],
       );
-      return { items, hints, next };
+      return { items, hints, next, gap };
     },
   };
 }

@@ -34,7 +34,7 @@ describe.each([
       expect(readEarlier(dir, { ...item, kind: kindOf(item) })).toMatchObject([{ text: "Soon deleted" }]);
   });
 
-  it("finds edited code comments and resolved threads by a pass, and a merged one's within a quarter", async () => {
+  it("finds edited code comments and resolved threads by a pass, on a merged pull request too", async () => {
     const { sync, project, expectMirrored } = await setUp(flavour, {});
     const pulls = [project.openReview(), project.openReview()];
     const remarks = pulls.map((pull) => project.reviewComment(pull, "Before"));
@@ -45,8 +45,6 @@ describe.each([
       project.resolveThread(pull, remarks[at]);
     });
     await sync({ reconcile: true });
-    expectMirrored();
-    for (let week = 0; week < 13; week++) await sync({ afterMs: 7 * DAY });
     expectMirrored(pulls);
   });
 
@@ -136,6 +134,20 @@ it("mirrors the pull requests of a repository whose issues are on another tracke
   expect(await sync()).toMatchObject({ state: "complete", counts: { open_reviews: 0 } });
 });
 
+it("shows a row that the server could not load as a gap, and finds its item in the next run", async () => {
+  const { sync, project, server, manifest, expectMirrored } = await setUp(adapter, { issues: 1 });
+  await sync();
+  project.openIssue();
+  project.comment(project.openItems()[0]);
+  const body = [{ id: 0, number: 0 }, project.expectedRow("issue", 1)];
+  server.inject({ match: "state=all&since", status: 200, body });
+  await sync();
+  expect(Object.keys(manifest().gaps)).toEqual(["a row of changed items"]);
+  await sync();
+  expectMirrored();
+  expect(manifest().gaps).toBeUndefined();
+});
+
 it("goes on past a row that the server could not load", async () => {
   const { sync, project, server, read } = await setUp(adapter, { issues: 1 });
   const body = [{ id: 0, number: 0 }, project.expectedRow("issue", 1)];
@@ -156,4 +168,47 @@ it("keeps the labels, the closed milestones too, and the releases", async () => 
   expect(adapter.layout.publishable("releases.json", read("releases.json"))).toMatchObject([
     { tag_name: "v1" },
   ]);
+});
+
+it("lists every item on a server whose pages hold two rows", async () => {
+  const { sync, project, expectMirrored } = await setUp(adapter, {}, { maxItems: 2 });
+  for (let n = 0; n < 7; n++) project.openIssue();
+  await sync({ afterMs: DAY });
+  expectMirrored();
+});
+
+it("keeps a pull request's comments when they and its timeline come back empty, and reviews could explain the count", async () => {
+  const { sync, project, server, read, meta } = await setUp(adapter, {});
+  const pull = project.openReview();
+  project.comment(pull, "Still there");
+  project.approve(pull);
+  await sync();
+  server.inject({ match: /issues\/\d+\/(comments|timeline)/, status: 200, body: [], times: Infinity });
+  await sync({ reconcile: true });
+  expect(read(`${pull.dir}/issue-comments.json`)).toMatchObject([{ body: "Still there" }]);
+  expect(meta(pull).incomplete).toEqual({
+    "issue-comments.json": "unavailable",
+    "events.json": "unavailable",
+  });
+});
+
+it("believes an empty timeline once its only label is deleted, which takes the label's events along", async () => {
+  const { sync, project, server, status } = await setUp(adapter, {});
+  const issue = project.openIssue({ labels: ["bug"] });
+  await sync();
+  project.unlabel(issue, "bug");
+  server.inject({ match: "/timeline", status: 200, body: "null", times: Infinity });
+  await sync();
+  expect(status().gaps).toEqual([]);
+});
+
+it("keeps a diff that comes back empty although files are changed", async () => {
+  const { sync, project, server, read, meta } = await setUp(adapter, {});
+  const pull = project.openReview();
+  await sync();
+  project.push(pull);
+  server.inject({ match: ".diff", status: 200, body: "" });
+  await sync();
+  expect(read(`${pull.dir}/diff.json`).diff).toMatch(/^diff --git/);
+  expect(meta(pull).incomplete).toEqual({ "diff.json": "unavailable" });
 });

@@ -1,5 +1,5 @@
 import { setUp } from "@x/forge-suite";
-import { DAY } from "@x/test-forge";
+import { DAY, HOUR, MINUTE } from "@x/test-forge";
 import { expect, it } from "vitest";
 import { adapter } from "./adapter.js";
 
@@ -30,6 +30,14 @@ it("spends less on a first sync than one request for each file, and finds closed
   expectMirrored(project.items());
   expect(server.log.total).toBeLessThan(plainCost(project) * 0.9);
   expect(server.log.matching(/issues\/\d+\/comments/).length).toBeLessThanOrEqual(14);
+});
+
+it("lists the closed items only once where the feed of comments would spare nothing", async () => {
+  const { sync, project, server, expectMirrored } = await setUp(adapter, {}, { maxItems: 10 });
+  for (let n = 0; n < 18; n++) project.close(project.openIssue());
+  await sync({ afterMs: DAY });
+  expectMirrored(project.items());
+  expect(server.log.matching(/state=closed/)).toHaveLength(2);
 });
 
 it("spends 4 requests on an idle run, and one more for each pull request whose checks run", async () => {
@@ -89,4 +97,18 @@ it("calls a repository of a hidden owner private", async () => {
   project.ownerVisibility = "limited";
   await sync();
   expect(manifest().visibility).toBe("private");
+});
+
+it("finishes on a quota that has room for only a few pull requests at a time", async () => {
+  const { sync, project, expectMirrored } = await setUp(adapter, { reviews: 9 }, { requestsPerWindow: 25 });
+  for (let runs = 0; runs < 12 && (await sync({ token: undefined, afterMs: HOUR })).stopped; runs++);
+  expectMirrored(project.items());
+});
+
+it("does not fetch a new draft again, though a draft is never called mergeable", async () => {
+  const { sync, project, server } = await setUp(adapter, {});
+  project.openReview({ draft: true });
+  await sync({ afterMs: MINUTE });
+  await sync({ afterMs: MINUTE });
+  expect(server.log.matching(/pulls\/\d/)).toEqual([]);
 });

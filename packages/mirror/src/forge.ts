@@ -47,6 +47,8 @@ export interface Page {
   items?: Listed[];
   hints?: Hint[];
   early?: EarlyFile[];
+  /** Why the page lacks an item that it should hold. The mirror shows that as a gap. */
+  gap?: string;
   /** Opaque, and kept in checkpoints. Absent on the last page. */
   next?: string;
 }

@@ -133,7 +133,7 @@ it("keeps an erased text's file from publishing, even in a run without the optio
   expect([index()["/files/secret"].unlinked, files().length]).toEqual([true, 3]);
   expect(Object.keys(publishableAttachments(forge.dir))).toEqual(["/files/shared"]);
   const store = await lockMirror(forge.dir);
-  await forgetEarlier(store, { kind: ticket, number: 1 });
+  await forgetEarlier(store, forge.normaliser, { kind: ticket, number: 1 });
   await store.close();
   expect([Object.keys(index()), files().length]).toEqual([["/files/shared"], 2]);
 });

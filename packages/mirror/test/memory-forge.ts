@@ -130,12 +130,16 @@ export class MemoryForge {
     return { provider: "memory", kinds: [this.kind], ...files };
   }
 
+  get normaliser() {
+    return { provider: "memory", layout: this.layout, item: normalise };
+  }
+
   sync({ afterMs = 10 * MINUTE, ...options } = {}) {
     this.now += afterMs;
     this.requests = [];
     this.warnings = [];
     const forge = {
-      normaliser: { provider: "memory", layout: this.layout, item: normalise },
+      normaliser: this.normaliser,
       ...{ identity: "acme/widgets", apiUrl: "https://forge.example", apiUrlAssumed: false },
       ...{ authenticated: this.authenticated, concurrency: 1, settleMs: 0 },
       connect: () => this.connect(),

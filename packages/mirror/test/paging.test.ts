@@ -45,6 +45,25 @@ it("skips no row that stays, however others leave or move to the top", async () 
   );
 });
 
+it.each([1, 2, 3, 4, 5, 6, 7])("skips no row on a server that cuts its pages to %i", async (cap) => {
+  for (const deleteAt of [Infinity, 2, 3, 4, 5, 6, 7, 8]) {
+    const list = rows(450, 1);
+    const seen = new Set();
+    let [position, requests] = [undefined, 0];
+    const read = async ({ page, perPage }) => {
+      if (++requests === deleteAt) list.shift();
+      const size = Math.min(perPage, cap);
+      return { sortKeys: list.slice((page - 1) * size, page * size), more: list.length > page * size };
+    };
+    do {
+      const { result, next } = await readOffsetPage(position, read, cap);
+      result.sortKeys.forEach(({ id }) => seen.add(id));
+      position = next;
+    } while (position);
+    expect(list.filter(({ id }) => !seen.has(id))).toEqual([]);
+  }
+});
+
 it("pays little for the overlap", async () => {
   expect((await walk(rows(5000, 1))).requests).toBeLessThanOrEqual(60);
 });

@@ -105,16 +105,48 @@ export function earlier(adapter) {
     expect(everything()).toContain("First words");
   });
 
+  it("leaves no copy of an earlier text to be published, and leaves other people's same words alone", async () => {
+    const { sync, project, server, snapshot, read, kindOf } = await setUp(adapter, {});
+    const referred = project.openIssue();
+    const body = `Withdrawn, see #${referred.number}`;
+    const [review, twin] = [project.openReview({ body }), project.openIssue({ body })];
+    const comment = project.comment(review, "Withdrawn too");
+    project.crossReference(referred, review);
+    project.comment(review, `See #${twin.number}`);
+    await sync();
+    await sync();
+    project.editBody(review, "Second body");
+    project.deleteComment(review, comment);
+    // These files keep their earlier content, which repeats the comments or the description.
+    server.inject({
+      match: new RegExp(`/${review.number}/(timeline|changes)`),
+      status: 403,
+      times: Infinity,
+    });
+    await sync();
+    const holders = Object.entries(snapshot()).filter(([, content]) => content.includes("Withdrawn"));
+    const twinFile = `${twin.dir}/${kindOf(twin).files[0]}`;
+    expect(holders.map(([path]) => path)).toEqual([twinFile, "open-issues.json"]);
+    expect(Object.values(read(twinFile))).toContain(body);
+  });
+
   it("forgets an item's earlier texts everywhere in the mirror, and no other's", async () => {
-    const { sync, project, dir, issue, comment, keyOf, kept, everything } = await setUpTexts();
+    const { sync, project, dir, forge, issue, comment, keyOf, kept, everything } = await setUpTexts();
     const others = Array.from({ length: 10 }, () => project.openIssue({ body: "Another body" }));
+    // A closed item is not fetched again, and its timeline can hold a copy of the item that refers to it.
+    const referred = project.openIssue();
+    project.crossReference(referred, issue);
+    await sync();
+    project.close(referred);
     await sync();
     project.editBody(issue, "Second body");
     project.editComment(issue, comment, "Second words");
     others.forEach((other) => project.editBody(other, "New"));
     await sync();
     const store = await lockMirror(dir);
-    expect(await forgetEarlier(store, keyOf(issue)).finally(() => store.close())).toHaveLength(2);
+    expect(
+      await forgetEarlier(store, forge().normaliser, keyOf(issue)).finally(() => store.close()),
+    ).toHaveLength(2);
     await sync({ reconcile: true });
     expect(everything()).not.toMatch(/First (body|words)/);
     expect(kept(others.at(-1))).toEqual([["body", "edited", "Another body"]]);

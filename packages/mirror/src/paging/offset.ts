@@ -44,8 +44,6 @@ function rangeAround(offset: number, maxSize: number): PageRange {
     if (page * perPage > best.page * best.perPage) best = { page, perPage };
   };
   for (let perPage = maxSize; perPage >= maxSize / 2; perPage--) consider(perPage);
-  // With tiny pages, every size can end at this very row, and the listing would get no further.
-  for (let perPage = maxSize + 1; best.page * best.perPage === offset + 1; perPage++) consider(perPage);
   return best;
 }
 
@@ -69,14 +67,20 @@ async function readOverlapping<Result extends OffsetPage>(
     const range = { page: Math.floor(end / size) + 1, perPage: size };
     return [range, await read(range)];
   }
+  const isSeen = ({ id, time }: SortKey): boolean =>
+    time > tail.time || (time === tail.time && tail.ids.includes(id));
   for (let offset = end - 1; ; offset -= Math.ceil(maxSize / 2)) {
     const range = rangeAround(offset, maxSize);
+    // With tiny pages, every size can end at this very row. The next page is then read first, and
+    // counts if this one still ends with a row that we have seen.
+    const following = { ...range, page: range.page + 1 };
+    const ahead =
+      range.page * range.perPage === end && offset === end - 1 ? await read(following) : undefined;
     const result = await read(range);
     const { sortKeys, more } = result;
-    const overlaps =
-      range.page === 1 ||
-      (more && sortKeys.length < range.perPage) ||
-      sortKeys.some(({ id, time }) => time > tail.time || (time === tail.time && tail.ids.includes(id)));
+    const last = sortKeys.at(-1);
+    if (ahead && last && isSeen(last)) return [following, ahead];
+    const overlaps = range.page === 1 || (more && sortKeys.length < range.perPage) || sortKeys.some(isSeen);
     if (overlaps) return [range, result];
   }
 }

@@ -4,47 +4,14 @@ import { dirname, join } from "node:path";
 import { forgetAttachments } from "../attachments/forget.js";
 import { unlessMissing } from "../errors.js";
 import { digest } from "../fields.js";
+import { listBundles } from "../format/bundle.js";
 import { earlierPath, readEarlier } from "../format/earlier.js";
 import { readBytes, unlessDamaged } from "../format/json.js";
 import { STATE_DIRECTORY, type ItemKey } from "../format/layout.js";
-import { isSpeech, type EarlierText, type Entry, type Item } from "../model.js";
+import type { EarlierText, Normaliser } from "../model.js";
+import { readWithdrawn, replaceCopies } from "./copies.js";
 import type { Store } from "./store.js";
-
-export type Text = Omit<EarlierText, "change" | "noticed_at">;
-
-function entryText({ id = "", type, body, author, at, updated_at = null, thread }: Entry): Text {
-  return {
-    id,
-    type: type === "review" ? "review" : thread?.path ? "code_comment" : "comment",
-    text: body,
-    author: author?.login ?? null,
-    created_at: at,
-    updated_at,
-    ...(thread && { thread: { id: thread.id, path: thread.path, line: thread.line } }),
-  };
-}
-
-/** Everything that people wrote in an item. */
-export function textsOf(item: Item): Text[] {
-  const own = {
-    author: item.author?.login ?? null,
-    created_at: item.created_at,
-    updated_at: item.updated_at,
-  };
-  return [
-    { id: "title", type: "title", text: item.title, ...own },
-    { id: "body", type: "body", text: item.body, ...own },
-    ...item.entries.filter((entry) => isSpeech(entry) && entry.id !== undefined).map(entryText),
-  ];
-}
-
-/** The texts of `before` that `after` lacks, or has in other words. */
-export function lostTexts(before: readonly Text[], after: readonly Text[], noticedAt: string): EarlierText[] {
-  const current = new Map(after.map(({ id, text }) => [id, text]));
-  return before
-    .filter(({ id, text }) => text !== "" && current.get(id) !== text)
-    .map((lost) => ({ ...lost, change: current.has(lost.id) ? "edited" : "deleted", noticed_at: noticedAt }));
-}
+import type { Text } from "./texts.js";
 
 function fingerprint({ id, text }: Text): string {
   return `${id} ${text}`;
@@ -86,8 +53,12 @@ function filesIn(store: Store, directory: string): string[] {
   return (entries ?? []).filter((entry) => entry.isFile()).map(({ name }) => join(directory, name));
 }
 
-/** Erases an item's earlier texts from the mirror, its cached answers and its checkpoints, and gives them. */
-export async function forgetEarlier(store: Store, key: ItemKey): Promise<EarlierText[]> {
+/** Erases an item's earlier texts from the mirror, with their copies in other files, cached answers and checkpoints, and gives them. */
+export async function forgetEarlier(
+  store: Store,
+  normaliser: Normaliser,
+  key: ItemKey,
+): Promise<EarlierText[]> {
   const texts = unlessDamaged(() => readEarlier(store.dir, key)) ?? [];
   const cache = `${STATE_DIRECTORY}/cache`;
   const checkpoints = [...filesIn(store, "."), ...filesIn(store, STATE_DIRECTORY)].filter((path) =>
@@ -98,6 +69,8 @@ export async function forgetEarlier(store: Store, key: ItemKey): Promise<Earlier
     const bytes = unlessDamaged(() => readBytes(join(store.dir, path)));
     if (texts.some(({ text }) => bytes?.includes(JSON.stringify(text)))) await store.remove(path);
   }
+  const { withdrawn } = readWithdrawn(store.dir, normaliser, key);
+  await replaceCopies(store, key, withdrawn, listBundles(store.dir, normaliser.layout));
   await forgetAttachments(
     store,
     texts.map(({ text }) => text),

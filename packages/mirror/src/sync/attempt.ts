@@ -8,6 +8,7 @@ import type { Store } from "../store/store.js";
 import { adopt } from "./adopt.js";
 import { updateAttachments } from "./attachments.js";
 import { backfill } from "./backfill.js";
+import { updateCopies } from "./bundles.js";
 import type { Context } from "./context.js";
 import { findUsedManifest } from "./destination.js";
 import { Executor } from "./executor.js";
@@ -142,6 +143,7 @@ export class Attempt {
     watches.save();
     // A full disk may have room for the manifest though not for the lists. The first error is the one to tell.
     await open.save().catch((error: unknown) => (failure ??= error));
+    await updateCopies(this.context, this.#options.changed).catch((error: unknown) => (failure ??= error));
     await this.#visibility.end(!failure && !this.stopped);
     const onlyItemsFailed = !failure && failures.size > 0;
     if (onlyItemsFailed) failure = itemsFailed(failures);

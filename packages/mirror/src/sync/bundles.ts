@@ -1,12 +1,14 @@
 import type { EarlyFile, Forge, Stored } from "../forge.js";
 import { bundleFile, readMeta, type SyncMeta } from "../format/bundle.js";
 import { readIntactJson } from "../format/json.js";
-import { bundlePath, META_FILE, type ItemKey } from "../format/layout.js";
+import { bundlePath, META_FILE, parseBundlePath, type ItemKey } from "../format/layout.js";
 import { serialise } from "../format/serialise.js";
 import { loose, type Item, type ReadFile } from "../model.js";
 import { ABSENT } from "../parts.js";
-import { dropReturned, keepEarlier, lostTexts, textsOf } from "../store/earlier.js";
+import { readWithdrawn, replaceCopies } from "../store/copies.js";
+import { dropReturned, keepEarlier } from "../store/earlier.js";
 import type { Writes } from "../store/store.js";
+import { lostTexts, textsOf } from "../store/texts.js";
 import { isoTime } from "../time.js";
 import type { Context } from "./context.js";
 
@@ -64,6 +66,19 @@ export async function saveBundle(
   await store.replace(writes, !meta || store.holds(...marker) ? [] : [marker]);
   if (changed) await dropReturned(store, stored, textsAfter);
   return changed || meta?.gone?.at !== stored.meta?.gone?.at;
+}
+
+/** Takes the earlier words of these bundles out of the files that repeat them. Only a mention makes a reference, so it looks no further. */
+export async function updateCopies({ store, forge }: Context, paths: Iterable<string>): Promise<void> {
+  const { layout } = forge.normaliser;
+  for (const key of [...paths].flatMap((path) => parseBundlePath(layout, path) ?? [])) {
+    const { withdrawn, mentioned } = readWithdrawn(store.dir, forge.normaliser, key);
+    const others = mentioned.flatMap((number) => layout.kinds.map((kind) => ({ kind, number })));
+    await replaceCopies(store, key, withdrawn, [
+      key,
+      ...others.filter((other) => store.has(bundlePath(other))),
+    ]);
+  }
 }
 
 /** The files to write for an unfinished bundle, given what a page of a feed shows of it. */

@@ -13,6 +13,8 @@ import type { Phase } from "./report.js";
 const SUSPICIOUS_STREAK = 5;
 /** Some items wait for the disk at any moment, so a few more keep every request slot busy. */
 const SPARE_WORKERS = 4;
+/** About what a review costs. The last of a quota goes to finishing a few items rather than to starting many. */
+const REQUESTS_PER_ITEM = 10;
 /** A pulse should be fresh when its item is fetched, and its answers are held in memory until then. */
 const PULSE_BATCH = 480;
 
@@ -71,8 +73,8 @@ export class Executor {
 
   /** Works on items side by side, in order. */
   async workOn<T extends ItemKey>(items: readonly T[], action: (item: T) => Promise<void>): Promise<void> {
-    const { forge, identity, signal, emit } = this.#context;
-    const queue = items.values();
+    const { forge, connection, identity, signal, emit } = this.#context;
+    const running = new Set<Promise<unknown>>();
     const endings: unknown[] = [];
     let streak = 0;
 
@@ -89,14 +91,20 @@ export class Executor {
         this.#report(item);
       }
     };
-    async function work(): Promise<void> {
-      for (const item of queue) {
-        await attempt(item).catch((error: unknown) => endings.push(error));
-        if (endings.length > 0) return;
-      }
+    function width(): number {
+      const affordable = Math.floor((connection.usage().quota?.remaining ?? Infinity) / REQUESTS_PER_ITEM);
+      return Math.max(1, Math.min(forge.concurrency + SPARE_WORKERS, affordable));
     }
 
-    await Promise.all(Array.from({ length: forge.concurrency + SPARE_WORKERS }, work));
+    for (const item of items) {
+      while (running.size >= width()) await Promise.race(running);
+      if (endings.length > 0) break;
+      const work: Promise<unknown> = attempt(item)
+        .catch((error: unknown) => endings.push(error))
+        .finally(() => running.delete(work));
+      running.add(work);
+    }
+    await Promise.all(running);
     // A real failure matters more than a spent quota.
     if (endings.length > 0) throw endings.find((error) => codeOf(error) !== "ERR_RATE_LIMITED") ?? endings[0];
   }

@@ -8,8 +8,9 @@ import { readRows } from "../format/rows.js";
 import { joinRows } from "../format/serialise.js";
 import type { EarlierText } from "../model.js";
 import { belongsInIndex, type IndexChange, type OpenItem } from "../plan/job.js";
-import { keepEarlier, lostTexts, textsOf, type Text } from "../store/earlier.js";
+import { keepEarlier } from "../store/earlier.js";
 import type { Store } from "../store/store.js";
+import { lostTexts, textsOf, type Text } from "../store/texts.js";
 import { isoTime } from "../time.js";
 import { PackedRow } from "./packed-row.js";
 

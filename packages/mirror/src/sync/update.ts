@@ -17,6 +17,7 @@ import { planFollowUp, pulseReviews, retryGaps } from "./follow-up.js";
 import { beginReconciliation } from "./reconcile.js";
 import { keepNewer, Scan } from "./scan.js";
 import { oncePerInterval, fetchWeeklyFiles, saveTopLevel } from "./top-level.js";
+import { rowGapOf } from "./walk.js";
 
 /** A change can become visible a little after the time it carries. */
 const OVERLAP_MS = 5 * 60_000;
@@ -39,10 +40,17 @@ async function start(context: Context): Promise<Overview> {
   return overview;
 }
 
-function mustListOpen({ manifest, open }: Context, { delta }: Scans, relistOpen: boolean): boolean {
+function mustListOpen(
+  { manifest, open, connection }: Context,
+  { delta }: Scans,
+  relistOpen: boolean,
+): boolean {
   const { cursor, listing_in_progress: unfinished, vanished_at: vanishedAt } = manifest.before;
   const isFirst = cursor.next_safe === null;
   if ((isFirst && !delta.resumed) || open.incomplete || unfinished || vanishedAt) return true;
+  // The cursor has passed the item that a listing could not show, so only a full listing finds it again.
+  const listings = [...connection.list("open"), ...connection.list({ since: cursor.used ?? "" })];
+  if (listings.some((listing) => manifest.before.gaps?.[rowGapOf(listing)])) return true;
   // A first sync that takes many runs spends them on details, and lists the rows afresh only when it is through.
   return relistOpen && !(isFirst && open.pending().length > PAGE_SIZE);
 }
