@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync, truncateSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { earlierPath, forgetEarlier, lockMirror, readEarlier } from "@x/mirror";
 import { HOUR, people } from "@x/test-forge";
@@ -128,6 +128,25 @@ export function earlier(adapter) {
     const twinFile = `${twin.dir}/${kindOf(twin).files[0]}`;
     expect(holders.map(([path]) => path)).toEqual([twinFile, "open-issues.json"]);
     expect(Object.values(read(twinFile))).toContain(body);
+  });
+
+  it("takes the copies out in the next run if it was killed before it got to them", async () => {
+    const { sync, project, dir, scratch, snapshot, manifest } = await setUp(adapter, {});
+    const referred = project.openIssue();
+    const issue = project.openIssue({ body: `Withdrawn, see #${referred.number}` });
+    project.crossReference(referred, issue);
+    await sync();
+    await sync();
+    cpSync(join(dir, referred.dir), join(scratch, "referred"), { recursive: true });
+    project.editBody(issue, "Second body");
+    await sync();
+    cpSync(join(scratch, "referred"), join(dir, referred.dir), { recursive: true });
+    writeFileSync(
+      join(dir, "manifest.json"),
+      JSON.stringify({ ...manifest(), state: "partial", finished_at: null }),
+    );
+    await sync();
+    expect(Object.values(snapshot()).join()).not.toContain("Withdrawn");
   });
 
   it("forgets an item's earlier texts everywhere in the mirror, and no other's", async () => {

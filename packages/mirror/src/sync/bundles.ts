@@ -1,5 +1,7 @@
+import { setImmediate } from "node:timers/promises";
 import type { EarlyFile, Forge, Stored } from "../forge.js";
-import { bundleFile, readMeta, type SyncMeta } from "../format/bundle.js";
+import { bundleFile, listBundles, readMeta, type SyncMeta } from "../format/bundle.js";
+import { EARLIER_DIRECTORY, earlierPath } from "../format/earlier.js";
 import { readIntactJson } from "../format/json.js";
 import { bundlePath, META_FILE, parseBundlePath, type ItemKey } from "../format/layout.js";
 import { serialise } from "../format/serialise.js";
@@ -68,10 +70,24 @@ export async function saveBundle(
   return changed || meta?.gone?.at !== stored.meta?.gone?.at;
 }
 
-/** Takes the earlier words of these bundles out of the files that repeat them. Only a mention makes a reference, so it looks no further. */
-export async function updateCopies({ store, forge }: Context, paths: Iterable<string>): Promise<void> {
+/**
+ * Takes the earlier words of the changed bundles out of the files that repeat them. Only a mention makes a
+ * reference, so it looks no further. A killed run may not have got here, so the next run and each weekly pass
+ * take all bundles.
+ */
+export async function updateCopies(
+  { store, forge, manifest }: Context,
+  changed: Iterable<string>,
+): Promise<void> {
   const { layout } = forge.normaliser;
-  for (const key of [...paths].flatMap((path) => parseBundlePath(layout, path) ?? [])) {
+  const takesAll = manifest.before.finished_at === null || manifest.outcome.reconciled !== undefined;
+  const keys =
+    takesAll && store.has(EARLIER_DIRECTORY)
+      ? listBundles(store.dir, layout)
+      : [...changed].flatMap((path) => parseBundlePath(layout, path) ?? []);
+  for (const key of keys.filter((each) => store.has(earlierPath(each)))) {
+    // This gives the lock's heartbeat its turn.
+    await setImmediate();
     const { withdrawn, mentioned } = readWithdrawn(store.dir, forge.normaliser, key);
     const others = mentioned.flatMap((number) => layout.kinds.map((kind) => ({ kind, number })));
     await replaceCopies(store, key, withdrawn, [
