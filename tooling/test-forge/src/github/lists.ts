@@ -1,5 +1,5 @@
 import { jsonReply, linkHeader, type Reply } from "../http/exchange.js";
-import { entriesOf, type Item } from "../model/item.js";
+import { entriesOf, type EntryOf, type Item } from "../model/item.js";
 import { choice, numberedPage, pagingOf, refuse, sinceOf, type Call } from "./call.js";
 import { commentJson, issueJson } from "./json-issues.js";
 import { reviewCommentJson } from "./json-pulls.js";
@@ -79,12 +79,22 @@ export function commentFeed(
   const time = choice(call, "sort", "created", "created_at", "updated") === "updated" ? "editedAt" : "at";
   const sign = sorted && choice(call, "direction", "desc", "asc") === "desc" ? -1 : 1;
   const since = sinceOf(call);
+  // Seeded comments are made anew each time they are read, so all the views of a feed share one copy.
+  const made = project.view(type, () => new Map<Item, { item: Item; comment: EntryOf<typeof type> }[]>());
+  function commentsOf(item: Item): { item: Item; comment: EntryOf<typeof type> }[] {
+    if (!made.has(item))
+      made.set(
+        item,
+        entriesOf(project.read(item), type).map((comment) => ({ item, comment })),
+      );
+    return made.get(item) ?? [];
+  }
   const rows = project.view(`${type} ${String(sorted)} ${time} ${sign} ${since}`, () =>
     project.all
       .filter(
         (item) => (type === "comment" || item.kind === "review") && item.activeAt >= since && !item.gone,
       )
-      .flatMap((item) => entriesOf(project.read(item), type).map((comment) => ({ item, comment })))
+      .flatMap(commentsOf)
       .filter(({ comment }) => comment.editedAt >= since)
       .sort(({ comment: a }, { comment: b }) => sign * ((sorted ? a[time] - b[time] : 0) || a.id - b.id)),
   );
