@@ -21,7 +21,7 @@ import {
 import * as v from "valibot";
 import type { Answer } from "./pages.js";
 
-export interface Context extends Sources {
+interface Context extends Sources {
   storage: CacheOptions & { stateDir?: string };
 }
 

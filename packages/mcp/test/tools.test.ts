@@ -49,9 +49,8 @@ it("shows a review's open threads, its files, and one patch with its threads", a
   project.resolveThread(pull, project.reviewComment(pull, "Settled remark"));
   project.reviewComment(pull, "Open remark");
   const { call } = await connect();
-  const [first, second] = project
-    .expectedBundle("review", pull.number)
-    ["files.json"].map(({ filename }) => filename);
+  const changed = project.expectedBundle("review", pull.number)["files.json"];
+  const [first, second] = changed.map(({ filename }) => filename);
   const open = await call("show", { item: pull.number, unresolved: true });
   expect([open.includes("Open remark"), open.includes("Settled remark")]).toEqual([true, false]);
   const files = await call("diff", { item: pull.number });

@@ -50,7 +50,7 @@ function targetOf(row: Fields, owner: string): string {
 /** A change of title names neither title, since an earlier text must not get into an export. */
 function detailOf(row: Fields): string {
   return loose.text(
-      loose.record(loose.record(row.source).issue).html_url ??
+    loose.record(loose.record(row.source).issue).html_url ??
       loose.record(row.dismissed_review).dismissal_message ??
       row.commit_id,
   );
