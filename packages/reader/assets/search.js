@@ -1,6 +1,6 @@
 // Search in an exported site. Its data comes as scripts, since a page on file:// may fetch nothing else.
 // The exporter puts what src/export/words.ts has before this text; search-index.ts there describes the data.
-/* global document, location, window, fold, forEachKey, KEYS_IN_FILE */
+/* global document, location, window, fold, keysOf, KEYS_IN_FILE */
 
 const PAGE_SIZE = 30;
 const [results, summary, more] = ["results", "summary", "more"].map((id) => document.getElementById(id));
@@ -43,8 +43,7 @@ function termsIn(text, terms) {
 }
 
 async function candidates(project, { qualifiers, terms }) {
-  const keys = [];
-  forEachKey(terms.flat().join(" "), (key) => keys.push(key));
+  const keys = [...keysOf(terms.flat().join(" "))];
   const [items, ...sets] = await Promise.all([
     load(project, "items"),
     ...keys.map((key) => idsWith(project, key)),

@@ -34,6 +34,7 @@ export function withoutCode(line: string): string {
 
 /** The logins and teams that a line calls on, in lower case. */
 export function mentionsInLine(line: string): string[] {
+  if (!line.includes("@")) return [];
   return Array.from(withoutCode(line).matchAll(MENTION), ([mention]) =>
     loginKey(mention.replace(/(?<![.-])[.-]+$/, "")),
   );

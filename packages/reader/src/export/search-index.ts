@@ -8,7 +8,7 @@ import { mentionsIn, type Conversation, type Step } from "@x/briefing";
 import { readAsset } from "../assets.js";
 import { dayOf, NOBODY, stateOf, titleOf } from "../pages/parts.js";
 import { keyOf, type Project } from "../site.js";
-import { fold, forEachKey, KEY_COUNT, KEYS_IN_FILE } from "./words.js";
+import { fold, keysOf, KEY_COUNT, KEYS_IN_FILE } from "./words.js";
 
 const ITEMS_IN_TEXT_FILE = 32;
 
@@ -35,12 +35,33 @@ function qualifiersOf(item: Conversation, comments: readonly Step[]): string[] {
   return [...new Set(qualifiers.map((each) => each.toLowerCase()))];
 }
 
+/** One flag for each key, all of them clear between calls. A Set would take several times as long. */
+const isSeen = new Uint8Array(KEY_COUNT);
+
+function distinct(keys: Int32Array): Int32Array {
+  let count = 0;
+  for (let at = 0; at < keys.length; at++) {
+    const key = keys[at] ?? 0;
+    if (isSeen[key]) continue;
+    isSeen[key] = 1;
+    keys[count++] = key;
+  }
+  for (let at = 0; at < count; at++) isSeen[keys[at] ?? 0] = 0;
+  return keys.slice(0, count);
+}
+
+function idsByKey(keysById: Map<number, Int32Array>): (number[] | undefined)[] {
+  const lists = new Array<number[] | undefined>(KEY_COUNT);
+  for (const [id, keys] of keysById) {
+    for (let at = 0; at < keys.length; at++) (lists[keys[at] ?? 0] ??= []).push(id);
+  }
+  return lists;
+}
+
 export class SearchIndex {
   readonly #project: Project;
   readonly #items: object[] = [];
-  readonly #idsByKey = new Array<number[] | undefined>(KEY_COUNT);
-  /** The last id in each of those lists. It is asked for at every word, and this is the quicker way. */
-  readonly #lastIds = new Float64Array(KEY_COUNT);
+  readonly #keysById = new Map<number, Int32Array>();
   /** Each entry is JSON already, as bytes, which take half the memory of a string. */
   readonly #texts = new Map<string, Buffer[]>();
 
@@ -58,12 +79,10 @@ export class SearchIndex {
       ["", item.body],
       ...comments.filter(({ body }) => body).map((step) => [step.id ?? "", step.body]),
     ] as const;
-    const addKey = (key: number): void => {
-      if (this.#lastIds[key] === id) return;
-      this.#lastIds[key] = id;
-      (this.#idsByKey[key] ??= []).push(id);
-    };
-    forEachKey([item.title, ...passages.map(([, body]) => body)].map(fold).join(" "), addKey);
+    this.#keysById.set(
+      id,
+      distinct(keysOf([item.title, ...passages.map(([, body]) => body)].map(fold).join(" "))),
+    );
     const texts = `texts-${Math.floor(number / ITEMS_IN_TEXT_FILE)}`;
     const entry = Buffer.from(`${id}:${JSON.stringify(passages)},`);
     this.#texts.set(texts, [...(this.#texts.get(texts) ?? []), entry]);
@@ -84,23 +103,24 @@ export class SearchIndex {
 
   /** Each file's name and content. */
   *files(): Generator<[string, Buffer]> {
+    const bytesOf = (part: string | Buffer): Buffer => (typeof part === "string" ? Buffer.from(part) : part);
     const script = (name: string, ...parts: (string | Buffer)[]): [string, Buffer] => [
       `${name}.js`,
-      Buffer.concat(["searchData(", ...parts, ");\n"].map((part) => Buffer.from(part))),
+      Buffer.concat(["searchData(", ...parts, ");\n"].map(bytesOf)),
     ];
     yield script("items", JSON.stringify(this.#items));
     for (const [name, entries] of this.#texts) yield script(name, "{", ...entries, "}");
+    const lists = idsByKey(this.#keysById);
     for (let from = 0; from < KEY_COUNT; from += KEYS_IN_FILE) {
-      const entries = this.#idsByKey
-        .slice(from, from + KEYS_IN_FILE)
-        .flatMap((ids, at) => (ids ? [[from + at, ids]] : []));
+      const entries = [];
+      for (let key = from; key < from + KEYS_IN_FILE; key++) if (lists[key]) entries.push([key, lists[key]]);
       yield script(`keys-${from / KEYS_IN_FILE}`, JSON.stringify(entries));
     }
   }
 }
 
 export function searchScript(): string {
-  const shared = Object.entries({ fold, forEachKey, KEYS_IN_FILE }).map(
+  const shared = Object.entries({ fold, keysOf, KEYS_IN_FILE }).map(
     ([name, value]) => `const ${name} = ${String(value)};\n`,
   );
   return shared.join("") + readAsset("search.js");

@@ -14,11 +14,14 @@ export function fold(text: string): string {
 }
 
 /**
- * Reports the index's keys for a folded text: the hashes of each word's first 4 and first 7 bytes, or of
+ * Gives the index's keys for a folded text: the hashes of each word's first 4 and first 7 bytes, or of
  * a whole word that is shorter than 4. Hashing in place is several times quicker than making a string of each word.
  */
-export function forEachKey(folded: string, report: (key: number) => void): void {
+export function keysOf(folded: string): Int32Array {
   const bytes = new TextEncoder().encode(`${folded} `);
+  // Each key takes at least two bytes of the text: a letter and a space.
+  const keys = new Int32Array(bytes.length >> 1);
+  let count = 0;
   let hash = 0;
   let length = 0;
   for (let at = 0; at < bytes.length; at++) {
@@ -26,12 +29,13 @@ export function forEachKey(folded: string, report: (key: number) => void): void 
     if ((code >= 97 && code <= 122) || (code >= 48 && code <= 57) || code >= 128) {
       hash = Math.imul(hash ^ (hash >>> 15) ^ code, 0x9e3779b1);
       length++;
-      if (length === 4 || length === 7) report(hash >>> 14);
+      if (length === 4 || length === 7) keys[count++] = hash >>> 14;
     } else {
-      if (length > 0 && length < 4) report(hash >>> 14);
+      if (length > 0 && length < 4) keys[count++] = hash >>> 14;
       hash = length = 0;
     }
   }
+  return keys.subarray(0, count);
 }
 
 /** A key is the top 18 bits of a hash. */

@@ -10,10 +10,6 @@ function mirroredKey({ mirror }: Project, keys: readonly ItemKey[]): ItemKey | u
   return keys.find((key) => existsSync(bundleFile(mirror.dir, key, key.kind.files[0])));
 }
 
-function parseUrl(url: string, base?: string): URL | undefined {
-  return URL.canParse(url, base) ? new URL(url, base) : undefined;
-}
-
 /** Keeps the reader within the mirrors where they hold what a link means, since the forge may be gone. */
 export function linksOf(site: Site, project: Project, item: Conversation): Links {
   const base = item.url ?? undefined;
@@ -61,8 +57,8 @@ export function linksOf(site: Site, project: Project, item: Conversation): Links
     reference,
     person: (login) => facetUrl(site, project, "involves", login),
     address(link) {
-      const url = parseUrl(link, base);
-      const isAllowed = url !== undefined && SCHEMES.includes(url.protocol);
+      const url = URL.parse(link, base);
+      const isAllowed = url !== null && SCHEMES.includes(url.protocol);
       return saved(link) ?? (isAllowed ? (onForge(url) ?? { href: url.href }) : undefined);
     },
   };

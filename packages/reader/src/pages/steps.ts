@@ -79,7 +79,8 @@ export class StepRenderer {
     const name = author ?? NOBODY;
     const avatar = markup`<span class="avatar ${colourOf(name)}" aria-hidden="true">${/[a-z\d]/i.exec(name)?.[0].toUpperCase() ?? "?"}</span>`;
     const marks = [role && role !== "other" && pill("grey", role), isNew && pill("blue", "New")];
-    const origin = url && markup`<a class="origin" href="${url}" aria-label="On the forge">↗</a>`;
+    // As a character, the arrow would make Node hold the whole page in two bytes for each letter.
+    const origin = url && markup`<a class="origin" href="${url}" aria-label="On the forge">&#8599;</a>`;
     const text = deleted
       ? markup`<details class="earlier"><summary>Deleted on the forge. Its last words</summary>${this.#text(body)}</details>`
       : body.trim() !== ""
