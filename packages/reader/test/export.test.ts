@@ -209,3 +209,13 @@ it("goes on past a damaged item, and reports what is missing", async () => {
   expect(gaps).toEqual([expect.stringMatching(/^acme\/widgets: 1 item is not mirrored in full/)]);
   expect(mainText(filesBelow(world.out)["index.html"])).toContain("1 item is not mirrored in full");
 });
+
+it("names a destination that cannot be made", async () => {
+  const { sync, open, scratch } = await setUp();
+  await sync();
+  writeFileSync(join(scratch, "file"), "");
+  await expect(exportMirrors([open()], join(scratch, "file/site"))).rejects.toMatchObject({
+    code: "ERR_WRITE_FAILED",
+    message: expect.stringContaining("file/site cannot hold the export"),
+  });
+});

@@ -20,11 +20,14 @@ export function standingVerdicts({ entries }: MirroredItem): Entry[] {
 
 /** Like `standingVerdicts`, but a comment counts too if the forge marks its author as a maintainer. */
 export function verdictsOf(item: MirroredItem, conventions: Conventions): Entry[] {
-  const written = writtenVerdictsOf(item, conventions);
+  const mayHoldVerdict = (entry: Entry): boolean =>
+    entry.author?.role === "maintainer" &&
+    (entry.verdict ?? "commented") === "commented" &&
+    loginOf(entry) !== loginOf(item);
+  const written = writtenVerdictsOf({ ...item, entries: item.entries.filter(mayHoldVerdict) }, conventions);
   const entries = item.entries.map((entry): Entry => {
     const said = written.get(entry)?.at(-1);
-    const isPlain = (entry.verdict ?? "commented") === "commented" && loginOf(entry) !== loginOf(item);
-    if (!said || !isPlain || entry.author?.role !== "maintainer") return entry;
+    if (!said) return entry;
     if (said.type === "approval") return { ...entry, verdict: "approved", sha: said.sha ?? entry.sha };
     return { ...entry, verdict: said.type === "objection" ? "changes_requested" : "dismissed" };
   });

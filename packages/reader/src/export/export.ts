@@ -2,7 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { setImmediate as yieldToEvents } from "node:timers/promises";
 import { conversations, plural, statusOf, type Conversation, type Mirror } from "@x/briefing";
-import { bundlePath } from "@x/mirror/read";
+import { bundlePath, messageOf } from "@x/mirror/read";
 import { sharedAssets } from "../assets.js";
 import { ReaderError } from "../errors.js";
 import { itemPages } from "../pages/item.js";
@@ -41,7 +41,13 @@ function openDestination(out: string, mirrors: readonly Mirror[]): ExportDirecto
   }
   // Nobody may read the export who may not read every one of the mirrors.
   const mode = mirrors.reduce((strictest, { dir }) => strictest & statSync(dir).mode, 0o777);
-  return new ExportDirectory(root, mode | 0o700);
+  try {
+    return new ExportDirectory(root, mode | 0o700);
+  } catch (error) {
+    if (error instanceof ReaderError) throw error;
+    const message = `${root} cannot hold the export: ${messageOf(error)}`;
+    throw new ReaderError("ERR_WRITE_FAILED", message, "Choose a directory that you can make and write to.");
+  }
 }
 
 /** Lists need every item at once, and a large project's texts would not fit in memory. */

@@ -14,11 +14,11 @@ const ITEMS_IN_TEXT_FILE = 32;
 
 function qualifiersOf(item: Conversation, comments: readonly Step[]): string[] {
   const { state, kind, draft, author, assignees, labels, review } = item;
-  const people = [
-    ...assignees,
-    ...(review?.awaited ?? []),
-    ...[item, ...comments].flatMap((each) => [each.author, ...mentionsIn(each.body)]),
-  ];
+  const people = new Set([...assignees, ...(review?.awaited ?? [])]);
+  for (const each of [item, ...comments]) {
+    if (each.author) people.add(each.author);
+    for (const login of mentionsIn(each.body)) people.add(login);
+  }
   const states = [
     state,
     state !== "open" && "closed",
@@ -29,7 +29,7 @@ function qualifiersOf(item: Conversation, comments: readonly Step[]): string[] {
   const qualifiers = [
     `author:${author ?? NOBODY}`,
     ...labels.map((label) => `label:${label.replaceAll('"', "")}`),
-    ...people.flatMap((login) => (login ? `involves:${login}` : [])),
+    ...Array.from(people, (login) => `involves:${login}`),
     ...states.flatMap((word) => (word ? `is:${word}` : [])),
   ];
   return [...new Set(qualifiers.map((each) => each.toLowerCase()))];
