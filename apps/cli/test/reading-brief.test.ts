@@ -14,7 +14,7 @@ test("briefs on both forges in every format, without a request", async () => {
     "generated_at headline sources unreadable warnings up_next sections omitted snoozed bots charts",
   );
   expect(Object.keys(briefing.sections).join(" ")).toBe(
-    "your_turn blocked ready needs_review unanswered changed stale backlog",
+    "your_turn blocked ready needs_review unanswered changed in_progress stale backlog",
   );
   expect(Object.keys(briefing.sources[0]).join(" ")).toBe(
     "source provider dir state last_complete_at open details closed_history unknown me changed_since",

@@ -9,7 +9,18 @@ import { itemKey } from "./acknowledgement.js";
 import { newsOf, type News } from "./changes.js";
 import { OLD_REQUESTS, type Classification, type MirrorInput, type PlacedItem } from "./classification.js";
 import { Habits } from "./habits.js";
-import { decide, isFor, isLive, needsReview, NONE, stale, unanswered, UNDECIDED } from "./rules.js";
+import {
+  decide,
+  inProgress,
+  isFor,
+  isLive,
+  needsReview,
+  NONE,
+  ownDraft,
+  stale,
+  unanswered,
+  UNDECIDED,
+} from "./rules.js";
 import { score, type Signals } from "./score.js";
 import type { Section } from "./types.js";
 import { groupTodos, todoReasons, unmirroredTodos, vanished } from "./unmirrored.js";
@@ -23,8 +34,12 @@ const PRECEDENCE = [
   "unanswered",
   "needs_review",
   "changed",
+  "in_progress",
   "stale",
 ] as const satisfies Section[];
+
+/** This section and those after it apply only for want of any other reason. */
+const FIRST_FALLBACK = PRECEDENCE.indexOf("in_progress");
 
 /** For each of `PRECEDENCE`. */
 type SectionReasons = (readonly Reason[])[];
@@ -107,14 +122,18 @@ function sectionReasons(
   if (activity.state !== "open") return [yourTurn, NONE, NONE, backlog, NONE, NONE, news.reasons];
   const { isReviewed, ready, objections } = own.votes ? decide(own.votes, activity, maintainers) : UNDECIDED;
   const hadPart = myDays !== undefined || input.mirror.me.length === 0;
+  const blocked = isMine ? [...(own.blockers ?? NONE), ...objections] : NONE;
+  const isUnhindered = isMine && yourTurn.length === 0 && blocked.length === 0;
+  const isMyReview = myDays !== undefined && context.reviewKinds.has(activity.kind);
   return [
-    yourTurn,
-    isMine ? [...(own.blockers ?? NONE), ...objections] : NONE,
+    isUnhindered ? ownDraft(activity, nowMs) : yourTurn,
+    blocked,
     ready,
     backlog,
     unanswered(activity, maintainers),
     isReviewed ? NONE : needsReview(activity, isMine),
     news.reasons,
+    isMyReview ? inProgress(activity, isMine, nowMs) : NONE,
     hadPart && news.reasons.length === 0 ? stale(activity, nowMs) : NONE,
   ];
 }
@@ -166,8 +185,7 @@ function place(
   const reasons = found[first] as PlacedItem["reasons"];
   const { activity, news } = row;
   let others: readonly Reason[] = NONE;
-  // Being stale is a reason only for want of any other.
-  for (let at = first + 1; at < PRECEDENCE.length - 1; at++) {
+  for (let at = first + 1; at < FIRST_FALLBACK; at++) {
     if (found[at]?.length) others = others.concat(found[at] ?? NONE);
   }
   return {
@@ -237,7 +255,8 @@ export function classify(
       if (signals.joinRate > 0) placed.score = score(signals);
       else waiting.push({ placed, author: activity.author, signals });
     }
-    const isLeftToBots = isTask && (!placed || placed.section === "stale");
+    const isLeftToBots =
+      isTask && (!placed || placed.section === "in_progress" || placed.section === "stale");
     if (isLeftToBots && bots.length + row.news.bots.length > 0) folded.push([...row.news.bots, ...bots]);
   };
   let position = 0;

@@ -35,9 +35,11 @@ function timeOrder({ section, reasons, activeMs }: PlacedItem): number {
   return -activeMs;
 }
 
-/** In `your_turn`, what is new goes before what the user has already seen. */
+/** In `your_turn`, what is new goes before what the user has already seen. Drafts keep nobody waiting, so they go last. */
 function rankOf({ section, reasons, fresh }: PlacedItem): number {
-  return section === "your_turn" ? TURN_ORDER.indexOf(reasons[0].code) + (fresh ? 0 : TURN_ORDER.length) : 0;
+  if (section !== "your_turn") return 0;
+  if (reasons[0].code === "draft") return 2 * TURN_ORDER.length;
+  return TURN_ORDER.indexOf(reasons[0].code) + (fresh ? 0 : TURN_ORDER.length);
 }
 
 /** The first `count` in an order, without sorting the thousands that are only counted. */
@@ -69,7 +71,7 @@ function toldReasons({ section, reasons, others }: PlacedItem): Reason[] {
     reason.code === "todo"
       ? reasons[0].code !== "todo"
       : reason.code === "replied" && reasons.slice(0, at).some((other) => other.at === reason.at);
-  const showsNews = section === "backlog" || section === "needs_review";
+  const showsNews = section === "backlog" || section === "needs_review" || reasons[0].code === "draft";
   const isTold = ({ code }: Reason): boolean => ALWAYS_TOLD.has(code) || (showsNews && code === "discussed");
   return [...reasons.filter((reason, at) => !isRepeat(reason, at)), ...others.filter(isTold)];
 }
@@ -81,7 +83,7 @@ function quoteOf(placed: PlacedItem): Quote | null {
   const quotes = reasons.flatMap(({ quote }) => (typeof quote === "number" ? cited[quote] : quote) ?? []);
   const caused = quotes.find(({ id }) => id !== null) ?? quotes[0];
   if (caused || section === "blocked") return caused ?? null;
-  if (section === "stale") return latest[0] ?? opening ?? null;
+  if (section === "in_progress" || section === "stale") return latest[0] ?? opening ?? null;
   const isDiscussed = section !== "unanswered" && changes.some(({ code }) => code === "discussed");
   const said = latest.find(({ author }) => !input.mirror.me.includes(author.toLowerCase()));
   return (isDiscussed ? said : opening) ?? null;

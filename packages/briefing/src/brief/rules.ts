@@ -85,6 +85,24 @@ export function unanswered(activity: Activity, maintainers: ReadonlySet<string>)
   return [{ code: "unanswered", text: `no reply to ${author ?? nameOf(null)}`, at: activity.createdMs }];
 }
 
+/** A draft waits for nobody but its author, so it is their turn until it goes stale. */
+export function ownDraft({ draft, activeMs }: Activity, nowMs: number): readonly Reason[] {
+  if (!draft || nowMs - activeMs >= STALE_AFTER_MS) return NONE;
+  return [{ code: "draft", text: "your draft", at: activeMs }];
+}
+
+/** People come back to a change that they have just worked on, even if nobody has asked them to. */
+export function inProgress({ role, activeMs }: Activity, isMine: boolean, nowMs: number): readonly Reason[] {
+  if (role === "bot" || nowMs - activeMs >= STALE_AFTER_MS) return NONE;
+  return [
+    {
+      code: "in_progress",
+      text: isMine ? "yours, in progress" : "in progress, and you took part",
+      at: activeMs,
+    },
+  ];
+}
+
 /** What has been quiet for longer is not forgotten but given up, and naming it daily helps nobody. */
 export function stale({ role, activeMs }: Activity, nowMs: number): readonly Reason[] {
   const quietMs = nowMs - activeMs;

@@ -9,7 +9,7 @@ export interface Signals {
   joinRate: number;
   /** Since somebody asked for me by name. Infinity if nobody is waiting. */
   askedDays: number;
-  /** Whether it is mine, and somebody has answered or it is blocked. */
+  /** Whether it is mine, and is my turn or blocked. */
   isBackWithMe: boolean;
   /** Whether it is ready, and I have been seen acting as a maintainer. */
   canMerge: boolean;

@@ -3,7 +3,17 @@ import type { Listing } from "../source/listing.js";
 import type { SourceStatus } from "../source/status.js";
 
 /** Most urgent first. */
-export const SECTIONS = ["your_turn", "blocked", "ready", "needs_review", "unanswered", "changed", "stale", "backlog"] as const;
+export const SECTIONS = [
+  "your_turn",
+  "blocked",
+  "ready",
+  "needs_review",
+  "unanswered",
+  "changed",
+  "in_progress",
+  "stale",
+  "backlog",
+] as const;
 export type Section = (typeof SECTIONS)[number];
 
 export function bySection<T>(make: (section: Section) => T): Record<Section, T> {

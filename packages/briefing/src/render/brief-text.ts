@@ -10,6 +10,7 @@ const TINTS = {
   needs_review: "blue",
   unanswered: "yellow",
   changed: "cyan",
+  in_progress: "reset",
   stale: "reset",
   backlog: "reset",
 } as const satisfies Record<Part["section"], keyof Colors>;
@@ -42,7 +43,8 @@ function itemLines(line: Line, width: number, colors: Colors, part: Part): strin
   const beside = room - widthOf(why) - 2;
   const start = `  ${colors.bold(name)} `;
   const where = [file, url ?? ""].filter(Boolean).map((text): Piece => [text, colors.dim]);
-  const said = quote && isQuoted(part) ? [`    ${truncate(`${quote.author}: “${quote.text}`, width - 5)}”`] : [];
+  const said =
+    quote && isQuoted(part) ? [`    ${truncate(`${quote.author}: “${quote.text}`, width - 5)}”`] : [];
   if (beside >= Math.min(TITLE_COLUMNS, widthOf(title))) {
     return [`${start}${truncate(title, beside)}  ${tint(why)}`, ...said, ...pack(where, width)];
   }
@@ -64,7 +66,7 @@ export function briefingText(briefing: Briefing, options: TerminalOptions & { ba
       ...flow(briefing.headline, colors.bold),
     ],
     ...parts.map((part) => {
- const { section, heading, lines, above, omitted, note } = part;
+      const { section, heading, lines, above, omitted, note } = part;
       const tint = colors[TINTS[section]];
       const more = omitted > 0 ? `, ${omitted} left out` : "";
       return [

@@ -1,6 +1,13 @@
 // What every format says, before it is laid out. Its strings still hold strangers' text.
 import { printable } from "@x/mirror/read";
-import { identify, SECTIONS, type Briefing, type BriefItem, type BriefSource, type Section } from "../brief/types.js";
+import {
+  identify,
+  SECTIONS,
+  type Briefing,
+  type BriefItem,
+  type BriefSource,
+  type Section,
+} from "../brief/types.js";
 import { msOf } from "../entries.js";
 import type { SourceStatus } from "../source/status.js";
 import { describeSource, shortNames } from "./sources.js";
@@ -13,6 +20,7 @@ const TITLES: Record<Section, string> = {
   needs_review: "Needs review",
   unanswered: "Unanswered",
   changed: "Changed",
+  in_progress: "In progress",
   stale: "Stale",
   backlog: "Backlog",
 };
@@ -67,7 +75,8 @@ function noteOf(section: Section, isEmpty: boolean, { sources, unreadable }: Bri
       return `Unknown${where}: say who you are with --me, or "me" in the configuration.`;
   }
   const hasGaps = unreadable.length > 0 || sources.some(({ state }) => state !== "complete");
-  if (isEmpty && hasGaps && section !== "stale" && section !== "backlog") return "Unknown: none in what is mirrored so far.";
+  const isMinor = section === "in_progress" || section === "stale" || section === "backlog";
+  if (isEmpty && hasGaps && !isMinor) return "Unknown: none in what is mirrored so far.";
   const recent = sources.filter((each) => !each.closed_history && !each.changed_since.acknowledged);
   if (section !== "changed" || recent.length === 0) return undefined;
   const where = recent.length < sources.length ? ` of ${names(recent.map(({ source }) => source))}` : "";
@@ -79,7 +88,9 @@ const SOUND_LISTED = 5;
 
 function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
   const syncedMs = (source: SourceStatus): number => msOf(source.last_complete_at);
-  const sound = sources.filter((each) => each.state === "complete" && each.unknown.length === 0 && msOf(now) - syncedMs(each) < DAY_MS);
+  const sound = sources.filter(
+    (each) => each.state === "complete" && each.unknown.length === 0 && msOf(now) - syncedMs(each) < DAY_MS,
+  );
   const lineOf = (source: SourceStatus): Outline["sources"][number] => ({
     name: printable(source.source),
     text: describeSource(source, now),
@@ -109,11 +120,19 @@ export function outlineOf(briefing: Briefing): Outline {
     reason: printable(item.reason, 500),
     age: age(item.since, now),
     // The title stands in for an empty description, and need not be read twice.
-    quote: item.quote && item.quote.text !== item.title ? { author: printable(item.quote.author), text: printable(item.quote.text) } : null,
+    quote:
+      item.quote && item.quote.text !== item.title
+        ? { author: printable(item.quote.author), text: printable(item.quote.text) }
+        : null,
     url: item.url,
     file: item.file,
   });
-  const upNext: Part = { section: "up_next", heading: "Up next", lines: briefing.up_next.map(lineOf), omitted: 0 };
+  const upNext: Part = {
+    section: "up_next",
+    heading: "Up next",
+    lines: briefing.up_next.map(lineOf),
+    omitted: 0,
+  };
   const next = new Set(briefing.up_next.map(identify));
   const isNext = ({ item }: Line): boolean => next.has(identify(item));
   const parts = SECTIONS.map((section): Part => {
@@ -131,7 +150,8 @@ export function outlineOf(briefing: Briefing): Outline {
       note: note && printable(note),
     };
   });
-  const isShown = ({ lines, above, note }: Part): boolean => lines.length > 0 || (above ?? note) !== undefined;
+  const isShown = ({ lines, above, note }: Part): boolean =>
+    lines.length > 0 || (above ?? note) !== undefined;
   const hidden = parts.filter((part) => !isShown(part) && part.omitted > 0).map(({ heading }) => heading);
   const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);
   return {

@@ -3,7 +3,7 @@ export const PAGE_STYLE = `
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --text: #1c2128; --muted: #59636e; --line: #d9dee4; --link: #0a58ca;
   --your_turn: #7a3fd1; --blocked: #c5221f; --ready: #17753a; --unanswered: #8a5a00; --changed: #0a6b8a; --stale: #59636e;
-  --up_next: var(--your_turn); --needs_review: var(--link); --backlog: var(--stale);
+  --up_next: var(--your_turn); --needs_review: var(--link); --in_progress: var(--stale); --backlog: var(--stale);
 }
 @media (prefers-color-scheme: dark) {
   :root {
