@@ -8,7 +8,8 @@ const DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\
 function parse(text: string, nowMs: number, direction: 1 | -1 = -1): number {
   const [, amount, unit] = SPAN.exec(text) ?? [];
   // "3M" may well mean months.
-  if (unit && unit !== "M") return nowMs + direction * Number(amount) * (UNIT_MS[unit.charAt(0).toLowerCase()] ?? NaN);
+  if (unit && unit !== "M")
+    return nowMs + direction * Number(amount) * (UNIT_MS[unit.charAt(0).toLowerCase()] ?? NaN);
   const [, day = "", time = "00:00", zone = ""] = DATE.exec(text) ?? [];
   // Date.parse would take 30 February for 2 March.
   const exists = (new Date(day).toJSON() as string | null)?.startsWith(day);

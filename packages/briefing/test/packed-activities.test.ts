@@ -6,7 +6,7 @@ const [text, ms, flag] = [fc.string({ maxLength: 2 }), fc.maxSafeNat(), fc.const
 const texts = fc.array(text, { maxLength: 3 });
 const always = {
   ...{ kind: text, number: ms, state: text, author: fc.option(text), details: text },
-  ...{ createdMs: ms, updatedMs: ms, activeMs: ms },
+  ...{ createdMs: ms, updatedMs: ms, activeMs: ms, fingerprint: ms },
   participants: fc.array(fc.tuple(text, text, ms, ms, text), { maxLength: 3 }),
   involved: fc.array(fc.tuple(text, fc.integer()), { maxLength: 3 }).map((pairs) => pairs.flat()),
 };

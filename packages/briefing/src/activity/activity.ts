@@ -10,10 +10,11 @@ import { Quoter, type Quote } from "./quotes.js";
 import type { Reason } from "./reason.js";
 import { pendingRequestsOf, type PendingRequest } from "./requests.js";
 import { lastPushMs } from "./reviews.js";
+import { fingerprintOf, itemKey, seenOf } from "./seen.js";
 import { writtenVerdictsOf } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 7;
+export const ACTIVITY_VERSION = 8;
 
 /** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
 export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
@@ -47,6 +48,8 @@ export interface Activity extends Pick<MirroredItem, "state" | "details"> {
   unreviewedMs?: number;
   /** What the mirror could not get of an open item, such as "checks". */
   unknown?: string[];
+  /** Of what an acknowledgement would remember of it. */
+  fingerprint: number;
 }
 
 /** What a briefing reads only of the items that concern it. */
@@ -187,7 +190,7 @@ export function summarise(
     (last, [, role, , at]) => (role === "bot" ? last : Math.max(last, at)),
     0,
   );
-  const activity: Activity = {
+  const activity: Omit<Activity, "fingerprint"> = {
     kind: item.key.kind.name,
     number: item.key.number,
     state: item.state,
@@ -218,5 +221,6 @@ export function summarise(
     opening: isOpen ? quoter.opening() : undefined,
     latest: unlessEmpty(latestQuotes(item, quoter)),
   };
-  return { activity, reasons, quotes };
+  const fingerprint = fingerprintOf(itemKey(activity), seenOf(activity));
+  return { activity: { ...activity, fingerprint }, reasons, quotes };
 }

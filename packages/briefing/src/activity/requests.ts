@@ -120,7 +120,11 @@ function assignments(item: MirroredItem, quoter: Quoter): PendingRequest[] {
   });
 }
 
-function causedBy(item: MirroredItem, entry: Entry, quoter: Quoter): Omit<PendingRequest, "code" | "to" | "text"> {
+function causedBy(
+  item: MirroredItem,
+  entry: Entry,
+  quoter: Quoter,
+): Omit<PendingRequest, "code" | "to" | "text"> {
   return { at: msOf(entry.at), file: fileOf(item, entry.file), quote: quoter.gist(entry), ...madeBy(entry) };
 }
 

@@ -1,6 +1,7 @@
+import { itemKey, seenOf } from "../activity/seen.js";
 import { msOf } from "../entries.js";
 import { newsOf } from "./changes.js";
-import { itemKey, seenOf, type Acknowledgement } from "./acknowledgement.js";
+import type { Acknowledgement, ReadAcknowledgement } from "./acknowledgement-file.js";
 import type { MirrorInput, PlacedItem } from "./classification.js";
 import type { Briefing } from "./types.js";
 
@@ -14,7 +15,7 @@ function keysIn(briefing: Briefing, dir: string): Set<string> {
 /** The acknowledgement after reading `shown`, which has some or all of `placedItems`. What was not shown stays new. */
 export function nextAcknowledgement(
   input: MirrorInput,
-  before: Acknowledgement | undefined,
+  before: ReadAcknowledgement | undefined,
   placedItems: readonly PlacedItem[],
   shown: Briefing,
 ): Acknowledgement {

@@ -1,10 +1,12 @@
+import { itemKey } from "../activity/seen.js";
 import type { Activity } from "../activity/activity.js";
 import { readCatalog } from "../cache/catalog.js";
 import { removeOrphanCaches, type CacheOptions } from "../cache/directory.js";
 import { DAY_MS, plural } from "../render/words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextAcknowledgement } from "./acknowledge.js";
-import { acknowledgementOf, itemKey, writeAcknowledgement, type Acknowledgement } from "./acknowledgement.js";
+import type { ReadAcknowledgement } from "./acknowledgement-file.js";
+import { acknowledgementOf, writeAcknowledgement } from "./acknowledgement.js";
 import { startCharts } from "./charts.js";
 import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
 import { classify } from "./classify.js";
@@ -36,7 +38,7 @@ export interface Brief {
 interface Reading extends Classification {
   input: MirrorInput;
   source: BriefSource;
-  acknowledgement: Acknowledgement | undefined;
+  acknowledgement: ReadAcknowledgement | undefined;
   /** Those that are not in `placedItems` because they are snoozed. */
   snoozed: PlacedItem[];
   /** Those whose news must wait for the user although they were not shown. */

@@ -1,15 +1,16 @@
+import { itemKey, versionMs, type Seen } from "../activity/seen.js";
 import type { Reason } from "../activity/reason.js";
 import type { Activity, Participant } from "../activity/activity.js";
 import { names } from "../render/words.js";
 import { loginKey, type Mirror } from "../source/mirror.js";
-import { itemKey, versionMs, type Acknowledgement, type Seen } from "./acknowledgement.js";
+import type { ReadAcknowledgement } from "./acknowledgement-file.js";
 import type { Change } from "./types.js";
 
 /** What a briefing's changes are measured from. */
 export interface Baseline {
   /** Decides for whatever the acknowledgement has no state of. */
   sinceMs: number;
-  acknowledgement?: Acknowledgement;
+  acknowledgement?: ReadAcknowledgement;
 }
 
 export interface ChangeReason extends Reason {
@@ -95,7 +96,8 @@ const NO_NEWS: News = { reasons: [], bots: [] };
 
 /** What happened to an item since the baseline. The user's own comments are no news. */
 export function newsOf(mirror: Mirror, activity: Activity, baseline: Baseline): News {
-  const seen = baseline.acknowledgement?.items[itemKey(activity)];
+  if (baseline.acknowledgement?.fingerprints.has(activity.fingerprint)) return NO_NEWS;
+  const seen = baseline.acknowledgement?.find(itemKey(activity));
   // Another mirror of the project was further on when it was read.
   if (seen && versionMs(activity) < seen[1]) return NO_NEWS;
   const state = stateChange(activity, seen, baseline);

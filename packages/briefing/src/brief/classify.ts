@@ -1,11 +1,11 @@
 // Applies the rules to every item of a mirror, in one pass, and scores those that have a section.
 import type { Todo } from "@x/mirror/read";
+import { itemKey } from "../activity/seen.js";
 import type { Activity, ItemReasons } from "../activity/activity.js";
 import { activeDaysOf } from "../activity/involvement.js";
 import type { Reason } from "../activity/reason.js";
 import { isByBot, nameOf } from "../entries.js";
 import { DAY_MS } from "../render/words.js";
-import { itemKey } from "./acknowledgement.js";
 import { newsOf, type News } from "./changes.js";
 import { OLD_REQUESTS, type Classification, type MirrorInput, type PlacedItem } from "./classification.js";
 import { Habits } from "./habits.js";

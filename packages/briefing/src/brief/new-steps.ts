@@ -1,8 +1,9 @@
+import { itemKey } from "../activity/seen.js";
 import { msOf, nameOf } from "../entries.js";
 import type { Conversation } from "../show/show.js";
 import type { Step } from "../show/steps.js";
 import { loginKey, type Mirror } from "../source/mirror.js";
-import { acknowledgementOf, itemKey } from "./acknowledgement.js";
+import { acknowledgementOf } from "./acknowledgement.js";
 
 /** Tells which of an item's steps others have added since the last acknowledged briefing. Before the first, none. */
 export function newSince(
@@ -12,7 +13,7 @@ export function newSince(
 ): (step: Step) => boolean {
   const acknowledgement = acknowledgementOf(mirror, stateDir);
   if (!acknowledgement) return () => false;
-  const [, readMs, , participants] = acknowledgement.items[itemKey(item)] ?? [];
+  const [, readMs, , participants] = acknowledgement.find(itemKey(item)) ?? [];
   const lastSpokeMs = new Map(participants?.map(([login, , lastMs]) => [login, lastMs]));
   return (step) => {
     const { type, author, at, deleted } = step;

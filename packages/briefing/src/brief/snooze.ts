@@ -2,6 +2,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { isRecord, isSpeech, readIntactJson, unlessMissing } from "@x/mirror/read";
+import { itemKey } from "../activity/seen.js";
 import { reasonsOf } from "../activity/activity.js";
 import { replaceFile } from "../cache/replace.js";
 import { isByBot, loginOf, msOf } from "../entries.js";
@@ -9,7 +10,7 @@ import { findItem, keysFor } from "../reference.js";
 import { loadItem, type MirroredItem } from "../source/item.js";
 import { factsOf, listingOf, type Listing } from "../source/listing.js";
 import { loginKey, type Mirror } from "../source/mirror.js";
-import { itemKey, statePaths } from "./acknowledgement.js";
+import { statePaths } from "./acknowledgement.js";
 import { readTodos } from "./unmirrored.js";
 
 export interface SnoozeOptions {
@@ -47,7 +48,9 @@ function isSnooze(value: unknown): value is Snooze {
 }
 
 function snoozeFiles(mirror: Mirror, key: MirroredItem["key"], stateDir: string | undefined): string[] {
-  return statePaths(mirror, "snoozed", stateDir).map((dir) => join(dir, `${key.kind.name}.${key.number}.json`));
+  return statePaths(mirror, "snoozed", stateDir).map((dir) =>
+    join(dir, `${key.kind.name}.${key.number}.json`),
+  );
 }
 
 function awaitedOf({ proposal }: MirroredItem): string[] {
@@ -61,7 +64,10 @@ function wasAddressed(mirror: Mirror, item: MirroredItem, { seen_ms, awaited }: 
   const later = item.entries.filter(({ at }) => msOf(at) > seen_ms);
   const asksMe = later
     .filter((entry) => !isByBot(entry) && !isMe(loginOf(entry)))
-    .some(({ action, targets }) => (action === "assigned" || action === "review_requested") && targets?.some(isMe));
+    .some(
+      ({ action, targets }) =>
+        (action === "assigned" || action === "review_requested") && targets?.some(isMe),
+    );
   if (asksMe) return true;
   // The user's answer ends a request, but must not bring the snooze back. So look before each answer too.
   const answers = later.filter((entry) => isSpeech(entry) && isMe(loginOf(entry)));
@@ -69,7 +75,12 @@ function wasAddressed(mirror: Mirror, item: MirroredItem, { seen_ms, awaited }: 
     const { requests = [] } = reasonsOf({ ...item, entries: item.entries.slice(0, end) }, mirror.conventions);
     return requests.some(
       ({ code, to, by, bot, at }) =>
-        code !== "review_requested" && code !== "pushed_since_review" && at > seen_ms && isMe(to) && !isMe(by) && !bot,
+        code !== "review_requested" &&
+        code !== "pushed_since_review" &&
+        at > seen_ms &&
+        isMe(to) &&
+        !isMe(by) &&
+        !bot,
     );
   });
 }
@@ -123,7 +134,8 @@ function snoozedIn(mirror: Mirror, { stateDir, nowMs = Date.now() }: SnoozeOptio
     if (!item) return [];
     const snoozed = snoozedOf(mirror, item, stored);
     const hasNewTodo = todos.some(
-      (todo) => todo.item && itemKey(todo.item) === itemKey(snoozed) && msOf(todo.at) > msOf(stored.snoozed_at),
+      (todo) =>
+        todo.item && itemKey(todo.item) === itemKey(snoozed) && msOf(todo.at) > msOf(stored.snoozed_at),
     );
     return stored.until === null && (hasNewTodo || wasAddressed(mirror, item, stored)) ? [] : snoozed;
   });

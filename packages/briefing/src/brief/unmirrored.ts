@@ -1,12 +1,12 @@
 // What belongs in a briefing although the mirror has neither a bundle nor a row for it.
 import { INDEX_FILE, readIntactJson, type Todo } from "@x/mirror/read";
+import { itemKey } from "../activity/seen.js";
 import { isByBot, msOf, nameOf } from "../entries.js";
 import type { Reason } from "../activity/reason.js";
 import { DAY_MS } from "../render/words.js";
 import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import type { ChangeReason } from "./changes.js";
-import { itemKey } from "./acknowledgement.js";
 import type { MirrorInput, PlacedItem, Classification } from "./classification.js";
 import { isLive } from "./rules.js";
 import { score } from "./score.js";
@@ -96,7 +96,7 @@ export function vanished(input: MirrorInput, todos: Todos): PlacedItem[] {
   const { mirror, activities, listed } = input;
   const { acknowledgement } = input.baseline;
   const at = msOf(mirror.manifest.started_at);
-  if (!acknowledgement || !listed || at < acknowledgement.synced_ms) return [];
+  if (!acknowledgement?.mayLackConversations || !listed || at < acknowledgement.synced_ms) return [];
   const conversationUnknown = Object.keys(acknowledgement.items).filter((key) => {
     const seen = acknowledgement.items[key];
     return seen?.[0] === "open" && seen[3] === null && !todos.has(key);

@@ -17,6 +17,7 @@ const FIELDS = Object.keys({
   ...{ kind: 0, number: 0, state: 0, author: 0, details: 0, createdMs: 0, updatedMs: 0, closedMs: 0 },
   ...{ role: 0, draft: 0, activeMs: 0, conversationUnknown: 0, maybeAnswered: 0, hasVotes: 0 },
   ...{ unreviewedMs: 0, participants: 0, involved: 0, maintainers: 0, asked: 0, unknown: 0, reopened: 0 },
+  fingerprint: 0,
 } satisfies Record<keyof Activity, 0>) as (keyof Activity)[];
 
 export function packActivities(activities: readonly Activity[]): PackedActivities {
@@ -86,6 +87,7 @@ export function unpacker({ numbers, strings, starts }: PackedActivities): (posit
       asked: isPresent() ? list(loginOrNumber) : undefined,
       unknown: isPresent() ? list(text) : undefined,
       reopened: flag() && { at: number(), file: text() },
+      fingerprint: number(),
     };
   };
 }

@@ -19,7 +19,9 @@ function item({ name, title, author, reason, age, quote, url, file }: Line): str
   const link = url === null ? `<span>${label}</span>` : `<a href="${escape(url)}">${label}</a>`;
   const by = author === null ? "" : ` <span class="by">by ${escape(author)}</span>`;
   const why = `<span class="why">${escape(reason)} <code>${escape(file)}</code></span>`;
-  const said = quote ? `<blockquote><cite>${escape(quote.author)}</cite> <q dir="auto">${escape(quote.text)}</q></blockquote>` : "";
+  const said = quote
+    ? `<blockquote><cite>${escape(quote.author)}</cite> <q dir="auto">${escape(quote.text)}</q></blockquote>`
+    : "";
   return `<li><span>${link}${by}</span><span class="age">${age}</span>${why}${said}</li>`;
 }
 

@@ -11,7 +11,10 @@ function itemLines(line: Line, part: Part, options: MarkdownOptions): string {
   return `- ${label} “${text(title)}”: ${text(reason)} · ${age} · \`${file}\`${said}`;
 }
 
-export function briefingMarkdown(briefing: Briefing, options: MarkdownOptions & { bare?: boolean } = {}): string {
+export function briefingMarkdown(
+  briefing: Briefing,
+  options: MarkdownOptions & { bare?: boolean } = {},
+): string {
   const { sources, parts, hidden, snoozed, bots, bare } = outlineOf(briefing);
   if (options.bare) return bare;
   const text = (raw = ""): string => inline(raw, options);
