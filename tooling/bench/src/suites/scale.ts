@@ -57,6 +57,8 @@ async function* cases(forge: GitHubForge, freshDir: () => string): AsyncGenerato
     const growth = `per item: time ${times(time)}, bytes ${times(bytes)}`;
     yield row("first sync", first, growth, "linear, ", Math.max(time, bytes) <= LINEAR_WITHIN);
 
+    // The run after the first asks again for the mergeability that GitHub had not yet worked out.
+    await sync();
     const before = inodes(dir);
     const idle = await sync();
     const rewritten = [...inodes(dir)].filter((entry) => !before.has(entry)).length;
