@@ -53,6 +53,10 @@ export class GitLabAccount {
     this.#transport = this.#glab ? glabTransport(this.host, options) : this.#https;
   }
 
+  async logIn(signal?: AbortSignal): Promise<void> {
+    await this.#token?.get(signal);
+  }
+
   client(signal?: AbortSignal): Client {
     const { limiter } = this;
     return new Client(this.apiUrl, {

@@ -17,6 +17,7 @@ export function gitlab(project: string, { account }: { account: GitLabAccount })
     concurrency: account.limiter.concurrency,
     // A note moves `updated_at` only if that is over a minute old.
     settleMs: 60_001,
+    logIn: (signal) => account.logIn(signal),
     connect: (options) => connect(account, name, options),
     describe: describeRow,
     summarise,

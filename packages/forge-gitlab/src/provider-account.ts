@@ -5,15 +5,13 @@ import { gitlab } from "./forge.js";
 import { listProjects } from "./namespaces.js";
 import type { GitLabSettings } from "./provider.js";
 
-export async function openAccount(
+export function openAccount(
   settings: GitLabSettings,
-  { transport, clock, signal }: AccountOptions<Transport> = {},
-): Promise<Account> {
+  { transport, clock }: AccountOptions<Transport> = {},
+): Account {
   const { host = "", apiUrl, concurrency, glab } = settings;
   const token = chosenToken(settings);
   const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
-  // A command that fails should do so before anything is written.
-  if (typeof token === "object") await token.get(signal);
   return {
     limiter: account.limiter,
     project: (name) => gitlab(name, { account }),
