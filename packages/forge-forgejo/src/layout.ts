@@ -1,4 +1,4 @@
-import { defineKind, loose, type Kind, type Layout } from "@x/mirror/read";
+import { defineKind, withoutDraftReleases, type Kind, type Layout } from "@x/mirror/read";
 
 export const ISSUE = defineKind({
   name: "issue",
@@ -44,6 +44,5 @@ export const forgejoLayout: Layout = {
   personalFiles: [],
   weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
   // Those who can write to a repository are shown its draft releases.
-  publishable: (file, content) =>
-    file === "releases.json" ? loose.records(content).filter(({ draft }) => !draft) : content,
+  publishable: withoutDraftReleases,
 };

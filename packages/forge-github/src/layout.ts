@@ -1,4 +1,4 @@
-import { defineKind, loose, type Layout } from "@x/mirror/read";
+import { defineKind, withoutDraftReleases, type Layout } from "@x/mirror/read";
 
 export const ISSUE = defineKind({
   name: "issue",
@@ -52,7 +52,6 @@ export const githubLayout: Layout = {
   personalFiles: [],
   weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
   // A token that can push is shown the draft releases too.
-  publishable: (file, content) =>
-    file === "releases.json" ? loose.records(content).filter(({ draft }) => !draft) : content,
+  publishable: withoutDraftReleases,
   checkpointPrefix: "github-",
 };

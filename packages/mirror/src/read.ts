@@ -42,6 +42,7 @@ export {
   requiredFiles,
   STATE_DIRECTORY,
   WARNING_FILE,
+  withoutDraftReleases,
   withoutSecrets,
   type ItemKey,
   type Kind,

@@ -1,3 +1,5 @@
+import { isRecord } from "./json.js";
+
 export const MANIFEST_FILE = "manifest.json";
 export const INDEX_FILE = "index.json";
 export const CHANGED_FILE = "changed-items.json";
@@ -85,6 +87,12 @@ export function requiredFiles(layout: Layout): string[] {
     ...layout.kinds.flatMap((kind) => kind.openList ?? []),
     ...layout.projectFiles,
   ];
+}
+
+/** A layout's `publishable`, for a forge that marks such rows of `releases.json` with `draft`. */
+export function withoutDraftReleases(file: string, content: unknown): unknown {
+  if (file !== "releases.json") return content;
+  return Array.isArray(content) ? content.filter((row) => isRecord(row) && !row.draft) : [];
 }
 
 export function withoutSecrets({ secretFields = [] }: Layout, project: object): Record<string, unknown> {
