@@ -21,6 +21,7 @@ export default defineConfig(
       "@typescript-eslint/prefer-promise-reject-errors": ["error", { allowThrowingUnknown: true }],
     },
   },
+  { files: ["packages/reader/browser/*.js"], languageOptions: { globals: globals.browser } },
   { files: ["apps/cli/bin/*.js"], rules: { "@typescript-eslint/no-require-imports": "off" } },
   // Libraries report through return values, events and errors.
   { files: ["packages/*/src/**"], rules: { "no-console": "error" } },
