@@ -1,17 +1,13 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { scratch } from "@x/test-kit";
 import { onTestFinished } from "vitest";
 
 /** A path for a lock, in a directory that is removed when the test ends. */
-export function lockPath() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "dirlock-test-")));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
-  return join(dir, "work.lock");
-}
+export const lockPath = () => join(scratch(), "work.lock");
 
 /** Makes the last heartbeat look `ms` old. */
 export function age(path, ms) {

@@ -31,11 +31,30 @@ export class UnknownOutcomeError extends LedgerError {
   /** So that a handler which lets this error through leaves its own request UNKNOWN too. */
   readonly outcomeUnknown = true;
   readonly id: string;
+  /** The `note` that the request was started with. */
+  readonly note: unknown;
 
-  constructor(id: string, reason: string, options?: ErrorOptions) {
+  constructor(id: string, reason: string, { note, ...options }: ErrorOptions & { note?: unknown } = {}) {
     super(`The outcome of request ${quote(id)} is unknown: ${printable(reason)}`, {
       ...options,
       hint: "Find out what happened, then call reconcile(id, …) with { result }, { error } or { notExecuted: true }.",
+    });
+    this.id = id;
+    this.note = note;
+  }
+}
+
+export class InProgressError extends LedgerError {
+  override readonly name = "InProgressError";
+  readonly code = "ERR_IN_PROGRESS";
+  /** So that a handler which lets this error through leaves its own request UNKNOWN, and not FAILED. */
+  readonly outcomeUnknown = true;
+  readonly id: string;
+
+  constructor(id: string, options?: ErrorOptions) {
+    super(`Request ${quote(id)} is still in progress.`, {
+      ...options,
+      hint: "Repeat it later with the same id, to get its outcome.",
     });
     this.id = id;
   }
@@ -47,11 +66,12 @@ export class LedgerWriteError extends LedgerError {
   /** The record may or may not have reached the disk. */
   readonly outcomeUnknown = true;
 
-  constructor(dir: string, cause: unknown) {
-    super(`Cannot write to the ledger in ${dir}: ${messageOf(cause)}`, {
-      cause,
-      hint: "Nothing acknowledged is lost. Remove the cause, then close the ledger and open it again.",
-    });
+  constructor(
+    place: string,
+    cause: unknown,
+    hint = "Nothing acknowledged is lost. Remove the cause, then close the ledger and open it again.",
+  ) {
+    super(`Cannot write to the ledger in ${place}: ${messageOf(cause)}`, { cause, hint });
   }
 }
 
@@ -128,6 +148,8 @@ export class LedgerLockedError extends LedgerError {
 }
 
 function messageOf(error: unknown): string {
+  // A connection that was refused on several addresses has no message of its own.
+  if (error instanceof AggregateError && !error.message) return error.errors.map(messageOf).join("; ");
   return error instanceof Error ? error.message : String(error);
 }
 

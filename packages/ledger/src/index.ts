@@ -1,5 +1,6 @@
-export { RequestCoordinator, type CoordinatorOptions } from "./coordinator.js";
+export { RequestCoordinator, type AnyLedger, type CoordinatorOptions } from "./coordinator.js";
 export {
+  InProgressError,
   LedgerCorruptError,
   LedgerError,
   LedgerLimitError,
@@ -13,7 +14,7 @@ export {
   type TimeSpan,
 } from "./errors.js";
 export { RequestFailedError, type Failure } from "./failure.js";
-export type { Stored } from "./json.js";
+export type { AsJson } from "./json.js";
 export { Ledger } from "./ledger.js";
 export type { Recovery } from "./log/open.js";
 export type { RepairReport } from "./log/repair.js";
@@ -25,6 +26,7 @@ export type {
   LedgerOptions,
   ReadOptions,
   RepairOptions,
+  ResolveContext,
   RunOptions,
 } from "./options.js";
 export type { LedgerRecord, RequestState, Settlement } from "./record.js";

@@ -2,10 +2,10 @@ import { types } from "node:util";
 import { LedgerLimitError, quote } from "./errors.js";
 
 /** What a value is after a round trip through JSON: a `Date`, for one, is a string. */
-export type Stored<T> = T extends { toJSON(): infer Json }
+export type AsJson<T> = T extends { toJSON(): infer Json }
   ? Json
   : T extends object
-    ? { [Key in keyof T]: Stored<T[Key]> }
+    ? { [Key in keyof T]: AsJson<T[Key]> }
     : T;
 
 export interface JsonRules {

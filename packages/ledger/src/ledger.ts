@@ -1,4 +1,4 @@
-import { Executor } from "./executor.js";
+import { attachExecutor, Executor } from "./executor.js";
 import { toFailure } from "./failure.js";
 import { openLog, type Recovery } from "./log/open.js";
 import { repairLog, type RepairReport } from "./log/repair.js";
@@ -15,16 +15,8 @@ import {
   type RepairOptions,
 } from "./options.js";
 import * as records from "./record.js";
-import type { LedgerRecord, RequestState, Settlement, Transition } from "./record.js";
+import type { LedgerRecord, Settlement, Transition } from "./record.js";
 import { Requests } from "./requests.js";
-
-const executors = new WeakMap<Ledger, Executor>();
-
-export function executorOf(ledger: Ledger): Executor {
-  const executor = executors.get(ledger);
-  if (!executor) throw new TypeError("ledger must be what `await Ledger.open(dir)` gives.");
-  return executor;
-}
 
 /** A durable record of requests. Each change resolves, to the new record, only once it is on disk. */
 export class Ledger {
@@ -32,12 +24,14 @@ export class Ledger {
   readonly recovery: Recovery;
   readonly #log: LogWriter;
   readonly #requests: Requests;
+  readonly #executor: Executor;
 
   private constructor(log: LogWriter, recovery: Recovery, now: () => number) {
     this.recovery = recovery;
     this.#log = log;
     this.#requests = new Requests(log, now);
-    executors.set(this, new Executor(this.#requests));
+    this.#executor = new Executor(this.#requests);
+    attachExecutor(this, this.#executor);
   }
 
   /** Creates the ledger or recovers it, and holds its lock until `close`. */
@@ -59,32 +53,35 @@ export class Ledger {
 
   /** Records a request without starting it. A repeat with the same payload gives the present record. */
   async accept(id: string, payload?: unknown): Promise<LedgerRecord> {
-    const { fingerprint } = records.capturePayload(payload);
-    const begun = await this.#requests.begin(id, fingerprint, records.ACCEPTED);
-    return typeof begun === "string" ? records.parseBody(begun) : begun;
+    return this.#requests.accept(id, records.capturePayload(payload).fingerprint);
   }
 
   /** Succeeds for only one caller, who may then do the work. */
   async markRunning(id: string): Promise<LedgerRecord> {
     this.#log.assertAccepting();
-    return this.#advance(id, "ACCEPTED", records.RUNNING);
+    return this.#change("start", id, records.RUNNING);
   }
 
   async succeed(id: string, result?: unknown): Promise<LedgerRecord> {
-    return this.#advance(id, "RUNNING", records.succeeded(records.captureResult(result)));
+    return this.#change("end", id, records.succeeded(records.captureResult(result)));
   }
 
   async fail(id: string, error: unknown): Promise<LedgerRecord> {
-    return this.#advance(id, "RUNNING", records.failed(toFailure(error)));
+    return this.#change("end", id, records.failed(toFailure(error)));
   }
 
   async markUnknown(id: string, reason: unknown = "It was marked as unknown."): Promise<LedgerRecord> {
-    return this.#advance(id, "RUNNING", records.unknown(reason));
+    return this.#change("end", id, records.unknown(reason));
   }
 
   /** Settles an UNKNOWN request: as a success, as a failure, or as free to run again. */
   reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
-    return this.#requests.reconcile(id, settlement);
+    return this.#executor.reconcile(id, settlement);
+  }
+
+  /** Frees an id for any payload, unless it is RUNNING or UNKNOWN. False if it was not recorded. */
+  forget(id: string): Promise<boolean> {
+    return this.#executor.forget(id);
   }
 
   get(id: string): LedgerRecord | undefined {
@@ -105,7 +102,7 @@ export class Ledger {
   async close(options: CloseOptions = {}): Promise<void> {
     const timeoutMs = readCloseTimeout(options);
     this.#log.stopAccepting();
-    await executorOf(this).drain(timeoutMs);
+    await this.#executor.drain(timeoutMs);
     await this.#log.close();
   }
 
@@ -113,7 +110,7 @@ export class Ledger {
     return this.close();
   }
 
-  async #advance(id: string, from: RequestState, transition: Transition): Promise<LedgerRecord> {
-    return records.parseBody(await this.#requests.advance(id, from, transition));
+  async #change(change: "start" | "end", id: string, transition: Transition): Promise<LedgerRecord> {
+    return records.parseBody((await this.#requests.change(change, id, transition)).body);
   }
 }

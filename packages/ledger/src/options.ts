@@ -39,6 +39,11 @@ export interface HandlerContext {
   readonly signal: AbortSignal;
 }
 
+export interface ResolveContext extends HandlerContext {
+  /** The `note` that the request was started with. */
+  readonly note?: unknown;
+}
+
 export interface WaitOptions {
   /** Stops waiting after this long, and leaves the request UNKNOWN. Default: no limit. */
   timeoutMs?: number | undefined;
@@ -51,9 +56,15 @@ export interface RunOptions<Payload = unknown> extends WaitOptions {
   resolve?:
     | ((
         payload: Payload,
-        context: HandlerContext,
+        context: ResolveContext,
       ) => Settlement | undefined | PromiseLike<Settlement | undefined>)
     | undefined;
+  /** For whoever must settle the request if it becomes UNKNOWN: a JSON value of at most 1,024 bytes. */
+  note?: unknown;
+  /** Called just before `run` gives a result or a failure that this call's handler did not produce. */
+  onReplay?: (() => void) | undefined;
+  /** False throws `ERR_IN_PROGRESS` at once where a duplicate would wait. Default: true. */
+  wait?: boolean | undefined;
 }
 
 export interface Settings {
@@ -69,7 +80,7 @@ export interface Settings {
 }
 
 const LEDGER_OPTIONS = ["ttlMs", "now", "fsync", "lockTimeoutMs", "staleMs", "mode", "signal"];
-const RUN_OPTIONS = ["timeoutMs", "signal", "resolve"];
+const RUN_OPTIONS = ["timeoutMs", "signal", "resolve", "note", "onReplay", "wait"];
 
 export function refuseUnknownOptions(options: unknown, known: string[]): void {
   if (typeof options !== "object" || options === null)
@@ -81,7 +92,7 @@ export function refuseUnknownOptions(options: unknown, known: string[]): void {
   }
 }
 
-function checkDuration(name: string, ms: unknown): void {
+export function checkDuration(name: string, ms: unknown): void {
   if (ms !== undefined && !(typeof ms === "number" && ms >= 0))
     throw new RangeError(`${name} must be a number, 0 or more.`);
 }
@@ -91,7 +102,7 @@ function checkSignal(signal: unknown): void {
     throw new TypeError("signal must be an AbortSignal.");
 }
 
-function checkType(name: string, value: unknown, type: "boolean" | "function"): void {
+export function checkType(name: string, value: unknown, type: "boolean" | "function"): void {
   if (value !== undefined && typeof value !== type) throw new TypeError(`${name} must be a ${type}.`);
 }
 
@@ -100,6 +111,13 @@ export function checkRunOptions(options: RunOptions): void {
   checkDuration("timeoutMs", options.timeoutMs);
   checkSignal(options.signal);
   checkType("resolve", options.resolve, "function");
+  checkType("onReplay", options.onReplay, "function");
+  checkType("wait", options.wait, "boolean");
+}
+
+export function readTtl({ ttlMs = Infinity }: Pick<ReadOptions, "ttlMs">): number {
+  if (!(typeof ttlMs === "number" && ttlMs > 0)) throw new RangeError("ttlMs must be a number above 0.");
+  return ttlMs;
 }
 
 export function readCloseTimeout(options: CloseOptions): number {
@@ -116,12 +134,12 @@ export function readRepairSettings(dir: string, options: RepairOptions): Setting
 
 export function readSettings(dir: string, options: LedgerOptions, known = LEDGER_OPTIONS): Settings {
   refuseUnknownOptions(options, known);
-  const { fsync = true, lockTimeoutMs, staleMs = 15_000, mode = 0o700, ttlMs = Infinity, signal } = options;
+  const { fsync = true, lockTimeoutMs, staleMs = 15_000, mode = 0o700, signal } = options;
   if (dir === "") throw new TypeError("The ledger's directory must not be an empty string.");
   checkType("fsync", fsync, "boolean");
   checkType("now", options.now, "function");
   checkSignal(signal);
-  if (!(typeof ttlMs === "number" && ttlMs > 0)) throw new RangeError("ttlMs must be a number above 0.");
+  const ttlMs = readTtl(options);
   checkDuration("lockTimeoutMs", lockTimeoutMs);
   if (!Number.isInteger(mode) || (mode & ~0o7077) !== 0o700) {
     throw new RangeError("mode must be a directory's mode with full access for its owner, such as 0o750.");

@@ -1,5 +1,5 @@
 import { hash } from "node:crypto";
-import { LedgerLimitError, RequestConflictError } from "./errors.js";
+import { LedgerLimitError } from "./errors.js";
 import { toFailure, type Failure } from "./failure.js";
 import { capture, type Captured, type JsonRules } from "./json.js";
 
@@ -13,6 +13,8 @@ export interface Identity {
   fingerprint: string;
   /** Milliseconds since 1970. */
   createdAt: number;
+  /** What `run` was given for whoever must settle the request. Only while it is RUNNING or UNKNOWN. */
+  note?: unknown;
 }
 
 export type LedgerRecord = Identity & {
@@ -28,27 +30,29 @@ export type LedgerRecord = Identity & {
 /** What became of a request whose outcome was unknown. */
 export type Settlement = { result: unknown } | { error: unknown } | { notExecuted: true };
 
-/** A state, with the JSON member that goes with it. Encoded at once, so later mutation cannot reach it. */
+/** A state, with what goes with it. Encoded at once, so later mutation cannot reach it. */
 export interface Transition {
   state: RequestState;
-  member: string;
+  /** The JSON of the result, the error or the reason. Empty if there is none. */
+  json: string;
 }
 
 export const MAX_ID_BYTES = 1024;
 export const MAX_RESULT_BYTES = 1 << 20;
 const RESULT: JsonRules = { name: "result", maxBytes: MAX_RESULT_BYTES, sortKeys: false };
 const PAYLOAD: JsonRules = { name: "payload", maxBytes: 16 << 20, sortKeys: true };
+const NOTE: JsonRules = { name: "note", maxBytes: 1024, sortKeys: false };
 
-export const ACCEPTED: Transition = { state: "ACCEPTED", member: "" };
-export const RUNNING: Transition = { state: "RUNNING", member: "" };
+export const ACCEPTED: Transition = { state: "ACCEPTED", json: "" };
+export const RUNNING: Transition = { state: "RUNNING", json: "" };
 export const INTERRUPTED = "The ledger's writer stopped while the request was running.";
 
 export function succeeded({ json }: Captured): Transition {
-  return { state: "SUCCEEDED", member: json && `,"result":${json}` };
+  return { state: "SUCCEEDED", json };
 }
 
 export function failed(failure: Failure): Transition {
-  return { state: "FAILED", member: `,"error":${JSON.stringify(failure)}` };
+  return { state: "FAILED", json: JSON.stringify(failure) };
 }
 
 /** `source` names the function that took or gave the settlement, for the error. */
@@ -68,7 +72,17 @@ export function transitionFor(settlement: unknown, source: string): Transition {
 }
 
 export function unknown(reason: unknown): Transition {
-  return { state: "UNKNOWN", member: `,"reason":${JSON.stringify(toFailure(reason).message)}` };
+  return { state: "UNKNOWN", json: JSON.stringify(toFailure(reason).message) };
+}
+
+/** The transition that led to a record. */
+export function transitionOf(record: LedgerRecord): Transition {
+  const value = record.state === "SUCCEEDED" ? record.result : (record.error ?? record.reason);
+  return { state: record.state, json: value === undefined ? "" : JSON.stringify(value) };
+}
+
+export function recordOf(identity: Identity, transition: Transition, updatedAt: number): LedgerRecord {
+  return parseBody(new RecordEncoder(identity).body(transition, updatedAt));
 }
 
 const AFTER_ID = Object.fromEntries(
@@ -92,16 +106,31 @@ export function printId(id: string): string {
 export class RecordEncoder {
   readonly #before: string;
   readonly #after: string;
+  readonly #noteAndEnd: string;
 
   // The log's scanner relies on the order of these members.
-  constructor({ id, fingerprint, createdAt }: Identity) {
+  constructor({ id, fingerprint, createdAt, note }: Identity) {
     this.#before = `"id":${printId(id)}`;
     this.#after = `,"createdAt":${printTime(createdAt)},"fingerprint":"${fingerprint}"`;
+    this.#noteAndEnd = note === undefined ? "}" : `,"note":${JSON.stringify(note)}}`;
   }
 
-  body({ state, member }: Transition, now: number): string {
-    return `${this.#before}${AFTER_ID[state]}${printTime(now)}${this.#after}${member}}`;
+  body({ state, json }: Transition, now: number): string {
+    const head = this.#before + AFTER_ID[state] + printTime(now) + this.#after;
+    if (state === "SUCCEEDED" && json !== "") return `${head},"result":${json}}`;
+    if (state === "RUNNING") return head + this.#noteAndEnd;
+    if (state === "UNKNOWN") return `${head},"reason":${json}${this.#noteAndEnd}`;
+    return state === "FAILED" ? `${head},"error":${json}}` : `${head}}`;
   }
+}
+
+/** No other record ends like this, since a result or a note has its own closing brace before the last. */
+export const FORGOTTEN_ENDING = ',"forgotten":true}';
+
+/** To a reader that does not know the mark, this is a request that may run with any payload, as is right. */
+export function forgottenBody(id: string, now: number): string {
+  const body = new RecordEncoder({ id, fingerprint: "", createdAt: now }).body(ACCEPTED, now);
+  return body.slice(0, -1) + FORGOTTEN_ENDING;
 }
 
 export function parseBody(body: string): LedgerRecord {
@@ -117,6 +146,15 @@ export function checkId(id: string): void {
   }
 }
 
+export function checkState(state: RequestState | undefined): void {
+  if (state !== undefined && !STATES.includes(state))
+    throw new RangeError(`state must be one of ${STATES.join(", ")}.`);
+}
+
+export function captureNote(note: unknown): unknown {
+  return note === undefined ? undefined : capture(note, NOTE).value;
+}
+
 export function captureResult(result: unknown): Captured {
   return capture(result, RESULT);
 }
@@ -125,12 +163,4 @@ export function captureResult(result: unknown): Captured {
 export function capturePayload(payload: unknown): { value: unknown; fingerprint: string } {
   const { value, json } = capture(payload, PAYLOAD);
   return { value, fingerprint: hash("sha256", json, "base64url") };
-}
-
-export function checkFingerprint(
-  known: Pick<Identity, "fingerprint">,
-  id: string,
-  fingerprint: string,
-): void {
-  if (known.fingerprint !== fingerprint && known.fingerprint !== "") throw new RequestConflictError(id);
 }

@@ -1,18 +1,19 @@
-import { LedgerStateError, quote } from "./errors.js";
+import { InProgressError, UnknownOutcomeError } from "./errors.js";
 import {
-  checkFingerprint,
+  ACCEPTED,
   checkId,
+  forgottenBody,
   parseBody,
   RecordEncoder,
-  transitionFor,
+  RUNNING,
   type Identity,
   type LedgerRecord,
-  type RequestState,
-  type Settlement,
   type Transition,
 } from "./record.js";
+import { LastingAttempt, type Awaitable, type RequestStore, type Start } from "./request-store.js";
+import { checkChange, checkForgettable, mayStart, type Change } from "./states.js";
 
-/** Where records are kept. `get` shows a record only once its `put` has succeeded. */
+/** Where one process keeps its records. `get` shows a record only once its `put` has succeeded. */
 export interface Storage {
   get(id: string): LedgerRecord | undefined;
   put(body: string, id: string): Promise<void>;
@@ -22,13 +23,36 @@ export interface Storage {
 }
 
 /** A request that is being written, or is RUNNING and so need not be read back in order to finish it. */
-interface Active {
-  encoder: RecordEncoder;
+class Active extends LastingAttempt {
+  readonly id: string;
+  readonly encoder: RecordEncoder;
+  /** The latest record that was sent to the storage. */
+  body = "";
   writing: Promise<unknown> | undefined;
+  readonly #requests: Requests;
+
+  constructor(requests: Requests, identity: Identity) {
+    super();
+    this.id = identity.id;
+    this.encoder = new RecordEncoder(identity);
+    this.#requests = requests;
+  }
+
+  end(transition: Transition): Promise<unknown> {
+    return this.#requests.change("end", this.id, transition);
+  }
+
+  suspend(transition: Transition): Promise<unknown> {
+    return this.end(transition);
+  }
+
+  async endLate(transition: Transition | undefined): Promise<void> {
+    if (transition) await this.#requests.change("endLate", this.id, transition);
+  }
 }
 
-/** The state machine, the same in memory and on disk. Changes to one id are made one at a time. */
-export class Requests {
+/** The store of a single process, in memory or in a file. Changes to one id are made one at a time. */
+export class Requests implements RequestStore {
   readonly #storage: Storage;
   readonly #now: () => number;
   readonly #active = new Map<string, Active>();
@@ -43,93 +67,91 @@ export class Requests {
     return this.#storage.get(id);
   }
 
-  /**
-   * Records a new request, or takes an ACCEPTED one to RUNNING, and promises the body written.
-   * If the request has already reached that state or a later one, this gives its record instead.
-   */
-  begin(
-    id: string,
-    fingerprint: string,
-    transition: Transition,
-  ): LedgerRecord | Promise<string | LedgerRecord> {
-    const writing = this.#active.get(id)?.writing;
-    if (writing) return writing.then(() => this.begin(id, fingerprint, transition));
-    const record = this.get(id);
-    if (record) checkFingerprint(record, id, fingerprint);
-    if (record && (record.state !== "ACCEPTED" || transition.state === "ACCEPTED")) return record;
-    this.#storage.assertAccepting();
-    const now = this.#now();
-    const identity = { id, fingerprint, createdAt: record?.createdAt ?? now };
-    return this.#write(id, this.#activate(identity), transition, now);
+  begin({ id, fingerprint, note }: Start): Awaitable<LastingAttempt | LedgerRecord> {
+    return this.#begin(id, fingerprint, note, RUNNING);
   }
 
-  /** Moves a request on from the state `from`, and promises the body written. May throw at once. */
-  advance(id: string, from: RequestState, transition: Transition): Promise<string> {
+  async accept(id: string, fingerprint: string): Promise<LedgerRecord> {
+    const begun = await this.#begin(id, fingerprint, undefined, ACCEPTED);
+    return begun instanceof Active ? parseBody(begun.body) : begun;
+  }
+
+  /** No other process runs handlers here, so the request was started with `markRunning`, or its end was lost. */
+  watch({ id }: Start): Promise<never> {
+    const lost = "It was started, and its outcome could not be recorded.";
+    return Promise.reject(this.#active.has(id) ? new InProgressError(id) : new UnknownOutcomeError(id, lost));
+  }
+
+  /** May throw at once. */
+  change(change: Exclude<Change, "forget">, id: string, transition: Transition): Promise<Active> {
     const active = this.#active.get(id);
-    if (active?.writing) return active.writing.then(() => this.advance(id, from, transition));
+    if (active?.writing) return active.writing.then(() => this.change(change, id, transition));
     this.#storage.assertWritable();
     const now = this.#now();
-    if (active && from === "RUNNING") return this.#write(id, active, transition, now);
-    return this.#write(id, this.#activate(this.#expect(id, from, transition)), transition, now);
-  }
-
-  async reconcile(id: string, settlement: Settlement): Promise<LedgerRecord> {
-    return this.settle(id, transitionFor(settlement, "reconcile"));
+    if (active && change === "end") return this.#write(active, active.encoder.body(transition, now), false);
+    const record = this.get(id);
+    checkChange(change, id, record, transition.state);
+    const next = this.#activate(record);
+    return this.#write(next, next.encoder.body(transition, now), transition === RUNNING);
   }
 
   async settle(id: string, transition: Transition): Promise<LedgerRecord> {
-    return parseBody(await this.advance(id, "UNKNOWN", transition));
+    return parseBody((await this.change("settle", id, transition)).body);
+  }
+
+  async forget(id: string): Promise<boolean> {
+    const writing = this.#active.get(id)?.writing;
+    if (writing) return writing.then(() => this.forget(id));
+    this.#storage.assertWritable();
+    const record = this.get(id);
+    if (!record) return false;
+    checkForgettable(record);
+    const body = forgottenBody(id, this.#now());
+    await this.#write(this.#activate(record), body, false);
+    return true;
   }
 
   assertAccepting(): void {
     this.#storage.assertAccepting();
   }
 
-  #expect(id: string, state: RequestState, transition: Transition): LedgerRecord {
+  /** If the request has already reached the transition's state or a later one, this gives its record. */
+  #begin(
+    id: string,
+    fingerprint: string,
+    note: unknown,
+    transition: Transition,
+  ): Awaitable<Active | LedgerRecord> {
+    const writing = this.#active.get(id)?.writing;
+    if (writing) return writing.then(() => this.#begin(id, fingerprint, note, transition));
     const record = this.get(id);
-    if (record?.state === state) return record;
-    const actual = record?.state ?? "not recorded";
-    throw new LedgerStateError(
-      `Request ${quote(id)} is ${actual}, but must be ${state} for this change to ${transition.state}.`,
-    );
+    if (record && (!mayStart(record, fingerprint) || transition === ACCEPTED)) return record;
+    this.#storage.assertAccepting();
+    const now = this.#now();
+    const active = this.#activate({ id, fingerprint, createdAt: record?.createdAt ?? now, note });
+    return this.#write(active, active.encoder.body(transition, now), transition === RUNNING);
   }
 
   #activate(identity: Identity): Active {
-    const active = { encoder: new RecordEncoder(identity), writing: undefined };
+    const active = new Active(this, identity);
     this.#active.set(identity.id, active);
     return active;
   }
 
-  #write(id: string, active: Active, transition: Transition, now: number): Promise<string> {
-    const body = active.encoder.body(transition, now);
-    const written = this.#storage.put(body, id).then(
+  #write(active: Active, body: string, isRunning: boolean): Promise<Active> {
+    const written = this.#storage.put(body, active.id).then(
       () => {
-        if (transition.state === "RUNNING") active.writing = undefined;
-        else this.#active.delete(id);
-        return body;
+        if (isRunning) active.writing = undefined;
+        else this.#active.delete(active.id);
+        return active;
       },
       (error: unknown) => {
-        this.#active.delete(id);
+        this.#active.delete(active.id);
         throw error;
       },
     );
+    active.body = body;
     active.writing = written;
     return written;
   }
-}
-
-export function memoryStorage(): Storage {
-  const bodies = new Map<string, string>();
-  return {
-    get(id) {
-      const body = bodies.get(id);
-      return body === undefined ? undefined : parseBody(body);
-    },
-    put(body, id) {
-      bodies.set(id, body);
-      return Promise.resolve();
-    },
-    assertWritable: () => undefined,
-    assertAccepting: () => undefined,
-  };
 }

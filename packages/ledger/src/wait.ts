@@ -3,6 +3,9 @@ import type { HandlerContext, WaitOptions } from "./options.js";
 /** A timer set for longer than this fires at once. */
 export const MAX_TIMER_MS = 2 ** 31 - 1;
 
+/** How much longer than its wait a call gives a store to answer. */
+const STORE_MARGIN_MS = 1000;
+
 /** Many requests may share a signal, and Node warns of a leak when it has more than ten listeners. */
 const waitsBySignal = new WeakMap<AbortSignal, Set<Wait>>();
 
@@ -40,15 +43,36 @@ export class Wait {
   /** Settles as `work` does, or rejects on an abort. The timeout counts from the first call. */
   race<T>(work: Promise<T>): Promise<T> {
     if (this.#timeoutMs <= MAX_TIMER_MS) {
-      this.#timer ??= setTimeout(() => {
-        this.abort(new DOMException(`It timed out after ${this.#timeoutMs} ms.`, "TimeoutError"));
-      }, this.#timeoutMs);
+      this.#timer ??= setTimeout(() => this.abort(this.#timeout()), this.#timeoutMs);
     }
     return new Promise((resolve, reject) => {
       this.#reject = reject;
       work.then(resolve, reject);
       if (this.aborted) this.#reject(this.reason);
     });
+  }
+
+  /**
+   * Limits a wait for the store, until the function that this gives is called. The timeout is meant for the
+   * handler, and an abort still has to be recorded, so `giveUp` is called only a second after either.
+   */
+  afterMargin(giveUp: (reason: unknown) => void): () => void {
+    const timers: NodeJS.Timeout[] = [];
+    const expire = (): void => {
+      stop();
+      this.abort(this.#timeout());
+      giveUp(this.reason);
+    };
+    const expireAfter = (ms: number): void => {
+      if (ms + STORE_MARGIN_MS <= MAX_TIMER_MS) timers.push(setTimeout(expire, ms + STORE_MARGIN_MS));
+    };
+    const onAbort = (this.#reject = () => expireAfter(0));
+    const stop = (): void => {
+      if (this.#reject === onAbort) this.#reject = undefined;
+      timers.forEach(clearTimeout);
+    };
+    expireAfter(this.aborted ? 0 : this.#timeoutMs);
+    return stop;
   }
 
   abort(reason: unknown): void {
@@ -62,6 +86,10 @@ export class Wait {
   dispose(): void {
     clearTimeout(this.#timer);
     this.#sharingSignal?.delete(this);
+  }
+
+  #timeout(): DOMException {
+    return new DOMException(`It timed out after ${this.#timeoutMs} ms.`, "TimeoutError");
   }
 }
 

@@ -1,8 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { scratch } from "@x/test-kit";
 import { describe, expect, it } from "vitest";
 import { Ledger } from "../src/index.js";
-import { decline, History } from "./support/history.js";
-import { lineOf, logOf, open, readLog, scratch } from "./support/scratch.js";
+import { decline } from "./suite/handlers.js";
+import { History } from "./support/history.js";
+import { lineOf, logOf, open, readLog } from "./support/scratch.js";
 
 const QUICK = { fsync: false };
 const ACCEPT = { acceptLoss: true };

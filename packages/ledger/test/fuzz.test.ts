@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { crc32 } from "node:zlib";
+import { scratch } from "@x/test-kit";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Batch } from "../src/format/batch.js";
@@ -8,7 +9,7 @@ import { ID, parseRecord, RecordHead } from "../src/format/record-line.js";
 import { Ledger } from "../src/index.js";
 import { STATES } from "../src/record.js";
 import { restore } from "./support/disk.js";
-import { lineOf, logOf, logText, scratch } from "./support/scratch.js";
+import { lineOf, logOf, logText } from "./support/scratch.js";
 
 const text = fc.oneof(
   fc.string({ unit: "binary", minLength: 1 }),

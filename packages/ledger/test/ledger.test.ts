@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import fs from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { afterEach, describe, expect, it, onTestFinished, vi } from "vitest";
 import { Ledger } from "../src/index.js";
-import { timeOut } from "./support/history.js";
-import { logOf, logText, open, readLog, scratch, stall } from "./support/scratch.js";
+import { timeOut } from "./suite/handlers.js";
+import { logOf, logText, open, readLog, stall } from "./support/scratch.js";
 
 const STATE = { code: "ERR_LEDGER_STATE" };
 const WRITE = { code: "ERR_LEDGER_WRITE" };

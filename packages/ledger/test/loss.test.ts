@@ -1,7 +1,8 @@
 import { readdirSync, writeFileSync } from "node:fs";
+import { scratch } from "@x/test-kit";
 import { expect, it } from "vitest";
 import { Ledger } from "../src/index.js";
-import { logOf, open, readLog, scratch, seeded } from "./support/scratch.js";
+import { logOf, open, readLog, seeded } from "./support/scratch.js";
 
 const COUNT = 300;
 const START = Date.UTC(2026, 0, 1);

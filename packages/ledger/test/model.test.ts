@@ -1,8 +1,9 @@
+import { scratch } from "@x/test-kit";
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { Ledger, RequestCoordinator } from "../src/index.js";
 import { restore } from "./support/disk.js";
-import { scratch, stall } from "./support/scratch.js";
+import { stall } from "./support/scratch.js";
 
 const TTL_MS = 100;
 const IDS = ["a", "ab", '"\\', "é\n\ud800"];
@@ -43,8 +44,14 @@ class Model {
       SUCCEEDED: { result: record.result },
       FAILED: "ERR_REQUEST_FAILED",
       ACCEPTED: "NOT_SENT",
+      RUNNING: "ERR_IN_PROGRESS",
     }[record.state];
     return [before === "ACCEPTED" ? 1 : 0, outcome ?? "ERR_OUTCOME_UNKNOWN"];
+  }
+
+  forget(id) {
+    const state = this.records.get(id)?.state;
+    return state === "RUNNING" || state === "UNKNOWN" ? "ERR_LEDGER_STATE" : this.records.delete(id);
   }
 
   interrupt() {
@@ -96,6 +103,9 @@ const commands = {
     const [first, duplicate] = await Promise.all([call(), call()]);
     expect([runs, first]).toEqual(model.run(id, payload, ending, result));
     expect(duplicate).toEqual(first);
+  },
+  async forget({ ledger, model }, { id }) {
+    expect(await ledger.forget(id).catch(codeOf)).toBe(model.forget(id));
   },
   tick: ({ model }, { ms }) => model.tick(ms),
   compact: ({ ledger }) => ledger.compact(),

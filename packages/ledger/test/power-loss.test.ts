@@ -1,10 +1,11 @@
 import { existsSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { describe, expect, it } from "vitest";
 import { Ledger } from "../src/index.js";
 import { Disk, restore } from "./support/disk.js";
 import { History, workload } from "./support/history.js";
-import { logOf, readLog, scratch, seeded } from "./support/scratch.js";
+import { logOf, readLog, seeded } from "./support/scratch.js";
 
 const ledgerIn = (root) => join(root, "state", "requests");
 

@@ -3,11 +3,12 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { inspect } from "@x/dirlock";
+import { scratch } from "@x/test-kit";
 import { describe, expect, it, vi } from "vitest";
 import { Ledger } from "../src/index.js";
 import { Disk } from "./support/disk.js";
 import { History } from "./support/history.js";
-import { logOf, open, scratch, seeded, stall } from "./support/scratch.js";
+import { logOf, open, seeded, stall } from "./support/scratch.js";
 import { historyOf, runWriter, Writers } from "./support/writers.js";
 
 const works = (command, ...args) => spawnSync(command, args).status === 0;

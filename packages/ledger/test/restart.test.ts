@@ -1,8 +1,9 @@
 import { appendFileSync, chownSync, cpSync, readdirSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { expect, it } from "vitest";
 import { Ledger } from "../src/index.js";
-import { logOf, open, readLog, scratch, stall } from "./support/scratch.js";
+import { logOf, open, readLog, stall } from "./support/scratch.js";
 
 const never = () => expect.unreachable("The handler ran.");
 

@@ -1,174 +1,52 @@
-import { getEventListeners } from "node:events";
 import { afterEach, describe, expect, it, vi } from "vitest";
-import { decline, timeOut } from "./support/history.js";
+import { caught, IN_PROGRESS, manual, never, reaches, timedOut, timeOut, UNKNOWN } from "./suite/handlers.js";
 import { open } from "./support/scratch.js";
-
-const UNKNOWN = { code: "ERR_OUTCOME_UNKNOWN" };
-const NOT_SENT = Object.assign(new Error("Not sent"), { code: "ETIMEDOUT", notExecuted: true });
-const never = () => expect.unreachable("It was called.");
-const caught = (promise) => promise.then(expect.unreachable, (error) => error);
-const reaches = (ledger, state) =>
-  vi.waitFor(() => expect(ledger.get("a").state).toBe(state), { interval: 2 });
 
 afterEach(() => vi.useRealTimers());
 
-/** A handler that ends when the test says so. `started` gives its context. */
-function manual() {
-  const handler = {};
-  handler.started = new Promise((start) => {
-    handler.execute = (_, context) => {
-      start(context);
-      return new Promise((finish, fail) => Object.assign(handler, { finish, fail }));
-    };
-  });
-  return handler;
+async function openTimedOut() {
+  const opened = await open();
+  return { ...opened, ...(await timedOut(opened.coordinator)) };
 }
 
-/** A ledger whose request "a" has timed out, while its handler goes on. */
-async function timedOut() {
-  const [opened, handler] = [await open(), manual()];
-  const error = await caught(opened.coordinator.run("a", {}, handler.execute, { timeoutMs: 1 }));
-  return { ...opened, handler, error };
-}
-
-it("passes on an error with notExecuted, and frees the id for that payload, also after a restart", async () => {
-  const { dir, ledger, coordinator } = await open();
-  const calls = [() => Promise.reject(NOT_SENT), never].map((execute) =>
-    caught(coordinator.run("a", 1, execute)),
-  );
-  for (const error of await Promise.all(calls)) expect(error).toBe(NOT_SENT);
-  await ledger.close();
-  const reopened = (await open(dir)).coordinator;
-  await expect(reopened.run("a", 2, never)).rejects.toMatchObject({ code: "ERR_REQUEST_CONFLICT" });
-  expect(await reopened.run("a", 1, (_, context) => Object.keys(context))).toEqual(["id", "signal"]);
+it("takes a request that was marked as running for one in progress", async () => {
+  const { ledger, coordinator } = await open();
+  await Promise.all([ledger.accept("a", {}), ledger.markRunning("a")]);
+  await expect(coordinator.run("a", {}, never)).rejects.toMatchObject(IN_PROGRESS);
 });
 
-describe("timeoutMs and signal", () => {
-  it("leave the request UNKNOWN and abort the handler, whose late result settles it", async () => {
-    const { ledger, coordinator, handler, error } = await timedOut();
-    expect(error).toMatchObject({ ...UNKNOWN, cause: { name: "TimeoutError" } });
-    expect(await handler.started).toMatchObject({ id: "a", signal: { aborted: true } });
-    await expect(coordinator.run("a", {}, never)).rejects.toMatchObject(UNKNOWN);
-    handler.finish(7);
-    await reaches(ledger, "SUCCEEDED");
-    expect(await coordinator.run("a", {}, never)).toBe(7);
-  });
-
-  it.each([
-    [new Error("Stopped"), "UNKNOWN"],
-    [Object.assign(new Error("Declined"), { outcomeUnknown: false }), "FAILED"],
-    [NOT_SENT, "ACCEPTED"],
-  ])("take a late %s for %s", async (error, state) => {
-    const { dir, ledger, handler } = await timedOut();
-    handler.fail(error);
+describe("a late result", () => {
+  it("does not replace the outcome of a later run", async () => {
+    const { dir, ledger, coordinator, handler } = await openTimedOut();
+    await ledger.reconcile("a", { notExecuted: true });
+    await coordinator.run("a", {}, timeOut).catch(() => undefined);
+    const before = ledger.get("a");
+    handler.finish("late");
     await ledger.close();
-    expect((await open(dir)).ledger.get("a").state).toBe(state);
+    expect((await open(dir)).ledger.get("a")).toEqual(before);
   });
 
-  it("do not let a late result replace a settlement, or the outcome of a later run", async () => {
-    for (const settlement of [{ result: "kept" }, { notExecuted: true }]) {
-      const { dir, ledger, coordinator, handler } = await timedOut();
-      await ledger.reconcile("a", settlement);
-      await coordinator.run("a", {}, timeOut).catch(() => undefined);
-      const before = ledger.get("a");
-      handler.finish("late");
-      await ledger.close();
-      expect((await open(dir)).ledger.get("a")).toEqual(before);
-    }
-  });
-
-  it("record a late result although the request was declared not executed", async () => {
-    const { ledger, handler } = await timedOut();
+  it("is recorded although the request was declared not executed", async () => {
+    const { ledger, handler } = await openTimedOut();
     await ledger.reconcile("a", { notExecuted: true });
     handler.finish(7);
     await reaches(ledger, "SUCCEEDED");
   });
 
-  it("end all the requests that share a signal, through one listener", async () => {
-    const [{ coordinator }, controller] = [await open(), new AbortController()];
-    const { signal } = controller;
-    const handlers = Array.from({ length: 12 }, manual);
-    const calls = handlers.map(({ execute }, n) => caught(coordinator.run(`r${n}`, {}, execute, { signal })));
-    const contexts = await Promise.all(handlers.map(({ started }) => started));
-    expect(getEventListeners(signal, "abort")).toHaveLength(1);
-    controller.abort("Shutting down");
-    for (const error of await Promise.all(calls)) expect(error).toMatchObject(UNKNOWN);
-    for (const context of contexts) expect(context.signal.reason).toBe("Shutting down");
-  });
-
-  it("leave the id free if the handler has not begun", async () => {
-    const [{ coordinator }, controller] = [await open(), new AbortController()];
-    const first = coordinator.run("a", {}, never, { signal: controller.signal });
-    controller.abort("Gone");
-    await expect(first).rejects.toBe("Gone");
-    await expect(coordinator.run("b", {}, never, { signal: controller.signal })).rejects.toBe("Gone");
-    expect(coordinator.get("b")).toBeUndefined();
-    expect(await coordinator.run("a", {}, () => 1)).toBe(1);
-  });
-
-  it("of a duplicate end only its own wait", async () => {
-    const [{ coordinator }, handler] = [await open(), manual()];
-    const first = coordinator.run("a", {}, handler.execute);
-    await expect(coordinator.run("a", {}, never, { timeoutMs: 1 })).rejects.toMatchObject(UNKNOWN);
-    expect((await handler.started).signal.aborted).toBe(false);
-    handler.finish(7);
-    expect(await first).toBe(7);
-  });
-});
-
-describe("resolve", () => {
-  it.each([
-    [{ result: 1 }, { value: 1 }, "SUCCEEDED"],
-    [{ result: undefined }, { value: undefined }, "SUCCEEDED"],
-    [{ error: { code: "DECLINED" } }, { reason: { code: "DECLINED" } }, "FAILED"],
-    [{ notExecuted: true }, { value: { cents: 5 } }, "SUCCEEDED"],
-    [undefined, { reason: UNKNOWN }, "UNKNOWN"],
-    [{ paid: true }, { reason: { ...UNKNOWN, message: expect.stringContaining("not { paid }") } }, "UNKNOWN"],
-  ])("that gives %o is asked once for all duplicates", async (answer, outcome, state) => {
-    const { coordinator } = await open();
-    await caught(coordinator.run("a", { cents: 5 }, timeOut, { resolve: never }));
-    const execute = vi.fn((payload) => payload);
-    const resolve = vi.fn((payload, { id }) => (expect([id, payload.cents++]).toEqual(["a", 5]), answer));
-    const calls = [1, 2].map(() => coordinator.run("a", { cents: 5 }, execute, { resolve }));
-    expect(await Promise.allSettled(calls)).toMatchObject([outcome, outcome]);
-    expect(coordinator.get("a").state).toBe(state);
-    expect(resolve).toHaveBeenCalledOnce();
-    expect(execute).toHaveBeenCalledTimes(answer?.notExecuted ? 1 : 0);
-  });
-
-  it.each([
-    ["throws", decline],
-    ["hangs", manual().execute],
-  ])("that %s leaves the request UNKNOWN", async (_, resolve) => {
-    const { coordinator } = await open();
-    await caught(coordinator.run("a", {}, timeOut));
-    await expect(coordinator.run("a", {}, never, { resolve, timeoutMs: 1 })).rejects.toMatchObject(UNKNOWN);
-    expect(coordinator.get("a").state).toBe("UNKNOWN");
-  });
-
-  it("cannot start a second handler while the first still runs", async () => {
-    const { coordinator, handler } = await timedOut();
-    const options = { resolve: () => ({ notExecuted: true }) };
-    await expect(coordinator.run("a", {}, never, options)).rejects.toThrow("still running");
-    handler.fail(new Error("Stopped"));
-    await new Promise(setImmediate);
-    expect(await coordinator.run("a", {}, () => 2, options)).toBe(2);
-  });
-
-  it("yields to a late result that arrives while it asks", async () => {
-    const { ledger, coordinator, handler } = await timedOut();
-    const resolve = async () => (
-      handler.finish(7),
-      await reaches(ledger, "SUCCEEDED"),
-      { error: "No trace" }
-    );
-    expect(await coordinator.run("a", {}, never, { resolve })).toBe(7);
+  it("does not go to another request that has taken its forgotten id", async () => {
+    const { dir, ledger, handler } = await openTimedOut();
+    await ledger.reconcile("a", { error: "Given up" });
+    await ledger.forget("a");
+    await ledger.accept("a", "another payload");
+    handler.finish("late");
+    await ledger.close();
+    expect((await open(dir)).ledger.get("a").state).toBe("ACCEPTED");
   });
 });
 
 describe("close", () => {
   it("records running and overdue handlers, and refuses only new requests meanwhile", async () => {
-    const { dir, ledger, coordinator, handler: overdue } = await timedOut();
+    const { dir, ledger, coordinator, handler: overdue } = await openTimedOut();
     const handler = manual();
     const first = coordinator.run("b", {}, handler.execute);
     const closing = ledger.close();

@@ -1,4 +1,4 @@
-import { STATES, type LedgerRecord } from "../record.js";
+import { FORGOTTEN_ENDING, STATES, type LedgerRecord } from "../record.js";
 import { BODY, parseLine } from "./line.js";
 
 const QUOTE = 0x22;
@@ -9,6 +9,7 @@ const AFTER_ID_LENGTH = STATES.map((state) => `","state":"${state}","updatedAt":
 const STATE_INITIAL = '","state":"'.length;
 const STATE_BY_INITIAL = new Int8Array(256).fill(-1);
 for (const [index, state] of STATES.entries()) STATE_BY_INITIAL[state.charCodeAt(0)] = index;
+const ACCEPTED = STATES.indexOf("ACCEPTED");
 
 /** Where the id's JSON text starts in a record line. */
 export const ID = BODY + '"id":"'.length;
@@ -20,6 +21,8 @@ export class RecordHead {
   /** A position in `STATES`. */
   state = 0;
   updatedAt = 0;
+  /** Whether the line takes its request out of the ledger. */
+  forgotten = false;
 
   /** Reads the front of an intact line by position, without parsing it. False if it is no record. */
   read(bytes: Buffer, start: number, end: number): boolean {
@@ -37,6 +40,9 @@ export class RecordHead {
       time = time * 10 + digit;
     }
     this.updatedAt = time;
+    this.forgotten =
+      this.state === ACCEPTED &&
+      bytes.toString("latin1", end - FORGOTTEN_ENDING.length, end) === FORGOTTEN_ENDING;
     return at < end;
   }
 }

@@ -1,7 +1,14 @@
 import { wordAt } from "../format/line.js";
 import { ID, parseRecord, RecordHead } from "../format/record-line.js";
 import { refuseUnknownOptions } from "../options.js";
-import { MAX_ID_BYTES, printId, STATES, type LedgerRecord, type RequestState } from "../record.js";
+import {
+  checkState,
+  MAX_ID_BYTES,
+  printId,
+  STATES,
+  type LedgerRecord,
+  type RequestState,
+} from "../record.js";
 import type { LogFile } from "./file.js";
 import { Slots } from "./slots.js";
 
@@ -35,10 +42,11 @@ export class RecordIndex {
     const hash = this.#seek(bytes, start + ID, head.idLength);
     let slot = slots.find(hash, this.#isSought);
     // A line after a finished one means that the id expired and was used again, for a new request.
-    if (slot !== -1 && slots.isFinished(slot)) {
+    if (slot !== -1 && (slots.isFinished(slot) || head.forgotten)) {
       slots.retire(slot);
       slot = -1;
     }
+    if (head.forgotten) return true;
     slots.set(slot === -1 ? slots.add(hash) : slot, offset, end - start, head.state, head.updatedAt);
     return true;
   }
@@ -68,8 +76,8 @@ export class RecordIndex {
   }
 
   *live(cutoff: number, state?: RequestState): Generator<number, void> {
+    checkState(state);
     const wanted = state === undefined ? undefined : STATES.indexOf(state);
-    if (wanted === -1) throw new RangeError(`state must be one of ${STATES.join(", ")}.`);
     for (let slot = 0; slot < this.slots.count; slot++) {
       if ((wanted === undefined || this.slots.state(slot) === wanted) && this.slots.isLive(slot, cutoff)) {
         yield slot;

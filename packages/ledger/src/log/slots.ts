@@ -1,8 +1,8 @@
 import { STATES } from "../record.js";
+import { FINISHED } from "../states.js";
 
-const SUCCEEDED = STATES.indexOf("SUCCEEDED");
-const FAILED = STATES.indexOf("FAILED");
-/** The state of a slot whose id expired and was then used again. */
+const IS_FINISHED = STATES.map((state) => FINISHED.includes(state));
+/** The state of a slot whose request was forgotten, or whose id expired and was then used again. */
 const RETIRED = 255;
 
 /**
@@ -32,7 +32,7 @@ export class Slots {
   }
 
   isFinished(slot: number): boolean {
-    return this.state(slot) === SUCCEEDED || this.state(slot) === FAILED;
+    return IS_FINISHED[this.state(slot)] === true;
   }
 
   isLive(slot: number, cutoff: number): boolean {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { Ledger, RequestCoordinator } from "../../src/index.js";
+import { decline, timeOut } from "../suite/handlers.js";
 
 /** What the world outside the ledger has seen: which handlers began, and what callers were told. */
 export class History {
@@ -48,14 +49,6 @@ export class History {
     await ledger.close();
     return found;
   }
-}
-
-export function decline() {
-  throw Object.assign(new Error("Card declined"), { code: "DECLINED" });
-}
-
-export function timeOut() {
-  throw new DOMException("Too slow", "TimeoutError");
 }
 
 /** Every kind of write: lone, batched, past the padding, compacted, and after a clean reopening. */

@@ -1,16 +1,9 @@
-import { mkdtempSync, readFileSync, realpathSync, rmSync, utimesSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
+import { scratch } from "@x/test-kit";
 import { onTestFinished } from "vitest";
 import { Ledger, RequestCoordinator } from "../../src/index.js";
-
-/** A directory that is removed when the test ends. */
-export function scratch() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "ledger-test-")));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true, maxRetries: 5 }));
-  return dir;
-}
 
 /** A ledger that is closed when the test ends, and a coordinator on it. */
 export async function open(dir = scratch(), options = {}) {

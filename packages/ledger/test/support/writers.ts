@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { closeSync, openSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { scratch } from "@x/test-kit";
 import { expect, onTestFinished, vi } from "vitest";
 import { History } from "./history.js";
-import { scratch } from "./scratch.js";
 
 const WRITER = fileURLToPath(new URL("writer.js", import.meta.url));
 const parse = (output) =>
