@@ -1,15 +1,16 @@
-import { nextLink, statusOf, type Client, type Response } from "@x/forge-http";
+import { nextLink, type Client } from "@x/forge-http";
 import {
-  codeOf,
+  aboutItem,
+  aboutProject,
   collectPages,
   endsRun,
+  expectObject,
   expectRows,
   field,
   inPagesThatFit,
   loose,
-  messageOf,
-  MirrorError,
   pagesAhead,
+  type Fields,
   type PageRange,
 } from "@x/mirror";
 import type { ForgejoAccount } from "./account.js";
@@ -36,7 +37,7 @@ export class Api {
 
   constructor(account: ForgejoAccount, name: string, signal: AbortSignal | undefined) {
     this.client = account.client(signal);
-    this.#textClient = account.client(signal, (body) => body.toString());
+    this.#textClient = account.client(signal, { parse: (body) => body.toString() });
     this.#account = account;
     this.#name = name;
   }
@@ -46,11 +47,23 @@ export class Api {
   }
 
   async get(path: string): Promise<unknown> {
-    return (await this.#request(path)).data;
+    return (await aboutItem(this.client.get(path))).data;
+  }
+
+  async getObject(path: string): Promise<Fields> {
+    return expectObject(await this.get(path), path);
+  }
+
+  /** A list that is not paged: every page would be all of it. */
+  getList(path: string): Promise<unknown[]> {
+    return collectPages(path, async () => ({
+      rows: expectRows((await this.get(path)) ?? [], path),
+      next: undefined,
+    }));
   }
 
   async getText(path: string): Promise<string> {
-    return String((await this.#request(path, this.#textClient)).data);
+    return String((await aboutItem(this.#textClient.get(path))).data);
   }
 
   pageSize(): Promise<number> {
@@ -68,11 +81,11 @@ export class Api {
 
   /** Pages are asked for by number, since `Link` names the server's configured host. `key` is the field that holds the rows. */
   async page(path: string, { page, perPage }: PageRange, key?: string): Promise<Rows> {
-    const { data, headers } = await this.#request(
-      `${path}${path.includes("?") ? "&" : "?"}limit=${perPage}&page=${page}`,
+    const { data, headers } = await aboutItem(
+      this.client.get(`${path}${path.includes("?") ? "&" : "?"}limit=${perPage}&page=${page}`),
     );
     // Go writes an empty list as null.
-    const rows = expectRows((key ? field(data, key) : data) ?? [], path);
+    const rows = expectRows((key ? expectObject(data, path, key)[key] : data) ?? [], path);
     const total = parseInt(headers["x-total-count"] ?? "");
     const more = nextLink(headers) !== undefined || page * perPage < total;
     return { rows, total, more: more || !Number.isNaN(total) || headers.link ? more : undefined };
@@ -94,23 +107,7 @@ export class Api {
   }
 
   /** For a request about the whole repository or owner, where a refusal means that there is no access. */
-  async required<T>(request: Promise<T>): Promise<T> {
-    try {
-      return await request;
-    } catch (error) {
-      const isRefused = statusOf(error) === 403 || codeOf(error) === "ERR_ITEM_MISSING";
-      throw isRefused ? this.#account.noAccess(this.#name, error) : error;
-    }
-  }
-
-  async #request(path: string, client = this.client): Promise<Response> {
-    try {
-      return await client.get(path);
-    } catch (error) {
-      if (statusOf(error) === 401) throw this.#account.noAccess(this.#name, error);
-      if (statusOf(error) === 404)
-        throw new MirrorError("ERR_ITEM_MISSING", messageOf(error), { cause: error });
-      throw error;
-    }
+  required<T>(request: Promise<T>): Promise<T> {
+    return aboutProject(this.#name, request, () => this.#account.accessHint);
   }
 }

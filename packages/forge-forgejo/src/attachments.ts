@@ -1,6 +1,6 @@
 // The server keeps every upload under a random id, and serves it at `/attachments/ID` below its root.
 import { mayNeedLogin, type Client, type Download } from "@x/forge-http";
-import type { Upload, Uploads, UploadSink } from "@x/mirror";
+import type { ReleaseFile, Upload, Uploads, UploadSink } from "@x/mirror";
 import type { ForgejoAccount } from "./account.js";
 import type { Repository } from "./repository.js";
 
@@ -9,7 +9,6 @@ const UPLOAD_PATH = /^(?:\/[\w.-]+)*\/attachments\/([\da-f]{8}(?:-[\da-f]{4}){3}
 
 export function forgejoUploads(account: ForgejoAccount, client: Client, repository: Repository): Uploads {
   const { origin, host } = new URL(account.apiUrl);
-  const root = account.apiUrl.replace(/\/api\/v1$/, "");
   // The server's own name for itself can differ from the one that we reach it by.
   const hosts = [account.host, host, URL.parse(repository.webUrl)?.host];
   const mayFollow = (url: URL): boolean => url.origin === origin && UPLOAD_PATH.test(url.pathname);
@@ -26,7 +25,7 @@ export function forgejoUploads(account: ForgejoAccount, client: Client, reposito
   }
 
   async function download(id: string, sink: UploadSink): Promise<Download> {
-    return client.download(`${root}/attachments/${id}`, {
+    return client.download(`${account.webRoot}/attachments/${id}`, {
       ...sink,
       mayFollow,
       withToken: await mayUseToken(),
@@ -41,4 +40,14 @@ export function forgejoUploads(account: ForgejoAccount, client: Client, reposito
   }
 
   return { find, hasToken: account.authenticated };
+}
+
+/** The server may send a file from storage of its choice. The token stays behind, and the size checks what arrives. */
+export function releaseFileDownload(
+  { webRoot }: ForgejoAccount,
+  client: Client,
+  { id }: ReleaseFile,
+): Upload["download"] {
+  return (sink) =>
+    client.download(`${webRoot}/attachments/${id}`, { ...sink, mayFollow: () => true, withToken: true });
 }

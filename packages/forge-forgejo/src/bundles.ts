@@ -5,18 +5,21 @@ import {
   loose,
   MirrorError,
   settleAll,
+  settlePart,
   settleParts,
   textField,
   unlessContradicted,
   watchForChecks,
   type Fetched,
+  type Fields,
   type Listed,
   type Stored,
 } from "@x/mirror";
 import type { Api } from "./api.js";
-import { fetchConversation, fetchReviews, NO_REVIEWS } from "./conversation.js";
+import { fetchConversation } from "./conversation.js";
 import { areOfCommit, checksOf } from "./model/proposal.js";
 import type { Repository } from "./repository.js";
+import { fetchReviews, NO_REVIEWS } from "./reviews.js";
 
 /** For this long after a change, `mergeable: false` may only mean that the server is still checking. */
 const MERGE_CHECK_MS = 3 * 60_000;
@@ -46,6 +49,7 @@ export async function fetchStatuses(
   pull: unknown,
   stored: Stored,
 ): Promise<unknown> {
+  if (pull instanceof Error) throw pull;
   const sha = textField(pull, "head", "sha") ?? "";
   const earlier = stored.read("statuses.json");
   // The head of an imported pull request can be lost, and then it has no statuses.
@@ -68,19 +72,39 @@ function diffVersion(pull: unknown): string {
 }
 
 /** The files that follow from the pull request's commits. Those that are stored stay while the commits do. */
-function fetchCode(api: Api, pullPath: string, pull: unknown, stored: Stored): Record<string, unknown> {
+function fetchCode(
+  api: Api,
+  pullPath: string,
+  pull: unknown,
+  { open }: Listed,
+  stored: Stored,
+): Record<string, unknown> {
   const version = diffVersion(pull);
-  const isSame = stored.meta?.diff === version && diffVersion(stored.read("pull.json")) === version;
+  const isSame =
+    !(pull instanceof Error) &&
+    stored.meta?.diff === version &&
+    diffVersion(stored.read("pull.json")) === version;
   const unlessKept = (file: string, fetch: () => Promise<unknown>): unknown =>
     (isSame && !stored.meta?.gaps?.[file] ? stored.read(file) : undefined) ?? fetch();
   const list = (tail: string) => async () =>
     unlessContradicted(await api.all(pullPath + tail), field(pull, "changed_files"));
-  const wantsDiff = field(pull, "state") === "open" || stored.read("diff.json") !== undefined;
+  const wasWanted = stored.read("diff.json") !== undefined || stored.meta?.gaps?.["diff.json"] !== undefined;
+  const wantsDiff = wasWanted || (pull instanceof Error ? open : field(pull, "state") === "open");
   return {
     "commits.json": unlessKept("commits.json", list("/commits?verification=false&files=false&stat=false")),
     "files.json": unlessKept("files.json", list("/files")),
     "diff.json": wantsDiff ? unlessKept("diff.json", () => fetchDiff(api, pullPath, pull)) : ABSENT,
   };
+}
+
+/** The server orders these by a time in whole seconds, and at random within a second. That would look like a change. */
+function withSortedReviewers(pull: Fields): Fields {
+  const sorted = ["requested_reviewers", "requested_reviewers_teams"].flatMap((name) => {
+    const rows = pull[name];
+    const idOf = (row: unknown): number => Number(field(row, "id"));
+    return Array.isArray(rows) ? [[name, rows.toSorted((a, b) => idOf(a) - idOf(b))] as const] : [];
+  });
+  return { ...pull, ...Object.fromEntries(sorted) };
 }
 
 export async function fetchPull(
@@ -91,15 +115,25 @@ export async function fetchPull(
 ): Promise<Fetched> {
   const since = api.client.now();
   const pullPath = `${repository.path}/pulls/${item.number}`;
-  const [pull, said] = await settleAll([api.get(pullPath), fetchReviews(api, pullPath)]);
+  const [pull, listed] = await settleAll([
+    settlePart(api.getObject(pullPath).then(withSortedReviewers)),
+    fetchReviews(api, pullPath),
+  ]);
+  const reviews = unlessContradicted(listed.reviews, field(pull, "review_comments"));
+  const said = reviews === listed.reviews ? listed : { reviews, codeComments: reviews };
   const [conversation, code] = await settleAll([
-    fetchConversation(api, `${repository.path}/issues/${item.number}`, pull, stored, said),
+    fetchConversation(
+      api,
+      `${repository.path}/issues/${item.number}`,
+      pull instanceof Error ? item.row : pull,
+      stored,
+      said,
+    ),
     settleParts({
-      ...fetchCode(api, pullPath, pull, stored),
+      ...fetchCode(api, pullPath, pull, item, stored),
       "statuses.json": fetchStatuses(api, repository, pull, stored),
     }),
   ]);
-  const reviews = unlessContradicted(said.reviews, field(pull, "review_comments"));
   // A pull request's own JSON lacks the files that are attached to its description. Only its list row has them.
   const assets = loose.records(item.row.assets);
   const mayBeChecking = item.open && field(pull, "mergeable") === false && field(pull, "draft") !== true;
@@ -108,12 +142,12 @@ export async function fetchPull(
       "pull.json": pull,
       ...conversation.files,
       "reviews.json": reviews,
-      "review-comments.json": reviews instanceof Error ? reviews : said.codeComments,
+      "review-comments.json": said.codeComments,
       ...code,
       "assets.json": assets.length > 0 ? assets : ABSENT,
     },
-    // The mirror fetches an item again if its files are from the very moment of its last change.
-    since: mayBeChecking ? since - MERGE_CHECK_MS : since,
+    since,
+    lookAgain: mayBeChecking && since - Date.parse(item.updatedAt) < MERGE_CHECK_MS,
     diff: diffVersion(pull),
     watch: watchForChecks(checksOf(code["statuses.json"]), pull, since),
   };

@@ -1,72 +1,68 @@
-// An item's comments, reviews and timeline. Each is checked against what the others and the item's row say of it.
+// An item's comments and timeline. Each is checked against what the other and the item's row say of it.
 import {
+  codeOf,
   digest,
-  expectRows,
   field,
+  IncompletePart,
   loose,
-  settleAll,
-  settleParts,
+  rowWithId,
+  settlePart,
   unlessContradicted,
+  unlessHistoryIsLost,
   type Fields,
   type Stored,
 } from "@x/mirror";
 import type { Api } from "./api.js";
 import { commentsFile } from "./layout.js";
+import { countedReviews, rowsOf, type Reviews } from "./reviews.js";
 import { fetchTimeline, idsOf } from "./timeline.js";
 
-export interface Reviews {
-  reviews: Fields[];
-  codeComments: Fields[] | Error;
-}
+/** The fields that a comment has both in its own list and on the timeline. */
+const COMMENT_FIELDS = [
+  "id",
+  "html_url",
+  "pull_request_url",
+  "issue_url",
+  "user",
+  "body",
+  "created_at",
+  "updated_at",
+];
 
-export const NO_REVIEWS: Reviews = { reviews: [], codeComments: [] };
-
-export async function fetchReviews(api: Api, pullPath: string): Promise<Reviews> {
-  // A pending review is its author's private draft, and an administrator is shown everybody's.
-  const reviews = loose
-    .records(await api.all(`${pullPath}/reviews`))
-    .filter(({ state }) => state !== "PENDING");
-  const lists = await settleAll(
-    reviews
-      .filter(({ id, comments_count: count }) => Number.isSafeInteger(id) && Number(count) > 0)
-      .map(async ({ id, comments_count: count }) => {
-        const path = `${pullPath}/reviews/${Number(id)}/comments`;
-        return unlessContradicted(loose.records(expectRows((await api.get(path)) ?? [], path)), count);
-      }),
-  );
-  // The server sends a review's comments in a random order.
-  const rows = lists.flatMap((list) => loose.records(list)).sort((a, b) => Number(a.id) - Number(b.id));
-  return { reviews, codeComments: lists.find((list) => list instanceof Error) ?? rows };
-}
-
-/** A pull request's count includes its reviews, but only those from before the latest comment or deletion. */
-export function countedReviews(reviews: unknown): number {
-  return loose.records(reviews).filter(({ state }) => state !== "REQUEST_REVIEW").length;
-}
-
-function fitsCount(comments: readonly unknown[], row: unknown, reviews: readonly Fields[]): boolean {
-  const surplus = Number(field(row, "comments")) - comments.length;
-  return surplus >= 0 && surplus <= countedReviews(reviews);
-}
-
-/** Covers the fields that a comment has both in its own list and on the timeline. */
 function fingerprint(comments: readonly Fields[]): string {
   return digest(
     comments.map((row) => [row.id, row.html_url, field(row, "user", "login"), row.body, row.updated_at]),
   );
 }
 
-export async function fetchComments(api: Api, itemPath: string): Promise<unknown[]> {
-  // This route is not paged: every page would be all of them.
-  return expectRows((await api.get(`${itemPath}/comments`)) ?? [], `${itemPath}/comments`);
+/** An entry goes when its comment, review or label is deleted, or the item or commit that it refers to. The others stay. */
+function isLasting({ type, label }: Fields, row: unknown): boolean {
+  if (type === "label") return idsOf(field(row, "labels")).includes(Number(field(label, "id")));
+  return !/^(comment|code|review)$|_ref$/.test(loose.text(type));
 }
 
-/** How many of a stored timeline's events must still be there. Deleting a label deletes its events too. */
-function lastingEvents(timeline: unknown, row: unknown): number {
-  const labels = idsOf(field(row, "labels"));
-  return loose
-    .records(timeline)
-    .filter(({ type, label }) => type === "close" || labels.includes(Number(field(label, "id")))).length;
+/** The comments as far as the timeline shows them. It lacks their attachments, so the stored ones keep theirs. */
+function commentsFrom(shown: readonly Fields[], known: readonly Fields[]): Fields[] {
+  const byId = new Map(known.map((comment) => [comment.id, comment]));
+  return shown.map((entry) => ({
+    ...byId.get(entry.id),
+    ...Object.fromEntries(COMMENT_FIELDS.map((key) => [key, entry[key]])),
+  }));
+}
+
+/** The timeline shows everybody the text of a pending review, if that was started through the API. */
+function withoutPendingReviews(
+  timeline: unknown[] | Error,
+  reviews: unknown[] | Error,
+  stored: Stored,
+): unknown[] | Error {
+  const submitted = idsOf([...rowsOf(reviews), ...rowsOf(stored.read("reviews.json"))]);
+  const all = rowsOf(timeline);
+  const rows = all.filter(({ type, review_id: id }) => type !== "review" || submitted.includes(Number(id)));
+  if (rows.length === all.length) return timeline;
+  // Without the list of reviews, an entry that is left out may have been submitted after all.
+  const failure = [timeline, reviews].find((answer) => answer instanceof Error);
+  return failure ? new IncompletePart(failure, rows) : rows;
 }
 
 export interface Conversation {
@@ -84,38 +80,70 @@ export async function fetchConversation(
   { reviews, codeComments }: Reviews,
 ): Promise<Conversation> {
   const file = commentsFile(stored.kind);
-  const codeCommentIds = idsOf(codeComments);
-  const readTimeline = async (commentIds: number[]): Promise<unknown[] | Error> =>
-    (await settleParts({ rows: fetchTimeline(api, itemPath, { codeCommentIds, commentIds }) })).rows;
-
+  const codeCommentIds = idsOf(
+    codeComments instanceof Error ? stored.read("review-comments.json") : codeComments,
+  );
+  const readTimeline = (commentIds: number[]): Promise<unknown[] | Error> =>
+    settlePart(fetchTimeline(api, itemPath, { codeCommentIds, commentIds }));
+  const reviewCount = reviews instanceof Error ? Infinity : countedReviews(reviews);
   let row = listedRow;
+  function fitsCount(comments: readonly unknown[]): boolean {
+    const surplus = Number(field(row, "comments")) - comments.length;
+    return surplus >= 0 && surplus <= reviewCount;
+  }
+
   let timeline = await readTimeline([]);
-  // Gitea answers 500 for a deleted item's timeline. Asking for the item itself then throws that it is missing.
-  if (timeline instanceof Error) row = await api.get(itemPath);
+  if (timeline instanceof Error && !(timeline instanceof IncompletePart)) {
+    // Gitea answers 500 for a deleted item's timeline, and only the item's own route says that it is missing.
+    const latest = await settlePart(api.getObject(itemPath));
+    if (!(latest instanceof Error)) row = latest;
+    else if (codeOf(latest) === "ERR_ITEM_MISSING") throw latest;
+  }
 
   // The timeline repeats each comment, if without its attachments, so it shows whether the stored ones are current.
-  const shown = loose.records(timeline).filter(({ type }) => type === "comment");
+  const shown = rowsOf(timeline).filter(({ type }) => type === "comment");
   const kept = shown.length > 0 ? loose.records(stored.read(file)) : [];
+  const isDoubtful =
+    timeline instanceof Error || (timeline.length === 0 && Number(field(row, "comments")) > 0);
   const isCurrent =
-    !(timeline instanceof Error) && fingerprint(kept) === fingerprint(shown) && fitsCount(kept, row, reviews);
-  const comments = isCurrent ? kept : await fetchComments(api, itemPath);
+    !isDoubtful && !stored.meta?.gaps?.[file] && fingerprint(kept) === fingerprint(shown) && fitsCount(kept);
+  const listed = isCurrent ? kept : await settlePart(api.getList(`${itemPath}/comments`));
   // Deleting a comment moves no time, so a row that we have held for a while can still count it.
-  if (row === listedRow && !fitsCount(comments, row, reviews)) row = await api.get(itemPath);
+  if (row === listedRow && !(listed instanceof Error) && !fitsCount(listed)) {
+    const latest = await settlePart(api.getObject(itemPath));
+    if (!(latest instanceof Error)) row = latest;
+  }
   const lastShown = idsOf(timeline).reduce((a, b) => Math.max(a, b), 0);
-  if (!(timeline instanceof Error) && idsOf(comments).some((id) => id > lastShown))
-    timeline = await readTimeline(idsOf(comments));
+  // A comment that was written or edited between the two requests would stay behind on the timeline for good.
+  const isAhead = (comment: Fields): boolean => {
+    const entry = rowWithId(shown, comment.id);
+    return entry
+      ? entry.body !== comment.body || entry.updated_at !== comment.updated_at
+      : Number(comment.id) > lastShown;
+  };
+  if (!(timeline instanceof Error) && loose.records(listed).some(isAhead))
+    timeline = await readTimeline(idsOf(listed));
 
   const count = Number(field(row, "comments"));
-  const leastComments = Math.max(count - countedReviews(reviews), shown.length);
-  const leastEntries = Math.max(count, comments.length) + lastingEvents(stored.read("events.json"), row);
-  const events = unlessContradicted(timeline, leastEntries);
+  const events = unlessHistoryIsLost(
+    unlessContradicted(timeline, Math.max(count, rowsOf(listed).length, countedReviews(reviews))),
+    () => stored.read("events.json"),
+    (entry) => isLasting(entry, row),
+  );
   // Reviews can explain a count without comments, but only a timeline can confirm that the stored ones are gone.
   const isUnconfirmed = events instanceof Error && loose.records(stored.read(file)).length > 0;
+  const comments = unlessContradicted(
+    listed,
+    isUnconfirmed ? count : Math.max(count - reviewCount, shown.length),
+  );
+  const canStandIn = comments instanceof Error && shown.length > 0;
   return {
     row,
     files: {
-      [file]: unlessContradicted(comments, isUnconfirmed ? count : leastComments),
-      "events.json": events,
+      [file]: canStandIn
+        ? new IncompletePart(comments, commentsFrom(shown, [...kept, ...rowsOf(listed)]))
+        : comments,
+      "events.json": withoutPendingReviews(events, reviews, stored),
     },
   };
 }

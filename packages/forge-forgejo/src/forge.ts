@@ -1,4 +1,4 @@
-import type { Forge } from "@x/mirror";
+import { accessOf, type Forge } from "@x/mirror";
 import type { ForgejoAccount } from "./account.js";
 import { connect } from "./connection.js";
 import { forgejoNormaliser } from "./model/item.js";
@@ -8,17 +8,12 @@ import { describeRow, dropCounters, summarise } from "./rows.js";
 /** A repository, as `@x/mirror` wants it. This checks the name and makes no request. */
 export function forgejo(repository: string, { account }: { account: ForgejoAccount }): Forge {
   const name = checkRepository(repository);
-  const { host, apiUrl, apiUrlAssumed, authenticated, limiter } = account;
   return {
     normaliser: forgejoNormaliser,
-    identity: `${host}/${name}`,
-    apiUrl,
-    apiUrlAssumed,
-    authenticated,
-    concurrency: limiter.concurrency,
+    identity: `${account.host}/${name}`,
+    ...accessOf(account),
     // Times are whole seconds.
     settleMs: 1000,
-    logIn: (signal) => account.logIn(signal),
     connect: (options) => connect(account, name, options),
     describe: (_kind, row) => describeRow(row),
     summarise,

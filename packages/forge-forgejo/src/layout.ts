@@ -1,4 +1,5 @@
-import { defineKind, withoutDraftReleases, type Kind, type Layout } from "@x/mirror/read";
+import { defineKind, type Kind, type Layout } from "@x/format";
+import { PRIVATE_PLACES } from "./privacy.js";
 
 export const ISSUE = defineKind({
   name: "issue",
@@ -7,9 +8,9 @@ export const ISSUE = defineKind({
   directory: "issues",
   openList: "open-issues.json",
   parts: [
-    { file: "issue.json", required: true },
+    { file: "issue.json", required: false },
     { file: "comments.json", required: true },
-    { file: "events.json", required: false },
+    { file: "events.json", required: true },
   ],
 });
 
@@ -43,6 +44,6 @@ export const forgejoLayout: Layout = {
   projectFiles: [],
   personalFiles: [],
   weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
-  // Those who can write to a repository are shown its draft releases.
-  publishable: withoutDraftReleases,
+  reviewRefs: "refs/pull/*/head",
+  privatePlaces: PRIVATE_PLACES,
 };

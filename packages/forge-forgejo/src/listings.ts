@@ -1,21 +1,22 @@
 // Gitea cannot sort its issues, so every listing keeps the default order, by creation, in which an edit moves no row.
-import { field, readOffsetPage, sortKeysOf, type Listed, type Listing, type OffsetPosition } from "@x/mirror";
+import {
+  field,
+  gapAmong,
+  itemsOf,
+  readOffsetPage,
+  sortKeysOf,
+  unlessContradicted,
+  type Listed,
+  type Listing,
+  type OffsetPosition,
+} from "@x/mirror";
 import type { Api } from "./api.js";
-import { commentsFile, PULL } from "./layout.js";
+import { commentsFile, forgejoLayout, PULL } from "./layout.js";
 import type { Repository } from "./repository.js";
 import { commentVersion, describeRow, itemOfComment } from "./rows.js";
 
-/** The version of a hint that asks whether a closed pull request changed in a way that its row cannot show. */
-export const WEEKLY_LOOK = "weekly";
-/** The same, and it asks for the reviews and code comments too, whose changes leave no sign at all. */
-export const THOROUGH_LOOK = "thorough";
-
 /** Pages overlap, so at least about this share of each is new. */
 const NEW_ROWS_PER_PAGE = 2 / 3;
-const WEEK_MS = 7 * 24 * 3_600_000;
-/** A larger repository spreads its thorough looks over several weeks, and at most over a quarter. */
-const CLOSED_ITEMS_PER_WEEK = 200;
-const WEEKS_PER_QUARTER = 13;
 
 interface RowPage {
   rows: unknown[];
@@ -56,18 +57,32 @@ async function readItems(
   filter: string,
   cursor: string | undefined,
 ): Promise<ItemPage> {
-  const { rows, total, next } = await api.required(
-    readRows(api, `${path}/issues?${filter}`, cursor, "newest"),
+  const { rows, total, next } = await readRows(api, `${path}/issues?${filter}`, cursor, "newest");
+  // An issue that the server fails to load comes with the number 0, and a pull request as null.
+  const { items, gap } = itemsOf(
+    rows.map((row) => (field(row, "number") === 0 ? null : row)),
+    describeRow,
   );
-  // An item that the server fails to load comes as a blank row, which must not stop the others.
-  const items = rows.filter((row) => row !== null && field(row, "number") !== 0).map(describeRow);
-  const gap =
-    items.length < rows.length ? "The server failed to load an item, and did not say which." : undefined;
   return { items: items.filter(({ kind }) => !disabled.includes(kind)), total, next, gap };
 }
 
-export function itemListing(api: Api, repository: Repository, name: string, filter: string): Listing {
-  return { name, read: (cursor) => readItems(api, repository, filter, cursor) };
+/** `count` is how many rows the repository says that it has. */
+export function itemListing(
+  api: Api,
+  repository: Repository,
+  name: string,
+  filter: string,
+  count?: number,
+): Listing {
+  return {
+    name,
+    kinds: forgejoLayout.kinds,
+    async read(cursor) {
+      const page = await api.required(readItems(api, repository, filter, cursor));
+      const counted = cursor === undefined && !page.gap ? unlessContradicted(page.items, count) : undefined;
+      return counted instanceof Error ? { ...page, gap: counted.message } : page;
+    },
+  };
 }
 
 /** Editing a comment moves the comment's time, but not its item's. */
@@ -75,6 +90,7 @@ export function changedComments(api: Api, { path }: Repository, since: string): 
   return {
     name: "changed comments",
     optional: true,
+    rereadWeekly: true,
     async read(cursor) {
       const { rows, next } = await readRows(api, `${path}/issues/comments?since=${since}`, cursor, "oldest");
       const hints = rows.flatMap((row) => {
@@ -82,7 +98,7 @@ export function changedComments(api: Api, { path }: Repository, since: string): 
         const id = Number(field(row, "id"));
         return item ? { id, version: commentVersion(row), kind: item.kind.name, number: item.number } : [];
       });
-      return { hints, next };
+      return { hints, gap: gapAmong(rows), next };
     },
   };
 }
@@ -149,18 +165,14 @@ export function closedItems(api: Api, repository: Repository): Listing {
   let firstPage: ItemPage | undefined;
   return {
     name: "closed items",
+    kinds: forgejoLayout.kinds,
     early: earlyListings(api, repository, (page) => (firstPage = page)),
     async read(cursor) {
-      const { items, total, next, gap } =
+      const { items, next, gap } =
         (cursor === undefined ? firstPage : undefined) ??
         (await readItems(api, repository, "state=closed", cursor));
-      const count = Number.isNaN(total) && next === undefined && cursor === undefined ? items.length : total;
-      const weeks = Math.min(Math.ceil(count / CLOSED_ITEMS_PER_WEEK) || Infinity, WEEKS_PER_QUARTER);
-      const week = Math.floor(api.client.now() / WEEK_MS) % weeks;
-      const hints = items.flatMap(({ kind, id, number }) =>
-        kind === PULL ? { id, number, version: number % weeks === week ? THOROUGH_LOOK : WEEKLY_LOOK } : [],
-      );
-      return { items, hints, next, gap };
+      // A pull request's row shows neither its code comments nor every deleted comment.
+      return { items, lookAgain: items.filter(({ kind }) => kind === PULL), next, gap };
     },
   };
 }

@@ -1,4 +1,5 @@
-import { checkHost as checkAnyHost, wrongName } from "@x/mirror/read";
+import { checkApiUrl as checkAnyApiUrl, plainHttpRule } from "@x/forge-http/address";
+import { checkHost as checkAnyHost, wrongName, type Settings } from "@x/mirror/read";
 
 const NAME = /^(?!\.+$)[\w.-]{1,100}$/;
 const PASTED_HOST = /^(?:[a-z+]+:\/\/[^/]+\/|[^@/]+@[^:/]+:|[\w-]+(?:\.[\w-]+)+\/(?=[^/]+\/[^/]))/i;
@@ -9,7 +10,11 @@ function isRepository(text: string): boolean {
 }
 
 export function checkHost(text: string): string {
-  return checkAnyHost(text, "codeberg.org");
+  return checkAnyHost(text, "codeberg.org", "/api/v1");
+}
+
+export function checkApiUrl(text: string, { allowHttp }: Settings): string {
+  return checkAnyApiUrl(text, { http: plainHttpRule(allowHttp), example: "https://HOST/api/v1" });
 }
 
 /** Requires OWNER/REPOSITORY. For a pasted address, the error says what to type instead. */

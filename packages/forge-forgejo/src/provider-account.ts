@@ -6,16 +6,15 @@ import { listRepositories } from "./repository.js";
 
 export function openAccount(
   settings: Settings,
-  { transport, clock }: AccountOptions<Transport> = {},
+  { transport, clock, onWarning }: AccountOptions<Transport> = {},
 ): Account {
-  const { host = "", apiUrl, concurrency } = settings;
   const token = chosenToken(settings);
-  const account = new ForgejoAccount(host, {
+  const account = new ForgejoAccount(settings.host ?? "", {
+    ...settings,
     token,
-    apiUrl,
-    concurrency,
     transport,
     clock,
+    onWarning,
   });
   return {
     limiter: account.limiter,

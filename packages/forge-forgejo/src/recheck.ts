@@ -6,16 +6,16 @@ import {
   watchForChecks,
   type Fields,
   type Hint,
+  type Look,
   type Patch,
   type Stored,
 } from "@x/mirror";
 import type { Api } from "./api.js";
 import { fetchStatuses } from "./bundles.js";
-import { countedReviews, fetchComments, fetchReviews } from "./conversation.js";
 import { commentsFile } from "./layout.js";
-import { THOROUGH_LOOK, WEEKLY_LOOK } from "./listings.js";
 import { checksOf } from "./model/proposal.js";
 import type { Repository } from "./repository.js";
+import { countedReviews, fetchReviews } from "./reviews.js";
 import { commentVersion, dropCounters } from "./rows.js";
 
 /** A closed pull request's row does not show its code comments at all, nor every deleted comment. */
@@ -37,14 +37,14 @@ async function hasClosedPullChanged(
   const uncounted =
     comments.length + countedReviews(read("reviews.json")) - Number(field(read("pull.json"), "comments"));
   if (uncounted <= 0 || uncounted > comments.length) return false;
-  return (await fetchComments(api, `${path}/issues/${number}`)).length !== comments.length;
+  return (await api.getList(`${path}/issues/${number}/comments`)).length !== comments.length;
 }
 
 async function pollPull(api: Api, repository: Repository, stored: Stored): Promise<Patch | "stale"> {
   const pull = stored.read("pull.json");
   if (pull === undefined) return "stale";
   if (stored.meta?.watch?.reason === "approved") {
-    const latest = await api.get(`${repository.path}/pulls/${stored.number}`);
+    const latest = await api.getObject(`${repository.path}/pulls/${stored.number}`);
     if (field(latest, "mergeable") !== field(pull, "mergeable")) return "stale";
   }
   const files = await settleParts({ "statuses.json": fetchStatuses(api, repository, pull, stored) });
@@ -57,12 +57,10 @@ export async function recheck(
   stored: Stored,
   hints: readonly Hint[],
   poll: boolean,
+  look?: Look,
 ): Promise<Patch | "stale" | undefined> {
-  const look = hints.find(({ version }) => version === WEEKLY_LOOK || version === THOROUGH_LOOK)?.version;
   if (look)
-    return (await hasClosedPullChanged(api, repository, stored, look === THOROUGH_LOOK))
-      ? "stale"
-      : undefined;
+    return (await hasClosedPullChanged(api, repository, stored, look === "thorough")) ? "stale" : undefined;
   const comments = hints.length > 0 ? loose.records(stored.read(commentsFile(stored.kind))) : [];
   const versions = new Map(comments.map((comment) => [comment.id, commentVersion(comment)]));
   if (hints.some(({ id, version }) => versions.get(id) !== version)) return "stale";

@@ -38,7 +38,7 @@ export function describeRow(row: unknown): Listed {
     kind,
     row,
     "number",
-    field(row, "state") === "open",
+    field(row, "state") !== "closed",
     ({ state, comments, title, body }) => `1:${digest([state, comments, title, body])}`,
   );
 }

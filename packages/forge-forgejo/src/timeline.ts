@@ -1,4 +1,4 @@
-import { collectPages, field, inPagesThatFit, loose } from "@x/mirror";
+import { collectPages, inPagesThatFit, loose } from "@x/mirror";
 import type { Api } from "./api.js";
 
 /** How far to look for an entry that is known to exist, or to have existed a moment ago. */
@@ -24,11 +24,9 @@ export async function fetchTimeline(api: Api, itemPath: string, known: KnownEntr
   function readAll(perPage: number): Promise<unknown[]> {
     let [lastId, emptyPages] = [0, 0];
     return collectPages(path, async (cursor = "1") => {
-      const page = await api.page(path, { page: Number(cursor), perPage });
-      // An entry that the server fails to load comes as null.
-      const rows = page.rows.filter((row) => row !== null);
-      lastId = Math.max(lastId, ...rows.map((row) => Number(field(row, "id"))));
-      emptyPages = page.rows.length > 0 ? 0 : emptyPages + 1;
+      const { rows } = await api.page(path, { page: Number(cursor), perPage });
+      lastId = Math.max(lastId, ...idsOf(rows));
+      emptyPages = rows.length > 0 ? 0 : emptyPages + 1;
       const later = (ids: readonly number[]): number => ids.filter((id) => id > lastId).length;
       const goesOn =
         later(known.codeCommentIds) >= emptyPages * perPage ||

@@ -3,11 +3,12 @@ import { forgejo, ForgejoAccount, forgejoLayout } from "../src/index.js";
 
 const COUNTERS = /_count$/;
 
-/** Drops the counters of embedded things, and the other item that a reference embeds as it is today. */
+/** Drops the counters of embedded things, and the other item that a reference embeds as it is today. Reviewers have no order. */
 function essence(json) {
   return JSON.parse(
     JSON.stringify(json, (key, value) => {
       if (key === "repo" || key === "ref_issue") return value?.id;
+      if (key === "requested_reviewers") return value?.toSorted((a, b) => a.id - b.id);
       return COUNTERS.test(key) && key !== "comments_count" ? undefined : value;
     }),
   );

@@ -1,7 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { setUp } from "@x/forge-suite";
+import { setUp, uploadMatrix } from "@x/forge-suite";
+import { forgetEarlier, lockMirror } from "@x/mirror";
 import { expect, it } from "vitest";
+import { forgejoNormaliser } from "../src/index.js";
 import { adapter, giteaAdapter } from "./adapter.js";
 
 const saved = ({ read, dir }) =>
@@ -32,6 +34,22 @@ it("saves what is attached to a body or a comment, linked or not, below a sub-pa
   });
 });
 
+it("forgets a deleted comment's file, though its text had no link to it", async () => {
+  const world = await setUp(giteaAdapter, {});
+  const { project, sync } = world;
+  const issue = project.openIssue();
+  const id = project.comment(issue, "See the file.");
+  const url = project.attach(issue, "c.txt", "A password", id);
+  await sync({ attachments: true });
+  project.deleteComment(issue, id);
+  await sync({ attachments: true, reconcile: true });
+  expect(saved(world)).toEqual({ [url]: "A password" });
+  const store = await lockMirror(world.dir);
+  await forgetEarlier(store, forgejoNormaliser, { kind: forgejoNormaliser.layout.kinds[0], number: 1 });
+  await store.close();
+  expect(saved(world)).toEqual({});
+});
+
 it("does not use the token for a public repository's link to a private upload", async () => {
   const world = await setUp(adapter, {});
   const secret = world.server.addProject("acme/secret", { private: true });
@@ -51,3 +69,5 @@ it.each([
   await world.sync({ attachments: true });
   expect(saved(world)).toEqual({ [url]: "Ours" });
 });
+
+uploadMatrix(adapter, ({ project }, ...file) => project.attach(...file));

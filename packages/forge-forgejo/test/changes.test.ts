@@ -1,7 +1,9 @@
+import { httpsTransport } from "@x/forge-http";
 import { setUp } from "@x/forge-suite";
 import { readEarlier } from "@x/mirror";
 import { DAY, HOUR, MINUTE, people } from "@x/test-forge";
 import { describe, expect, it } from "vitest";
+import { ForgejoAccount } from "../src/index.js";
 import { adapter, giteaAdapter } from "./adapter.js";
 
 describe.each([
@@ -165,9 +167,6 @@ it("keeps the labels, the closed milestones too, and the releases", async () => 
   expect(read("labels.json").map(({ name }) => name)).toEqual(project.labels);
   expect(read("milestones.json")).toMatchObject([{ title: "Past" }]);
   expect(read("releases.json")).toHaveLength(2);
-  expect(adapter.layout.publishable("releases.json", read("releases.json"))).toMatchObject([
-    { tag_name: "v1" },
-  ]);
 });
 
 it("lists every item on a server whose pages hold two rows", async () => {
@@ -211,4 +210,47 @@ it("keeps a diff that comes back empty although files are changed", async () => 
   await sync();
   expect(read(`${pull.dir}/diff.json`).diff).toMatch(/^diff --git/);
   expect(meta(pull).incomplete).toEqual({ "diff.json": "unavailable" });
+});
+
+it("marks a deleted open issue in the next run, and lists only once for a count that is wrong", async () => {
+  const { sync, project, server, meta, expectMirrored } = await setUp(adapter, { issues: 3 });
+  await sync();
+  const [issue] = project.openItems();
+  project.delete(issue);
+  await sync();
+  expect(meta(issue).gone.reason).toBe("deleted");
+  expectMirrored();
+
+  const { data } = await new ForgejoAccount(server.hostname, {
+    apiUrl: server.apiUrl,
+    transport: httpsTransport({ ca: server.ca }),
+  })
+    .client()
+    .get("repos/acme/widgets");
+  server.inject({ match: /widgets$/, body: { ...data, open_issues_count: 0 }, times: Infinity });
+  const listings = [];
+  for (let run = 0; run < 2; run++)
+    listings.push(await sync().then(() => server.log.matching("state=open").length));
+  expect(listings).toEqual([1, 0]);
+});
+
+it("takes another order of the requested reviewers for no change", async () => {
+  const { sync, project, server, snapshot } = await setUp(adapter, {});
+  const review = project.openReview();
+  for (const login of ["sample-reviewer", "sample-maintainer"]) project.requestReview(review, login);
+  await sync();
+  const before = snapshot(/^pulls/);
+
+  const direct = httpsTransport({ ca: server.ca });
+  let reversed = 0;
+  async function transport(url, ...rest) {
+    const response = await direct(url, ...rest);
+    if (!url.pathname.endsWith(`/pulls/${review.number}`)) return response;
+    const pull = JSON.parse(response.body);
+    reversed = pull.requested_reviewers.reverse().length;
+    return { ...response, body: Buffer.from(JSON.stringify(pull)) };
+  }
+  await sync({ reconcile: true, transport });
+  expect(reversed).toBe(2);
+  expect(snapshot(/^pulls/)).toEqual(before);
 });

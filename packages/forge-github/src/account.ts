@@ -1,23 +1,15 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { Clock } from "@x/backoff";
-import {
-  checkApiUrl,
-  checkToken,
-  Client,
-  httpsTransport,
-  Limiter,
-  TokenSource,
-  type Transport,
-} from "@x/forge-http";
-import { codeOf, MirrorError, parseJson } from "@x/mirror";
+import { checkToken, Client, Limiter, Login, type LoginOptions } from "@x/forge-http";
+import { codeOf, MirrorError, parseJson } from "@x/format";
+import { ApiVersion, VersionedClient } from "./api-version.js";
 import { webOrigin } from "./attachments.js";
-import { GITHUB_API_URL } from "./provider.js";
+import { checkApiUrl, GITHUB_API_URL } from "./names.js";
 
 /** GitHub's documented secondary limits. */
-const PACING = { requests: 900, responseMs: 90_000 };
-// A later version drops fields that mirrors have.
-const HEADERS = { accept: "application/vnd.github+json", "x-github-api-version": "2022-11-28" };
+const PACING = { requests: 900, responseMs: 90_000, queryResponseMs: 60_000 };
+const ANONYMOUS_LIMIT = 60;
+const HEADERS = { accept: "application/vnd.github+json" };
 
 /** An embedded repository can carry this credential for cloning it. */
 const SECRET = "temp_clone_token";
@@ -30,65 +22,34 @@ function parseWithoutSecrets(body: Buffer, source: string): unknown {
   );
 }
 
-export interface GitHubAccountOptions {
-  /** Default: none, whatever the environment holds. A source is asked again after a 401. */
-  token?: string | TokenSource;
-  /** For Enterprise Server, `https://HOST/api/v3`. */
-  apiUrl?: string;
-  /** Default: 4. */
-  concurrency?: number;
+export interface GitHubAccountOptions extends LoginOptions {
   /** With false, there is no limit per minute. Default: true. */
   pacing?: boolean;
-  transport?: Transport;
-  clock?: Clock;
 }
 
 /** A server and a credential. Mirrors that are given the same account share its quota and connections. */
-export class GitHubAccount {
-  readonly apiUrl: string;
-  readonly apiUrlGiven: boolean;
-  readonly limiter: Limiter;
-  readonly #token: TokenSource | undefined;
-  readonly #transport: Transport;
+export class GitHubAccount extends Login {
+  readonly #version: ApiVersion;
 
   constructor(options: GitHubAccountOptions = {}) {
-    const { token, apiUrl, concurrency = 4, pacing = true, transport = httpsTransport(), clock } = options;
-    this.apiUrl = checkApiUrl(apiUrl ?? GITHUB_API_URL);
-    this.apiUrlGiven = apiUrl !== undefined;
-    this.limiter = new Limiter({ concurrency, pacing: pacing ? PACING : undefined, clock });
-    this.#token = token === undefined ? undefined : TokenSource.from(token);
-    this.#transport = transport;
-  }
-
-  get authenticated(): boolean {
-    return this.#token !== undefined;
-  }
-
-  /** Asks the token's source, unless it has answered already. This makes no request. */
-  async logIn(signal?: AbortSignal): Promise<void> {
-    await this.#token?.get(signal);
+    const { token, apiUrl = GITHUB_API_URL, pacing = true } = options;
+    const limits = {
+      pacing: pacing ? PACING : undefined,
+      anonymousLimit: token === undefined ? undefined : ANONYMOUS_LIMIT,
+    };
+    super(checkApiUrl(apiUrl), options, { limits });
+    this.#version = new ApiVersion(options.onWarning);
   }
 
   /** For the files that people attach, which are on the server's web host and cost no quota. */
   webClient(signal?: AbortSignal): Client {
     const limiter = new Limiter({ clock: this.limiter.clock });
-    return new Client(webOrigin(this.apiUrl), {
-      token: this.#token,
-      limiter,
-      transport: this.#transport,
-      signal,
-    });
+    return new Client(webOrigin(this.apiUrl), { ...this.clientOptions, limiter, signal });
   }
 
-  client(signal?: AbortSignal): Client {
-    return new Client(this.apiUrl, {
-      token: this.#token,
-      headers: HEADERS,
-      limiter: this.limiter,
-      transport: this.#transport,
-      parse: parseWithoutSecrets,
-      signal,
-    });
+  override client(signal?: AbortSignal): Client {
+    const options = { ...this.clientOptions, headers: HEADERS, parse: parseWithoutSecrets, signal };
+    return new VersionedClient(this.apiUrl, this.#version, options);
   }
 }
 

@@ -10,15 +10,19 @@ const WEB_PATH = new RegExp(
 );
 /** Images from before 2023, which are open to all. */
 const OPEN_IMAGE =
-  /^https:\/\/(user-images\.githubusercontent\.com|cloud\.githubusercontent\.com\/assets)\/\d+\/[\w./-]+$/;
+  /^https:\/\/(user-images\.githubusercontent\.com|(cloud\.githubusercontent|f\.cloud\.github)\.com\/assets)\/\d+\/[\w./-]+$/;
 /** Enterprise Server's older images, below /storage or on a host of their own. */
 const ENTERPRISE_IMAGE = new RegExp(String.raw`^/user/\d+/files/${UUID}$`, "i");
+/** How every host for uploads names an image: below its uploader's id, and ending in a UUID. */
+const ANY_IMAGE = new RegExp(String.raw`/\d+/(?:files/|\d+-)?${UUID}(?:\.\w+)?$`, "i");
 const SIGNED_IMAGE_HOST = "private-user-images.githubusercontent.com";
 /** Where github.com redirects. Anyone can have a host below amazonaws.com, so these are exact. */
 const STORAGE_HOSTS = [
   "github-production-user-asset-6210df.s3.amazonaws.com",
   "github-production-repository-file-5c1aeb.s3.amazonaws.com",
   "objects.githubusercontent.com",
+  "objects-origin.githubusercontent.com",
+  "cloud.githubusercontent.com",
   "user-images.githubusercontent.com",
   SIGNED_IMAGE_HOST,
 ];
@@ -37,15 +41,35 @@ export function webOrigin(apiUrl: string): string {
   return new URL(apiUrl).origin.replace(/(?<=\/\/)api\.(?=github\.com$|.+\.ghe\.com$)/, "");
 }
 
+function storageHostsOf(webHost: string): string[] {
+  if (webHost === "github.com") return STORAGE_HOSTS;
+  return [`media.${webHost}`, ...(webHost.endsWith(".ghe.com") ? [`objects-origin.${webHost}`] : [])];
+}
+
+/** Why an address that is plainly an upload of some GitHub is not asked for. Undefined if it is no upload. */
+function whyNotFetched({ host, href, pathname }: URL, webHost: string): string | undefined {
+  if (host === SIGNED_IMAGE_HOST) return "This address was signed for a few minutes only.";
+  // A repository that was migrated keeps its links to the server that it came from.
+  const isOnWeb = (host === "github.com" || host.endsWith(".ghe.com")) && WEB_PATH.test(pathname);
+  const isOnStorage =
+    host.endsWith(`.${webHost}`) ||
+    host.endsWith("user-images.githubusercontent.com") ||
+    STORAGE_HOSTS.includes(host);
+  if (isOnWeb || OPEN_IMAGE.test(href) || (isOnStorage && ANY_IMAGE.test(pathname)))
+    return `It is on ${host}, which a mirror of ${webHost} does not fetch from.`;
+  return undefined;
+}
+
 export function githubUploads({ client, name, hasToken, isPublic }: UploadContext): Uploads {
   const web = new URL(client.baseUrl);
   const isGitHubCom = web.host === "github.com";
+  const storageHosts = storageHostsOf(web.host);
   let publicAnswer: Promise<boolean> | undefined;
 
   function mayFollow(url: URL): boolean {
     // Enterprise Server keeps its files below /storage, or on a host of its own. All else is its login.
     if (url.origin === web.origin) return WEB_PATH.test(url.pathname) || url.pathname.startsWith("/storage/");
-    return isGitHubCom ? STORAGE_HOSTS.includes(url.host) : url.host === `media.${web.host}`;
+    return storageHosts.includes(url.host);
   }
 
   /**
@@ -75,13 +99,15 @@ export function githubUploads({ client, name, hasToken, isPublic }: UploadContex
   function find(link: string): Upload | undefined {
     const url = URL.parse(link);
     if (!url || url.username || url.password) return undefined;
-    if (isGitHubCom && url.host === SIGNED_IMAGE_HOST) {
-      const expired = "This address was signed for a few minutes only.";
-      return { id: url.href, download: () => Promise.reject(new MirrorError("ERR_NO_PERMISSION", expired)) };
-    }
+    // GitHub itself redirects from these two spellings.
+    url.protocol = "https:";
+    if (url.host === "www.github.com") url.host = "github.com";
     const onWeb = url.origin === web.origin ? WEB_PATH.exec(url.pathname) : null;
-    if (!onWeb && !(isGitHubCom ? OPEN_IMAGE.test(url.href) : isEnterpriseImage(url))) return undefined;
-    return { id: url.href, download: (sink) => download(url, onWeb?.[1] ?? name, sink) };
+    if (onWeb || (isGitHubCom ? OPEN_IMAGE.test(url.href) : isEnterpriseImage(url)))
+      return { id: url.href, download: (sink) => download(url, onWeb?.[1] ?? name, sink) };
+    const reason = whyNotFetched(url, web.host);
+    if (reason === undefined) return undefined;
+    return { id: url.href, download: () => Promise.reject(new MirrorError("ERR_NO_PERMISSION", reason)) };
   }
 
   return { find, hasToken };

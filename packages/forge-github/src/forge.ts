@@ -1,4 +1,4 @@
-import type { Forge } from "@x/mirror";
+import { accessOf, type Forge } from "@x/mirror";
 import { GitHubAccount } from "./account.js";
 import { connect } from "./connection.js";
 import { DISCUSSION } from "./layout.js";
@@ -20,12 +20,8 @@ export function github(repository: string, options: GitHubOptions = {}): Forge {
   return {
     normaliser: githubNormaliser,
     identity: name,
-    apiUrl: account.apiUrl,
-    apiUrlAssumed: !account.apiUrlGiven,
-    authenticated: account.authenticated,
-    concurrency: account.limiter.concurrency,
+    ...accessOf(account),
     settleMs: 1000,
-    logIn: (signal) => account.logIn(signal),
     connect: (connectOptions) => connect(account, name, closed, connectOptions),
     describe: (kind, row) => (kind === DISCUSSION ? describeDiscussion(row) : describeRow(row)),
     summarise,

@@ -1,4 +1,5 @@
-import { defineKind, withoutDraftReleases, type Layout } from "@x/mirror/read";
+import { defineKind, type Layout } from "@x/format";
+import { PRIVATE_PLACES } from "./privacy.js";
 
 export const ISSUE = defineKind({
   name: "issue",
@@ -7,7 +8,7 @@ export const ISSUE = defineKind({
   directory: "issues",
   openList: "open-issues.json",
   parts: [
-    { file: "issue.json", required: true },
+    { file: "issue.json", required: false },
     { file: "comments.json", required: true },
     { file: "events.json", required: true },
   ],
@@ -40,7 +41,7 @@ export const DISCUSSION = defineKind({
   isReview: false,
   directory: "discussions",
   parts: [
-    { file: "discussion.json", required: true },
+    { file: "discussion.json", required: false },
     { file: "comments.json", required: false },
   ],
 });
@@ -51,7 +52,7 @@ export const githubLayout: Layout = {
   projectFiles: [],
   personalFiles: [],
   weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
-  // A token that can push is shown the draft releases too.
-  publishable: withoutDraftReleases,
+  reviewRefs: "refs/pull/*/head",
+  privatePlaces: PRIVATE_PLACES,
   checkpointPrefix: "github-",
 };

@@ -1,4 +1,7 @@
-import { ArgumentError, MirrorError } from "@x/mirror/read";
+import { checkApiUrl as checkAnyApiUrl } from "@x/forge-http/address";
+import { ArgumentError, MirrorError } from "@x/format";
+
+export const GITHUB_API_URL = "https://api.github.com";
 
 // Enterprise accounts end in an underscore and a suffix.
 const OWNER = /^[a-z\d][\w-]{0,99}$/i;
@@ -16,6 +19,11 @@ const DATA_RESIDENCY_HOST = /^(?:api\.)?([^.]+\.ghe\.com)$/i;
 function apiUrlOf(host: string): string {
   const [, tenant] = DATA_RESIDENCY_HOST.exec(host) ?? [];
   return tenant ? `https://api.${tenant}` : `https://${host}/api/v3`;
+}
+
+/** GitHub's servers all speak HTTPS. */
+export function checkApiUrl(text: string): string {
+  return checkAnyApiUrl(text, { http: "never", example: "https://HOST/api/v3 or https://api.X.ghe.com" });
 }
 
 /** The correction for an API address that is written as Enterprise Server's, but is on ghe.com. */

@@ -1,9 +1,9 @@
 import type { Transport } from "@x/forge-http";
-import type { ForgeProvider, Manifest, Settings } from "@x/mirror/read";
+import type { Manifest } from "@x/format";
+import type { ForgeProvider } from "@x/mirror/read";
 import { githubNormaliser } from "./model/item.js";
-import { checkOwner, checkRepository } from "./names.js";
-
-export const GITHUB_API_URL = "https://api.github.com";
+import { checkApiUrl, checkOwner, checkRepository, GITHUB_API_URL } from "./names.js";
+import type { GitHubSettings } from "./provider-account.js";
 
 /** Whether all that a mirror holds was fetched anonymously from github.com, so that anyone can see it. */
 export function isKnownPublic(manifest: Manifest): boolean {
@@ -11,11 +11,7 @@ export function isKnownPublic(manifest: Manifest): boolean {
   return provider === "github" && !authenticated && apiUrl === GITHUB_API_URL && !manifest.former_api_url;
 }
 
-export interface GitHubSettings extends Settings {
-  gh?: boolean;
-  closed?: boolean;
-  pacing?: boolean;
-}
+export type { GitHubSettings };
 
 export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
   name: "github",
@@ -38,10 +34,11 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
   },
   hints: {
     host: 'For Enterprise Server, write: api_url = "https://HOST/api/v3". For X.ghe.com, it is "https://api.X.ghe.com".',
+    allow_http: "Remove it. GitHub is reached over HTTPS only.",
     no_pacing: "Write: pacing = false",
     glab: "To use the GitHub CLI's login, write: gh = true",
   },
-  check: { project: checkRepository, owner: checkOwner },
+  check: { project: checkRepository, owner: checkOwner, apiUrl: checkApiUrl },
   normaliser: githubNormaliser,
   defaultApiUrl: () => GITHUB_API_URL,
   isPublic: isKnownPublic,

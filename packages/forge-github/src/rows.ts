@@ -49,7 +49,7 @@ function revisionOf(row: Fields): string {
 /** Reads a row of the issues list, which holds pull requests too. */
 export function describeRow(row: unknown): Listed {
   const kind = field(row, "pull_request") ? PULL : ISSUE;
-  return listedFrom(kind, row, "number", field(row, "state") === "open", revisionOf);
+  return listedFrom(kind, row, "number", field(row, "state") !== "closed", revisionOf);
 }
 
 /** Reads a discussion in GraphQL's shape, with or without its comments. */
@@ -58,7 +58,9 @@ export function describeDiscussion(node: unknown): Listed {
   // Its node id is no number and has changed format before, and its numeric id may not fit GraphQL's 32 bits.
   const id = Date.parse(loose.text(row.createdAt)) + Number(row.number);
   const checked = { id, number: row.number, updated_at: row.updatedAt };
-  return { ...listedFrom(DISCUSSION, checked, "number", row.closed !== true, () => digest(row)), row };
+  // Mirrors from before `answerChosenBy` was asked for lack it, and gain nothing from a null.
+  const revise = (): string => digest({ ...row, answerChosenBy: row.answerChosenBy ?? undefined });
+  return { ...listedFrom(DISCUSSION, checked, "number", row.closed !== true, revise), row };
 }
 
 /** The number of the issue or pull request that a row of a comment feed belongs to. */

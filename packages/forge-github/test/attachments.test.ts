@@ -1,5 +1,5 @@
 import { httpsTransport } from "@x/forge-http";
-import { setUp } from "@x/forge-suite";
+import { setUp, uploadMatrix } from "@x/forge-suite";
 import { expect, it } from "vitest";
 import { adapter } from "./adapter.js";
 
@@ -96,4 +96,16 @@ it("takes an Enterprise Server's own addresses, and not github.com's", async () 
   ];
   const { saved, asked } = await save([...own, ASSET], image, { apiUrl: "https://git.example/api/v3" });
   expect([saved, asked.length]).toEqual([own, 3]);
+});
+
+uploadMatrix(adapter, ({ server }, _item, name, content) => {
+  const path = `/user-attachments/files/12/${name}`;
+  server.inject({
+    match: path,
+    status: 200,
+    headers: { "content-type": "image/png" },
+    body: content,
+    times: Infinity,
+  });
+  return server.origin + path;
 });

@@ -74,3 +74,11 @@ it("refetches no closed item for a new field in GitHub's rows, and updates the o
   expect(shut.flatMap((item) => server.log.matching(requestsFor(item)))).toEqual([]);
   expectMirrored();
 });
+
+it("reads no repository-wide comments on a server without a quota", async () => {
+  const { sync, server, project, expectMirrored } = await setUp(adapter, { closed: 110 }, { quota: false });
+  await sync({ closed: true });
+  expectMirrored(project.items());
+  expect(server.log.matching(/\/issues\/comments\?/)).toEqual([]);
+  expect(server.log.matching(/\/issues\?.*state=closed/)).toHaveLength(2);
+});

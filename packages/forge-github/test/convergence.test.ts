@@ -43,7 +43,13 @@ const seenByPulse = (json) =>
   );
 
 // Resolving a thread just before the pull request closes is seen, but not after.
-const common = { ...adapter, ownChange, silentChanges: [...adapter.silentChanges, "resolveThread"] };
+// Turning Discussions on moves no timestamp.
+const common = {
+  ...adapter,
+  ownChange,
+  prepare: (project) => (project.discussions.enabled = true),
+  silentChanges: [...adapter.silentChanges, "resolveThread"],
+};
 
 describe("with GraphQL", () => {
   convergence({ ...common, seenByPulse, expectOwnFiles: expectOwnFiles(true) }, { count: 5 });
@@ -52,6 +58,6 @@ describe("with GraphQL", () => {
 describe("without GraphQL", () => {
   convergence(
     { ...common, expectOwnFiles: expectOwnFiles(false) },
-    { count: 3, serverOptions: { graphql: false } },
+    { count: 3, also: [65], serverOptions: { graphql: false } },
   );
 });

@@ -62,8 +62,8 @@ it("finds edits, deletions and lost files weekly, and keeps the earlier words", 
     { text: "A reply.", change: "edited" },
   ]);
   expect([meta(all[1]).gone.reason, read(`${all[1].dir}/comments.json`).length]).toEqual(["deleted", 1]);
-  // What changed, all numbers, the one that is missing, and three pages.
-  expect(server.log.matching("/graphql").filter(({ body }) => body.includes("iscussion"))).toHaveLength(6);
+  // What changed, three pages, and the one that they lack.
+  expect(server.log.matching("/graphql").filter(({ body }) => body.includes("iscussion"))).toHaveLength(5);
 });
 
 it("restores a deleted file in the next run", async () => {

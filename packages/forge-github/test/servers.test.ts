@@ -2,7 +2,7 @@
 import { setUp } from "@x/forge-suite";
 import { DAY } from "@x/test-forge";
 import { describe, expect, it } from "vitest";
-import { githubLayout, githubNormaliser } from "../src/index.js";
+import { githubNormaliser } from "../src/index.js";
 import { adapter, expectExtras, listener } from "./adapter.js";
 
 describe("behind a gateway", () => {
@@ -110,14 +110,13 @@ describe("labels, milestones and releases", () => {
     expect(read("releases.json")).toMatchObject([{ tag_name: "v1" }]);
   });
 
-  it("keep a draft release from readers and from what is published", async () => {
+  it("keep a draft release from readers", async () => {
     const { sync, project, read } = await setUp(adapter, {});
     project.addRelease("v1");
     project.addRelease("v2", { draft: true });
     await sync();
     const rows = read("releases.json");
     expect(rows).toHaveLength(2);
-    expect(githubLayout.publishable("releases.json", rows)).toMatchObject([{ tag_name: "v1" }]);
     expect(githubNormaliser.releases.parse(rows)).toMatchObject([{ tag: "v1", prerelease: false }]);
   });
 });
@@ -146,4 +145,60 @@ it("notes the visibility after storing something, with one conditional request",
   project.comment(issue);
   await sync();
   expect([looks(), manifest().visibility]).toEqual([[true], "private"]);
+});
+
+it("keeps the 1,000 releases that GitHub lists, and the older ones that it had, and asks again only weekly", async () => {
+  const { sync, project, server, read, status } = await setUp(adapter, { issues: 1 });
+  project.addRelease("first");
+  await sync();
+  for (let count = 1; count <= 1005; count++) project.addRelease(`v${count}`);
+  await sync({ afterMs: 8 * DAY });
+  const tags = read("releases.json").map(({ tag_name: tag }) => tag);
+  expect([tags.length, tags[0], tags.at(-1)]).toEqual([1001, "v1005", "first"]);
+  expect(status().gaps).toEqual([
+    { path: "releases.json", gap: "unavailable", reason: "GitHub lists only the newest 1,000 releases." },
+  ]);
+  await sync({ afterMs: 2 * DAY });
+  expect(server.log.matching("/releases")).toEqual([]);
+});
+
+it("costs only the threads of the pull requests that trip GraphQL up, and shows them as gaps", async () => {
+  const { sync, project, server, status, read } = await setUp(adapter, {});
+  const pulls = Array.from({ length: 6 }, () => project.openReview());
+  for (const pull of pulls) {
+    project.reviewComment(pull);
+    project.merge(pull);
+  }
+  const bad = pulls.slice(-2);
+  const ids = bad.map(({ number }) => project.expectedRow("review", number).node_id);
+  const body = { data: null, errors: [{ message: "Something went wrong while executing your query." }] };
+  const match = (request) =>
+    request.body.includes("PullPulse") && ids.some((id) => request.body.includes(id));
+  server.inject({ match, status: 200, body, times: Infinity });
+  for (let run = 0; run < 2; run++) await sync({ closed: true });
+  expect(status().gaps).toEqual(
+    bad.map(({ dir }) => ({
+      path: `${dir}/threads.json`,
+      gap: "unavailable",
+      reason: expect.stringContaining("Something went wrong"),
+    })),
+  );
+  for (const { dir } of pulls.slice(0, -2)) expect(read(`${dir}/threads.json`)).toHaveLength(1);
+});
+
+it("believes an empty list of reviews when the timeline has none either, as after an account is flagged", async () => {
+  const { sync, project, server, read, status } = await setUp(adapter, {});
+  const pull = project.openReview();
+  project.approve(pull);
+  await sync({ token: undefined });
+  const timeline = read(`${pull.dir}/events.json`).filter(({ event }) => event !== "reviewed");
+  server.inject({ match: /reviews/, status: 200, body: [], times: Infinity });
+  server.inject({
+    match: /timeline/,
+    status: 200,
+    body: [...timeline, { event: "locked" }],
+    times: Infinity,
+  });
+  await sync({ token: undefined, reconcile: true });
+  expect([read(`${pull.dir}/reviews.json`), status().gaps]).toEqual([[], []]);
 });

@@ -1,40 +1,26 @@
-import type { Clock } from "@x/backoff";
-import { checkApiUrl, Client, httpsTransport, Limiter, TokenSource, type Transport } from "@x/forge-http";
-import { messageOf, MirrorError, parseJson } from "@x/mirror";
-import { readGlabLogin } from "./glab-login.js";
-import { glabProgram, glabTransport, type GlabOptions } from "./glab.js";
-import { checkHost } from "./names.js";
+import { Client, GitServer, httpsTransport, Login, plainHttpRule, type LoginOptions } from "@x/forge-http";
+import { MirrorError, parseJson } from "@x/format";
+import { GlabLogin } from "./glab-login.js";
+import type { GlabOptions } from "./glab-program.js";
+import { checkApiUrl, checkHost } from "./names.js";
 
 /** GitLab's usual quota is per minute, which is worth waiting for. */
-const QUOTA_WAIT_MS = 2 * 60_000;
+const LIMITS = { concurrency: 8, quotaWaitMs: 2 * 60_000 };
 
-export interface GitLabAccountOptions extends GlabOptions {
-  /** Speak HTTPS with this token, rather than run glab. */
-  token?: string | TokenSource;
-  /** With a token only. Default: `https://HOST/api/v4`. */
-  apiUrl?: string;
-  /** Default: 8. */
-  concurrency?: number;
-  transport?: Transport;
-  clock?: Clock;
+/** Without a `token`, the login of glab is used, and `apiUrl` cannot be given. */
+export interface GitLabAccountOptions extends GlabOptions, LoginOptions {
+  /** Take an `apiUrl` of plain HTTP beyond loopback. Default: false. */
+  allowHttp?: boolean;
 }
 
 /** A server and a login. Mirrors that are given the same account share its quota and connections. */
-export class GitLabAccount {
+export class GitLabAccount extends Login {
   readonly host: string;
-  readonly apiUrl: string;
-  /** A token is about to go to an address that nobody named. glab keeps its own address for each login. */
-  readonly apiUrlAssumed: boolean;
-  readonly limiter: Limiter;
-  readonly #token: TokenSource | undefined;
-  /** Set if the API is read through glab. */
-  readonly #glab: GlabOptions | undefined;
-  readonly #transport: Transport;
-  readonly #https: Transport;
+  readonly #glab: GlabLogin | undefined;
 
   constructor(host: string, options: GitLabAccountOptions = {}) {
-    const { token, apiUrl, concurrency = 8, transport, timeoutMs, clock } = options;
-    this.host = checkHost(host);
+    const { token, apiUrl, transport, timeoutMs, clientCert, clientKey } = options;
+    const name = checkHost(host);
     if (token === undefined ? apiUrl !== undefined : options.glab !== undefined) {
       throw new MirrorError(
         "ERR_BAD_ARGUMENT",
@@ -44,48 +30,53 @@ export class GitLabAccount {
         },
       );
     }
-    this.apiUrl = checkApiUrl(apiUrl ?? `https://${this.host}/api/v4`);
-    this.apiUrlAssumed = token !== undefined && apiUrl === undefined;
-    this.limiter = new Limiter({ concurrency, quotaWaitMs: QUOTA_WAIT_MS, clock });
-    this.#token = token === undefined ? undefined : TokenSource.from(token);
-    this.#https = transport ?? httpsTransport({ timeoutMs });
-    this.#glab = transport || this.#token ? undefined : options;
-    this.#transport = this.#glab ? glabTransport(this.host, options) : this.#https;
+    const address = checkApiUrl(apiUrl ?? `https://${name}/api/v4`, options);
+    // Making this checks the certificate's files, also where it is glab that is given them.
+    const https = transport ?? httpsTransport({ timeoutMs, clientCert, clientKey });
+    const glab = transport || token !== undefined ? undefined : new GlabLogin(name, options);
+    // glab's own settings say where the API is, so its address is no guess, and a hint to give an http one would lead nowhere.
+    const login = token === undefined ? { token: glab?.token, apiUrl: address } : { token, apiUrl };
+    const http = token === undefined ? "never" : plainHttpRule(options.allowHttp);
+    super(
+      address,
+      { ...options, ...login, transport: glab?.transport ?? https },
+      { limits: LIMITS, client: { http, parse: parseJson } },
+    );
+    this.host = name;
+    this.#glab = glab;
   }
 
-  async logIn(signal?: AbortSignal): Promise<void> {
-    await this.#token?.get(signal);
-  }
-
-  client(signal?: AbortSignal): Client {
-    const { limiter } = this;
-    return new Client(this.apiUrl, {
-      token: this.#token,
-      limiter,
-      transport: this.#transport,
-      parse: parseJson,
-      signal,
-    });
-  }
-
-  /** glab would follow a download's redirect to any host with its login, so we borrow that login and speak HTTPS. */
+  /** Uploads lie outside the API too, so this client has the server's true address. It never runs `glab api`. */
   async downloadClient(signal?: AbortSignal): Promise<Client> {
     if (!this.#glab) return this.client(signal);
-    const { apiHost, token } = await readGlabLogin(glabProgram(this.host, this.#glab), this.host);
-    const { limiter } = this;
-    return new Client(`https://${apiHost}/api/v4`, {
-      token: token || undefined,
-      limiter,
-      transport: this.#https,
+    const { apiUrl, transport, hasToken } = await this.#glab.direct(signal);
+    const token = hasToken ? this.clientOptions.token : undefined;
+    // Setting glab to plain HTTP is the user's own choice.
+    return new Client(apiUrl, { token, http: "anywhere", limiter: this.limiter, transport, signal });
+  }
+
+  /** The server's git repositories, at its true address. */
+  async gitServer(signal?: AbortSignal): Promise<GitServer> {
+    const { apiUrl, transport, hasToken } = (await this.#glab?.direct(signal)) ?? {
+      ...this.clientOptions,
+      apiUrl: this.apiUrl,
+      hasToken: true,
+    };
+    const token = hasToken ? this.clientOptions.token : undefined;
+    // Any name will do for a personal token, but an OAuth token needs this one.
+    return new GitServer({
+      root: apiUrl.replace(/\/api\/v4$/, ""),
+      user: "oauth2",
+      token,
+      transport,
       signal,
     });
   }
 
-  /** A glab that is logged out asks anonymously, so a 404 may mean that too. */
-  noAccess(what: string, cause: unknown): MirrorError {
-    const hint = this.#token
-      ? "Check the name, and that the token is valid and has the read_api scope."
-      : `Check the name. If glab is not logged in, add --token-env NAME or run: glab auth login --hostname ${this.host}`;
-    return new MirrorError("ERR_NO_ACCESS", `Cannot read ${what}: ${messageOf(cause)}`, { cause, hint });
+  /** What to do when the server will not show a project. */
+  get accessHint(): string {
+    return this.#glab
+      ? `Check the name, and glab's subfolder setting if GitLab is below a path. If glab's login is no longer valid, add --token-env NAME or run: glab auth login --hostname ${this.host}`
+      : "Check the name, and that the token is valid and has the read_api scope.";
   }
 }

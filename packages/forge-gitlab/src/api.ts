@@ -1,10 +1,12 @@
 import { nextLink, statusOf, type Client, type GetOptions, type Response } from "@x/forge-http";
 import {
-  codeOf,
+  aboutItem,
+  aboutProject,
   collectPages,
+  expectObject,
   expectRows,
   inPagesThatFit,
-  messageOf,
+  isRefused,
   MirrorError,
   PAGE_SIZE,
   pagesAhead,
@@ -32,19 +34,13 @@ export class Api {
     this.#name = name;
   }
 
-  async request(path: string, options?: GetOptions): Promise<Response> {
-    try {
-      return await this.client.get(path, options);
-    } catch (error) {
-      if (statusOf(error) === 401) throw this.#account.noAccess(this.#name, error);
-      if (statusOf(error) === 404)
-        throw new MirrorError("ERR_ITEM_MISSING", messageOf(error), { cause: error });
-      throw error;
-    }
+  request(path: string, options?: GetOptions): Promise<Response> {
+    return aboutItem(this.client.get(path, options));
   }
 
-  async get(path: string): Promise<unknown> {
-    return (await this.request(path)).data;
+  /** One object, which must have the field `key`. */
+  async get(path: string, key?: string): Promise<Record<string, unknown>> {
+    return expectObject((await this.request(path)).data, path, key);
   }
 
   /** Pages are asked for by number, since `Link` names the server's configured host, which may not be ours. */
@@ -80,18 +76,9 @@ export class Api {
   }
 
   /** For a request about the whole project or group, where a refusal means that there is no access. */
-  async required<T>(request: Promise<T>): Promise<T> {
-    try {
-      return await request;
-    } catch (error) {
-      throw isRefused(error) ? this.#account.noAccess(this.#name, error) : error;
-    }
+  required<T>(request: Promise<T>): Promise<T> {
+    return aboutProject(this.#name, request, () => this.#account.accessHint);
   }
-}
-
-/** A 403 or a 404. */
-export function isRefused(error: unknown): boolean {
-  return statusOf(error) === 403 || codeOf(error) === "ERR_ITEM_MISSING";
 }
 
 /** Gives undefined in place of a 403 or a 404. */

@@ -6,6 +6,7 @@ import type { ProjectDetails } from "./project.js";
 
 /** Nothing stands before `/uploads` in a link that is relative to its project. */
 const UPLOAD_PATH = /^((?:\/[\w.-]+)*)\/uploads\/([\da-f]{32}|[\da-f]{10})\/([^/]+)$/;
+const PACKAGE_PATH = /\/api\/v4\/projects\/([^/]+)(\/packages\/generic\/.+)$/;
 /** Where gitlab.com keeps uploads. Anyone can have a bucket on that host, so the bucket is checked too. */
 const GITLAB_COM_STORAGE =
   /^https:\/\/(storage\.googleapis\.com\/gitlab-gprd-uploads|gitlab-gprd-uploads\.storage\.googleapis\.com)\//;
@@ -45,11 +46,48 @@ async function download(
   throw refusal;
 }
 
+/** A release has only links. Those to an upload, or to a file in the project's own package registry, are followed. */
+export function releaseFileDownload(
+  account: GitLabAccount,
+  project: ProjectDetails,
+  signal: AbortSignal,
+  link: string,
+): Upload["download"] | undefined {
+  const url = URL.parse(link);
+  const [, owner = "", file] = PACKAGE_PATH.exec(url?.pathname ?? "") ?? [];
+  const isOwn = [String(project.id), encodeURIComponent(pathOf(project.json)).toLowerCase()].includes(
+    owner.toLowerCase(),
+  );
+  if (
+    !url ||
+    !file ||
+    !isOwn ||
+    !hostsOf(account, project).includes(url.host) ||
+    ENCODED_SEPARATOR.test(file)
+  ) {
+    const upload = gitlabUploads(account, project, signal).find(link);
+    return upload && ((sink) => upload.download(sink));
+  }
+  return async (sink) => {
+    const client = await account.downloadClient(signal);
+    // The server may send the file from storage of its choice. The token stays behind.
+    return client.download(`${client.baseUrl}/${project.path}${file}`, {
+      ...sink,
+      mayFollow: () => true,
+      withToken: true,
+    });
+  };
+}
+
+/** The server's own name for itself can differ from the one that we reach it by. */
+function hostsOf(account: GitLabAccount, { json }: ProjectDetails): (string | undefined)[] {
+  return [account.host, new URL(account.apiUrl).host, URL.parse(textField(json, "web_url") ?? "")?.host];
+}
+
 export function gitlabUploads(account: GitLabAccount, project: ProjectDetails, signal: AbortSignal): Uploads {
-  const { origin, host: apiHost } = new URL(account.apiUrl);
-  // The server's own name for itself can differ from the one that we reach it by.
+  const { origin } = new URL(account.apiUrl);
   const page = URL.parse(textField(project.json, "web_url") ?? "");
-  const hosts = [account.host, apiHost, page?.host];
+  const hosts = hostsOf(account, project);
   let client: Promise<Client> | undefined;
 
   function find(link: string): Upload | undefined {

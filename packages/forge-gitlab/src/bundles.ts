@@ -1,28 +1,46 @@
 import {
   digest,
   field,
+  loose,
   MirrorError,
   settleParts,
   textField,
   unlessContradicted,
+  unlessHistoryIsLost,
   type Fetched,
+  type Fields,
   type Hint,
   type Listed,
   type Patch,
   type Stored,
 } from "@x/mirror";
 import { needsPermission, type Api } from "./api.js";
+import { isTruncated } from "./model/truncation.js";
 import { fetchFailedJobs, fetchPipeline, pipelineVersion, pipelineWatch } from "./pipelines.js";
 import { collectionOf, type ProjectDetails } from "./project.js";
 import { mergeStatusOf } from "./rows.js";
+
+/** A note about another item goes when that item does, or is hidden. Nobody can delete any other system note. */
+function isLasting(discussion: Fields): boolean {
+  return loose
+    .records(discussion.notes)
+    .some(({ system, body }) => system === true && !/[#!&]\d|^mentioned in /.test(loose.text(body)));
+}
 
 async function fetchDiscussions(
   api: Api,
   path: string,
   detail: Promise<unknown>,
+  { row }: Listed,
+  stored: Stored,
 ): Promise<unknown[] | Error> {
   const rows = await api.all(`${path}/discussions`);
-  return unlessContradicted(rows, field(await detail, "user_notes_count"));
+  const count = field(await detail.catch(() => row), "user_notes_count");
+  return unlessHistoryIsLost(
+    unlessContradicted(rows, count),
+    () => stored.read("discussions.json"),
+    isLasting,
+  );
 }
 
 export async function fetchIssue(
@@ -36,16 +54,11 @@ export async function fetchIssue(
   const detail = api.get(path);
   async function events(type: "state" | "label"): Promise<unknown[] | Error> {
     const rows = await needsPermission("events", api.all(`${path}/resource_${type}_events`));
-    const before = rows.length === 0 && stored.read(`resource-${type}-events.json`);
-    if (!Array.isArray(before) || before.length === 0) return rows;
-    return new MirrorError(
-      "ERR_CONTRADICTED",
-      "The forge sent an empty list, although events are never deleted.",
-    );
+    return unlessHistoryIsLost(rows, () => stored.read(`resource-${type}-events.json`));
   }
   const files = await settleParts({
     "issue.json": detail,
-    "discussions.json": fetchDiscussions(api, path, detail),
+    "discussions.json": fetchDiscussions(api, path, detail, item, stored),
     "resource-state-events.json": events("state"),
     "resource-label-events.json": events("label"),
   });
@@ -58,21 +71,9 @@ function diffOf(request: unknown): string | undefined {
   return shas.includes(null) ? undefined : digest([...shas, field(request, "web_url")]);
 }
 
-/** Over its limits, GitLab drops whole files (`overflow`) or their text, and counts as in "1000+". */
-function isTruncated(changes: unknown): boolean {
-  const files = field(changes, "changes");
-  const lacksText = (file: unknown): boolean =>
-    field(file, "too_large") === true || field(file, "collapsed") === true;
-  return (
-    field(changes, "overflow") === true ||
-    (textField(changes, "changes_count")?.endsWith("+") ?? false) ||
-    (Array.isArray(files) && files.some(lacksText))
-  );
-}
-
 /** It repeats the whole detail beside the diff, so it is fetched even when the diff stays put. */
 async function fetchChanges(api: Api, path: string): Promise<unknown> {
-  const changes = await needsPermission("diffs", api.get(`${path}/changes`));
+  const changes = await needsPermission("diffs", api.get(`${path}/changes`, "changes"));
   const files = unlessContradicted(field(changes, "changes"), Number(field(changes, "changes_count")) || 0);
   return files instanceof Error && !isTruncated(changes) ? files : changes;
 }
@@ -99,20 +100,19 @@ export async function fetchMergeRequest(
 ): Promise<Fetched> {
   const since = api.client.now();
   const path = `${collectionOf(project, item.kind)}/${item.number}`;
-  const detail = api.get(path);
+  const detail = needsPermission("merge requests", api.get(path));
   const pipeline = detail.then((found) => fetchPipeline(api, project, field(found, "head_pipeline"), stored));
   const files = await settleParts({
     "merge-request.json": detail,
-    "approvals.json": needsPermission("approvals", api.get(`${path}/approvals`)),
-    "discussions.json": fetchDiscussions(api, path, detail),
+    "approvals.json": needsPermission("approvals", api.get(`${path}/approvals`, "approved_by")),
+    "discussions.json": fetchDiscussions(api, path, detail, item, stored),
     "changes.json": fetchChanges(api, path),
-    "commits.json": detail.then((found) => fetchCommits(api, path, found, stored)),
+    "commits.json": detail.catch(() => undefined).then((found) => fetchCommits(api, path, found, stored)),
     "pipeline.json": pipeline,
-    // Without the pipeline, the file stays as it is. The pipeline's own gap says why.
-    "failed-jobs.json": pipeline.then(
-      (found) => fetchFailedJobs(api, project, found),
-      () => undefined,
-    ),
+    // The merge request embeds enough of its pipeline to ask for the jobs.
+    "failed-jobs.json": pipeline
+      .catch(async () => field(await detail, "head_pipeline"))
+      .then((found) => fetchFailedJobs(api, project, found)),
   });
   const request = files["merge-request.json"];
   return {

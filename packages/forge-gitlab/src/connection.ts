@@ -1,7 +1,16 @@
-import { field, settleParts, type Connection, type ConnectOptions, type Listing } from "@x/mirror";
+import {
+  codeOf,
+  field,
+  settlePart,
+  settleParts,
+  type Connection,
+  type ConnectOptions,
+  type Kind,
+  type Listing,
+} from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 import { Api } from "./api.js";
-import { gitlabUploads } from "./attachments.js";
+import { gitlabUploads, releaseFileDownload } from "./attachments.js";
 import { fetchIssue, fetchMergeRequest, recheckMergeRequest } from "./bundles.js";
 import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
 import { changedPipelines, itemListing } from "./listings.js";
@@ -27,10 +36,19 @@ export function connect(
     return (latest = found);
   }
 
-  const listings = (adjective: string, filter: string): Listing[] =>
-    gitlabLayout.kinds
-      .filter((kind) => !project.disabled.includes(kind))
-      .map((kind) => itemListing(api, project, kind, adjective, filter));
+  const enabledKinds = (): Kind[] => gitlabLayout.kinds.filter((kind) => !project.disabled.includes(kind));
+
+  /** The first kind's list is the main one. */
+  const listings = (adjective: string, filter: string, issueCount?: unknown): Listing[] =>
+    enabledKinds().map((kind, at) => ({
+      ...itemListing(api, project, kind, {
+        adjective,
+        filter,
+        isMain: at === 0,
+        count: kind === ISSUE && issueCount,
+      }),
+      optional: at > 0,
+    }));
 
   function lackPipelines(): void {
     if (!unsupported.includes(PIPELINES)) unsupported.push(PIPELINES);
@@ -51,8 +69,11 @@ export function connect(
     },
     project: askProject,
     list(scope) {
-      if (scope === "open") return listings("open", "state=opened");
-      if (scope === "backfill") return listings("all", "state=all");
+      if (scope === "open") return listings("open", "state=opened", field(project.json, "open_issues_count"));
+      if (scope === "backfill")
+        return enabledKinds().map((kind) =>
+          itemListing(api, project, kind, { adjective: "all", filter: "state=all", isMain: false }),
+        );
       const hasPipelines = project.hasCi && !project.disabled.includes(MERGE_REQUEST);
       return [
         ...listings("changed", `state=all&updated_after=${scope.since}`),
@@ -63,15 +84,19 @@ export function connect(
       (item.kind === ISSUE ? fetchIssue : fetchMergeRequest)(api, project, item, stored),
     recheck: (stored, hints, poll) => recheckMergeRequest(api, project, stored, hints, poll),
     async locate({ kind, number }) {
-      const { rows } = await api.required(
-        api.page(`${collectionOf(project, kind)}?scope=all&state=all&iids%5B%5D=${number}`),
-      );
-      const row = rows.find((candidate) => field(candidate, "iid") === number);
-      if (row) return describeRow(kind, row);
-      // Issues that were turned off meanwhile also leave an empty list.
-      return (await askProject()).disabled.includes(kind) ? "disabled" : "deleted";
+      const path = collectionOf(project, kind);
+      // The list gives a row such as the index has. The item's own route must agree before it is called gone.
+      const listed = await settlePart(api.page(`${path}?scope=all&state=all&iids%5B%5D=${number}`));
+      const row =
+        (listed instanceof Error ? undefined : listed.rows.find((each) => field(each, "iid") === number)) ??
+        (await settlePart(api.get(`${path}/${number}`)));
+      if (!(row instanceof Error)) return describeRow(kind, row);
+      if (listed instanceof Error && codeOf(row) !== "ERR_ITEM_MISSING") throw listed;
+      return "deleted";
     },
     uploads: () => gitlabUploads(account, project, signal),
+    releaseFile: ({ url }) => releaseFileDownload(account, project, signal, url),
+    git: () => account.gitServer(signal),
     usage: () => ({ now: api.client.now(), requests: api.client.requests, quota: api.client.limiter.quota }),
     finish: () => api.client.remember(cache),
   };

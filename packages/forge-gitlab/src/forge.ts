@@ -1,4 +1,4 @@
-import type { Forge } from "@x/mirror";
+import { accessOf, type Forge } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
 import { connect } from "./connection.js";
 import { gitlabNormaliser } from "./model/item.js";
@@ -11,13 +11,11 @@ export function gitlab(project: string, { account }: { account: GitLabAccount })
   return {
     normaliser: gitlabNormaliser,
     identity: `${account.host}/${name}`,
-    apiUrl: account.apiUrl,
-    apiUrlAssumed: account.apiUrlAssumed,
+    ...accessOf(account),
+    // It is also true of glab's login, which has no token that we know.
     authenticated: true,
-    concurrency: account.limiter.concurrency,
     // A note moves `updated_at` only if that is over a minute old.
     settleMs: 60_001,
-    logIn: (signal) => account.logIn(signal),
     connect: (options) => connect(account, name, options),
     describe: describeRow,
     summarise,

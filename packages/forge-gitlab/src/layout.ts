@@ -1,4 +1,5 @@
-import { defineKind, type Layout } from "@x/mirror/read";
+import { defineKind, type Layout } from "@x/format";
+import { ACCESS_FIELDS, PRIVATE_PLACES, restrictedRepositories } from "./privacy.js";
 
 export const ISSUE = defineKind({
   name: "issue",
@@ -37,7 +38,9 @@ export const gitlabLayout: Layout = {
   projectFiles: ["project.json"],
   personalFiles: ["todos.json"],
   weeklyFiles: ["labels.json", "milestones.json", "releases.json"],
-  // Only maintainers get these. The address of an import can hold a token, and its error repeats it.
-  secretFields: ["runners_token", "import_url", "import_error"],
+  reviewRefs: "refs/merge-requests/*/head",
+  privatePlaces: PRIVATE_PLACES,
+  restrictedRepositories,
+  accessFields: ACCESS_FIELDS,
   adoptsWithoutMarkers: true,
 };

@@ -1,8 +1,13 @@
 import {
   field,
+  gapAmong,
+  isRecord,
+  isRefused,
+  itemsOf,
   readOffsetPage,
   sortKeysOf,
   textField,
+  unlessContradicted,
   type Hint,
   type Kind,
   type Listing,
@@ -11,13 +16,22 @@ import {
   type Page,
   type PageRange,
 } from "@x/mirror";
-import { unlessRefused, type Api } from "./api.js";
+import { needsPermission, type Api } from "./api.js";
 import { pipelineVersion } from "./pipelines.js";
 import { collectionOf, type ProjectDetails } from "./project.js";
 import { describeRow } from "./rows.js";
 
 /** Deep offsets are slow, and refused from 50,000 on. Past this one, a listing starts anew below the last row read. */
 const MAX_OFFSET = 5000;
+
+export interface ListingOptions {
+  adjective: string;
+  filter: string;
+  /** The run cannot go on without it. */
+  isMain: boolean;
+  /** How many rows the project says that it has. */
+  count?: unknown;
+}
 
 interface Cursor {
   position?: OffsetPosition;
@@ -54,20 +68,24 @@ async function readItems(
   return { rows: result.rows, next: JSON.stringify(cursor) };
 }
 
+/** One kind's list. Unless it `isMain`, a refusal is only a gap, as when a guest may not read the merge requests. */
 export function itemListing(
   api: Api,
   project: ProjectDetails,
   kind: Kind,
-  adjective: string,
-  filter: string,
+  { adjective, filter, isMain, count }: ListingOptions,
 ): Listing {
   return {
     name: `${adjective} ${kind.noun}s`,
+    kinds: [kind],
     async read(cursor): Promise<Page> {
-      const { rows, next } = await api.required(
-        readItems(api, `${collectionOf(project, kind)}?scope=all&${filter}`, cursor),
-      );
-      return { items: rows.map((row) => describeRow(kind, row)), next };
+      const request = readItems(api, `${collectionOf(project, kind)}?scope=all&${filter}`, cursor);
+      const { rows, next } = await (isMain
+        ? api.required(request)
+        : needsPermission(`${kind.noun}s`, request));
+      const counted = cursor === undefined && next === undefined ? unlessContradicted(rows, count) : rows;
+      if (counted instanceof Error) return { items: [], gap: counted.message };
+      return { ...itemsOf(rows, (row) => describeRow(kind, row)), next };
     },
   };
 }
@@ -99,9 +117,12 @@ export function changedPipelines(
         ...(await readRows(api, `${project.path}/pipelines?updated_after=${since}`, range)),
         sortKeys: [],
       });
-      const page = await unlessRefused(readOffsetPage(position, read));
-      if (!page) onRefused();
-      return { hints: page?.result.rows.map(hintOf) ?? [], next: page?.next && JSON.stringify(page.next) };
+      const { result, next } = await readOffsetPage(position, read).catch((error: unknown) => {
+        if (isRefused(error)) onRefused();
+        throw error;
+      });
+      const hints = result.rows.filter(isRecord).map(hintOf);
+      return { hints, gap: gapAmong(result.rows), next: next && JSON.stringify(next) };
     },
   };
 }

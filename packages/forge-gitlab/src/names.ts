@@ -1,4 +1,5 @@
-import { checkHost as checkAnyHost, wrongName } from "@x/mirror/read";
+import { checkApiUrl as checkAnyApiUrl, plainHttpRule } from "@x/forge-http/address";
+import { checkHost as checkAnyHost, wrongName, type Settings } from "@x/mirror/read";
 
 const SEGMENT = /^(?!\.+$)[\w.][\w.-]{0,254}$/;
 
@@ -11,7 +12,11 @@ function isPath(text: string, minSegments: number): boolean {
 
 /** Requires a host name, with a port if need be. */
 export function checkHost(text: string): string {
-  return checkAnyHost(text, "gitlab.com");
+  return checkAnyHost(text, "gitlab.com", "/api/v4");
+}
+
+export function checkApiUrl(text: string, { allowHttp }: Settings): string {
+  return checkAnyApiUrl(text, { http: plainHttpRule(allowHttp), example: "https://HOST/api/v4" });
 }
 
 /** Requires GROUP/PROJECT, with any subgroups between. */

@@ -1,9 +1,9 @@
 // Finds projects by name. The API wants a name's slashes as %2F, and some proxies decode that. So each
 // look-up has a second way, through the top-level group or user, whose name has no slash.
 import { HttpError } from "@x/forge-http";
-import { field, isRecord, textField, type OwnedProject } from "@x/mirror";
+import { field, isRecord, textField, type OwnedProject, isRefused } from "@x/mirror";
 import type { GitLabAccount } from "./account.js";
-import { Api, isRefused, unlessRefused } from "./api.js";
+import { Api, unlessRefused } from "./api.js";
 import { checkGroup, checkProject } from "./names.js";
 
 const IN_ORDER = "order_by=id&sort=asc";

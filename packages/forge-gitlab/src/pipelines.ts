@@ -1,6 +1,18 @@
 // A merge request's head pipeline: its files, and how long it is watched.
-import { ABSENT, field, isRecord, textField, type Stored, type Watch } from "@x/mirror";
-import { unlessRefused, type Api } from "./api.js";
+import {
+  ABSENT,
+  field,
+  IncompletePart,
+  isRecord,
+  isRefused,
+  mapRows,
+  MirrorError,
+  settlePart,
+  textField,
+  type Stored,
+  type Watch,
+} from "@x/mirror";
+import type { Api } from "./api.js";
 import { UNFINISHED } from "./model/checks.js";
 import type { ProjectDetails } from "./project.js";
 
@@ -23,25 +35,36 @@ export async function fetchPipeline(
   stored: Stored,
 ): Promise<unknown> {
   if (!isRecord(head)) return null;
-  const pipeline = await unlessRefused(api.get(pipelinePath(project, head)));
-  if (pipeline !== undefined) return pipeline;
-  // Lost access to the whole project looks the same, and must not cost a pipeline that was mirrored.
-  if (field(stored.read("pipeline.json"), "status") !== undefined) await api.required(api.get(project.path));
-  return { id: Number(head.id), unavailable: "not_found" };
+  const pipeline = await settlePart(api.get(pipelinePath(project, head)));
+  if (!(pipeline instanceof Error)) return pipeline;
+  const earlier = stored.read("pipeline.json");
+  const wasReadable = field(earlier, "status") !== undefined;
+  if (!isRefused(pipeline) || (wasReadable && field(earlier, "id") === head.id)) throw pipeline;
+  const placeholder = { id: Number(head.id), unavailable: "not_found" };
+  // A fork that is private or deleted never shows its pipelines, and asking again would change nothing.
+  const isHiddenFork = (head.project_id ?? project.id) !== project.id && !wasReadable;
+  if (isHiddenFork) return placeholder;
+  throw wasReadable ? pipeline : new IncompletePart(pipeline, placeholder);
 }
 
 export async function fetchFailedJobs(
   api: Api,
   project: ProjectDetails,
   pipeline: unknown,
-): Promise<unknown[] | typeof ABSENT> {
+): Promise<unknown[] | Error | typeof ABSENT> {
   if (field(pipeline, "status") !== "failed") return ABSENT;
   const failed = (list: string): Promise<unknown[]> =>
     api.all(`${pipelinePath(project, pipeline)}/${list}?scope%5B%5D=failed`);
   const jobs = await failed("jobs");
   if (jobs.some((job) => field(job, "allow_failure") !== true)) return jobs;
   // Then a child pipeline may have failed, and the jobs that start those are listed apart.
-  return [...jobs, ...((await unlessRefused(failed("bridges"))) ?? [])];
+  const all = await mapRows(failed("bridges"), (bridges) => [...jobs, ...bridges]);
+  // A pipeline that never started, as with a fault in its definition, fails without any job.
+  if (all.length > 0 || !field(pipeline, "started_at") || field(pipeline, "yaml_errors")) return all;
+  return new MirrorError(
+    "ERR_CONTRADICTED",
+    "The pipeline failed, but the forge sent an empty list of failed jobs.",
+  );
 }
 
 /** The project's feed shows a restart of its own pipelines, but not of a fork's. */

@@ -2,8 +2,10 @@ import type { Response } from "@x/forge-http";
 import {
   codeOf,
   field,
+  loose,
+  mapRows,
+  omit,
   projectFrom,
-  withoutSecrets,
   type Kind,
   type Overview,
   type Project,
@@ -11,6 +13,7 @@ import {
 import { needsPermission, unlessRefused, type Api } from "./api.js";
 import { gitlabLayout, ISSUE, MERGE_REQUEST } from "./layout.js";
 import { hasPath, mayBeProxy, searchForId } from "./namespaces.js";
+import { SECRET_FIELDS } from "./privacy.js";
 
 export interface ProjectDetails extends Project {
   /** The start of its API paths. The id needs no redirect after a rename. */
@@ -45,7 +48,9 @@ function detailsOf({ data, headers }: Response): ProjectDetails {
       ...(isOn(data, "merge_requests") ? [] : [MERGE_REQUEST]),
     ],
     hasCi: isOn(data, "jobs", "builds"),
-    json: withoutSecrets(gitlabLayout, data as object),
+    hasCode: isOn(data, "repository"),
+    hasWiki: isOn(data, "wiki"),
+    json: omit(loose.record(data), ...SECRET_FIELDS),
     etag: headers.etag,
   };
 }
@@ -78,7 +83,7 @@ export async function fetchProject(
   id: number | undefined,
   last?: ProjectDetails,
 ): Promise<ProjectDetails> {
-  const known = id === undefined ? undefined : await unlessRefused(projectById(api, id, last));
+  const known = id === undefined ? undefined : await api.required(unlessRefused(projectById(api, id, last)));
   if (known && hasPath(known.json, name)) return known;
   // It is new to us, renamed or deleted. If another project has taken the name, the mirror must learn of that.
   const found = await api.required(projectByName(api, name)).catch((error: unknown) => {
@@ -90,9 +95,12 @@ export async function fetchProject(
 }
 
 /** The server filters too, but a to-do of another project must never be stored, whatever it sends. */
-export async function fetchTodos(api: Api, { id }: Project): Promise<unknown[]> {
-  const todos = await needsPermission("to-dos", api.all(`todos?project_id=${id}&state=pending`));
-  return todos.filter((todo) => field(todo, "project", "id") === id);
+export function fetchTodos(api: Api, { id }: Project): Promise<unknown[]> {
+  const isOurs = (todo: unknown): boolean => field(todo, "project", "id") === id;
+  return needsPermission(
+    "to-dos",
+    mapRows(api.all(`todos?project_id=${id}&state=pending`), (todos) => todos.filter(isOurs)),
+  );
 }
 
 /** A list that belongs to a feature which is turned off would only answer 403, so it is left as it is. */

@@ -1,17 +1,19 @@
 import { chosenToken, type Transport } from "@x/forge-http";
-import type { Account, AccountOptions } from "@x/mirror";
+import type { Account, AccountOptions, Settings } from "@x/mirror";
 import { GitLabAccount } from "./account.js";
 import { gitlab } from "./forge.js";
 import { listProjects } from "./namespaces.js";
-import type { GitLabSettings } from "./provider.js";
+
+export interface GitLabSettings extends Settings {
+  glab?: string;
+}
 
 export function openAccount(
   settings: GitLabSettings,
-  { transport, clock }: AccountOptions<Transport> = {},
+  { transport, clock, onWarning }: AccountOptions<Transport> = {},
 ): Account {
-  const { host = "", apiUrl, concurrency, glab } = settings;
   const token = chosenToken(settings);
-  const account = new GitLabAccount(host, { token, apiUrl, concurrency, glab, transport, clock });
+  const account = new GitLabAccount(settings.host ?? "", { ...settings, token, transport, clock, onWarning });
   return {
     limiter: account.limiter,
     project: (name) => gitlab(name, { account }),

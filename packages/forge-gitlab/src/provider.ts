@@ -1,11 +1,10 @@
 import type { Transport } from "@x/forge-http";
-import type { ForgeProvider, Settings } from "@x/mirror/read";
+import { ALLOW_HTTP, type ForgeProvider } from "@x/mirror/read";
 import { gitlabNormaliser } from "./model/item.js";
-import { checkGroup, checkHost, checkProject } from "./names.js";
+import { checkApiUrl, checkGroup, checkHost, checkProject } from "./names.js";
+import type { GitLabSettings } from "./provider-account.js";
 
-export interface GitLabSettings extends Settings {
-  glab?: string;
-}
+export type { GitLabSettings };
 
 export const gitlabProvider: ForgeProvider<GitLabSettings, Transport> = {
   name: "gitlab",
@@ -19,6 +18,7 @@ export const gitlabProvider: ForgeProvider<GitLabSettings, Transport> = {
       needsToken: true,
       help: "with a token: https://HOST:PORT/api/v4",
     },
+    allow_http: ALLOW_HTTP,
     concurrency: { type: "count", help: "requests at once (default: 8)" },
   },
   hints: {
@@ -26,7 +26,7 @@ export const gitlabProvider: ForgeProvider<GitLabSettings, Transport> = {
     closed: "Remove it. A GitLab mirror always holds the closed items.",
     pacing: "Remove it. GitLab tells its own limits.",
   },
-  check: { project: checkProject, owner: checkGroup, host: checkHost },
+  check: { project: checkProject, owner: checkGroup, host: checkHost, apiUrl: checkApiUrl },
   normaliser: gitlabNormaliser,
   defaultApiUrl: ({ host = "" }) => `https://${host}/api/v4`,
   // GitLab shows no discussions without a login, and a login also sees confidential issues.

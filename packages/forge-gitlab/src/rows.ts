@@ -1,5 +1,6 @@
 import { digest, field, listedFrom, names, textField, type Kind, type Listed, type Summary } from "@x/mirror";
 import { MERGE_STATUS_PENDING } from "./model/proposal.js";
+import { stateOf } from "./model/state.js";
 
 /** What a row shows of changes that may leave `updated_at` alone: a push, a vote, a note, a resolved thread. */
 const REVISION_FIELDS = [
@@ -27,7 +28,7 @@ function revisionOf(row: Record<string, unknown>): string {
 }
 
 export function describeRow(kind: Kind, row: unknown): Listed {
-  return listedFrom(kind, row, "iid", field(row, "state") === "opened", revisionOf);
+  return listedFrom(kind, row, "iid", stateOf(field(row, "state")) === "open", revisionOf);
 }
 
 export function summarise({ kind, row, updatedAt }: Listed): Summary {

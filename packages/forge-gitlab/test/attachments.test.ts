@@ -1,12 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { httpsTransport } from "@x/forge-http";
-import { setUp } from "@x/forge-suite";
+import { setUp, uploadMatrix } from "@x/forge-suite";
 import { startGitLab } from "@x/test-forge";
 import { expect, it, onTestFinished } from "vitest";
-import { glabProgram } from "../src/glab.js";
-import { readGlabLogin } from "../src/glab-login.js";
-import { adapter, throughGlab } from "./adapter.js";
+import { adapter } from "./adapter.js";
 
 async function privateProject() {
   const world = await setUp(adapter, {});
@@ -128,21 +126,4 @@ it("refuses a file over 100 MiB by its stated length", async () => {
   expect(entry(link).unavailable).toContain("100 MiB");
 });
 
-it.each([
-  ["1.79", undefined],
-  ...[process.env.REAL_GLAB_1_53, process.env.REAL_GLAB_1_33]
-    .filter(Boolean)
-    .map((binary) => ["real", binary]),
-])("learns the login and the address of a glab (%s) without a request", async (version, binary) => {
-  const { server } = await setUp(adapter, {});
-  const read = (token) => {
-    const { glab, env } = throughGlab(server, { version, binary, token });
-    return readGlabLogin(
-      glabProgram("localhost", { glab, env: { ...env, GITLAB_API_HOST: undefined } }),
-      "localhost",
-    );
-  };
-  expect(await read(server.token)).toEqual({ token: server.token, apiHost: server.host });
-  expect(await read(null)).toEqual({ token: "", apiHost: server.host });
-  expect(server.log.total).toBe(0);
-});
+uploadMatrix(adapter, ({ project }, _item, name, content) => project.upload(name, content));

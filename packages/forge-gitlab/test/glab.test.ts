@@ -11,14 +11,14 @@ import { adapter, throughGlab } from "./adapter.js";
 const SMALL = { issues: 1, reviews: 1 };
 const url = new URL("https://localhost/api/v4/user");
 
-describe.each(["1.33", "1.79"])("a glab like %s", (version) => {
+describe.each(["1.33", "1.79"])("a glab like %s that keeps its token to itself", (version) => {
   it("gives the same files as HTTPS", async () => {
     const { sync, server, project, scratch, files, read } = await setUp(adapter, SMALL);
     project.losePipeline(project.openItems("review")[0]);
     project.comment(project.openItems()[0], "Ünïcödé 漢字\r\n\r\nHTTP/1.1 404 Not Found");
     await sync();
     const into = join(scratch, "glab");
-    await sync({ afterMs: 0, into, ...throughGlab(server, { version }) });
+    await sync({ afterMs: 0, into, ...throughGlab(server, { version, withholdsToken: true }) });
     const published = files().filter((path) => /^[^.].*\.json$/.test(path) && path !== "manifest.json");
     expect(published.map((path) => JSON.parse(readFileSync(join(into, path), "utf8")))).toEqual(
       published.map(read),
@@ -38,7 +38,7 @@ describe.each(["1.33", "1.79"])("a glab like %s", (version) => {
     server.inject({ status: 429, headers: { "retry-after": "5" }, body: "Retry later" });
     server.inject({ status: 502, body: "<html>" });
     server.inject({ network: "cut" });
-    await sync(throughGlab(server, { version }));
+    await sync(throughGlab(server, { version, withholdsToken: true }));
     expectMirrored();
   });
 });
@@ -69,9 +69,10 @@ it("keeps a token in the environment when GITLAB_API_HOST leads every call to on
 
 it("is run for GETs only, quietly, and the first time alone", async () => {
   const { sync, server } = await setUp(adapter, SMALL);
-  const glab = setUpGlab(server);
+  const glab = setUpGlab(server, { withholdsToken: true });
+  const requests = () => glab.calls().filter(({ args }) => args[0] === "api" && !args.at(-1).includes("://"));
   let othersAtFirst;
-  server.beforeRequest = () => void (othersAtFirst ??= glab.calls().length - 1);
+  server.beforeRequest = () => void (othersAtFirst ??= requests().length - 1);
   const env = {
     ...glab.env,
     GLAB_DEBUG_HTTP: "1",
@@ -81,8 +82,8 @@ it("is run for GETs only, quietly, and the first time alone", async () => {
   };
   await sync({ token: undefined, apiUrl: undefined, transport: undefined, env });
   expect(othersAtFirst).toBe(0);
-  expect(glab.calls()).toHaveLength(server.log.total);
-  for (const call of glab.calls()) {
+  expect(requests()).toHaveLength(server.log.total);
+  for (const call of requests()) {
     expect(call.args.slice(0, -1)).toEqual([
       "api",
       "--hostname",

@@ -106,12 +106,6 @@ it("notices a deletion in the next run", async () => {
   expectMirrored();
 });
 
-it("fails on a 404 for a required file of an item that is still listed", async () => {
-  const { sync, server } = await setUp(adapter);
-  server.inject({ match: "merge_requests/1/discussions", status: 404, times: Infinity });
-  await expect(sync()).rejects.toThrow(/merge-requests\/1: .*discussions answered 404/);
-});
-
 it("records a truncated diff", async () => {
   const { sync, project, meta } = await setUp(adapter, {});
   const [large, small] = [project.openReview({ files: 1001 }), project.openReview()];

@@ -89,7 +89,7 @@ it("notices when a fork's manual pipeline is let go on", async () => {
   expectMirrored();
 });
 
-it.each(["collapsed", "too_large"])("marks a %s diff as truncated", async (flag) => {
+it.each(["collapsed", "too_large", "unflagged"])("marks a %s diff as truncated", async (flag) => {
   const { sync, project, meta } = await setUp(adapter, {});
   const review = project.openReview();
   project.dropDiffText(review, flag);

@@ -1,15 +1,24 @@
-// With REAL_GLAB=/abs/path/glab, the whole behaviour suite runs through that program. It takes many minutes.
+// With REAL_GLAB=/abs/path/glab and REAL_GLAB_SUITE=1, the whole behaviour suite runs with that program making
+// every request. It takes many minutes. `glab-login.test.ts` has the few tests that need only REAL_GLAB.
 import { forgeSuite } from "@x/forge-suite";
 import { describe } from "vitest";
 import { adapter, throughGlab } from "./adapter.js";
 
-const binary = process.env.REAL_GLAB;
+const { REAL_GLAB: binary, REAL_GLAB_SUITE: isWanted } = process.env;
 
-describe.runIf(binary)("through a real glab", { timeout: 600_000 }, () => {
-  forgeSuite({
-    ...adapter,
-    keepsOwnToken: true,
-    forge: (server, name, options) =>
-      adapter.forge(server, name, { ...options, ...throughGlab(server, { binary }), timeoutMs: 5000 }),
-  });
-});
+describe.runIf(binary && isWanted)(
+  "through a real glab (needs REAL_GLAB and REAL_GLAB_SUITE)",
+  { timeout: 600_000 },
+  () => {
+    forgeSuite({
+      ...adapter,
+      keepsOwnToken: true,
+      forge: (server, name, options) =>
+        adapter.forge(server, name, {
+          ...options,
+          ...throughGlab(server, { binary, withholdsToken: true }),
+          timeoutMs: 5000,
+        }),
+    });
+  },
+);

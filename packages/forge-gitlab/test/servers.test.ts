@@ -16,7 +16,7 @@ function warningsOf() {
   return { warnings, onEvent: (event) => event.type === "warning" && warnings.push(event.message) };
 }
 
-it("has no to-dos while they are forbidden, says so once, and gets them back", async () => {
+it("keeps the to-dos while they are forbidden, and says so once", async () => {
   const { sync, project, server, read, status } = await setUp(adapter, SMALL);
   project.addTodo(project.openItems()[0]);
   await sync();
@@ -24,7 +24,10 @@ it("has no to-dos while they are forbidden, says so once, and gets them back", a
   const { warnings, onEvent } = warningsOf();
   for (let run = 0; run < 2; run++) expect((await sync({ onEvent })).state).toBe("complete");
   expect(warnings).toEqual([expect.stringMatching(/^todos.json is unavailable.*read_api/)]);
-  expect([read("todos.json"), status().gaps.map(({ path }) => path)]).toEqual([[], ["todos.json"]]);
+  expect([read("todos.json"), status().gaps.map(({ path }) => path)]).toEqual([
+    project.expectedTodos(),
+    ["todos.json"],
+  ]);
   fault.remove();
   await sync();
   expect([read("todos.json"), status().gaps]).toEqual([project.expectedTodos(), []]);
@@ -181,8 +184,7 @@ it("gets through all of that with glab too", async () => {
   server.inject({ match: "/changes", status: 500, times: Infinity });
   server.inject({ match: /discussions\?per_page=100/, status: 502, body: "<html>", times: Infinity });
   server.inject({ match: "/approvals", status: 401 });
-  const binary = process.env.REAL_GLAB;
-  expect((await sync(throughGlab(server, { version: "1.79", binary }))).state).toBe("complete");
+  expect((await sync(throughGlab(server, { version: "1.79", withholdsToken: true }))).state).toBe("complete");
   expect(meta(review).incomplete).toEqual({ "changes.json": "unavailable" });
   expect(bundle(review)["discussions.json"]).toHaveLength(30);
 });
@@ -271,4 +273,29 @@ it("saves labels, milestones and releases in the first sync, and then weekly", a
   expect(read("releases.json")).toMatchObject([{ tag_name: "v1" }]);
   await sync({ afterMs: DAY });
   expect(read("releases.json")).toMatchObject([{ tag_name: "v2" }, { tag_name: "v1" }]);
+});
+
+it("mirrors the issues for a guest, who may not read merge requests, and those once the role allows", async () => {
+  const { sync, project, server, status, expectBundle, expectMirrored } = await setUp(adapter, {
+    issues: 2,
+    reviews: 2,
+    closed: 2,
+  });
+  const fault = server.inject({ match: "/merge_requests", status: 403, times: Infinity });
+  for (const afterMs of [0, 8 * DAY]) expect((await sync({ afterMs })).state).toBe("complete");
+  project.items("issue").forEach(expectBundle);
+  expect(status().gaps).toContainEqual(
+    expect.objectContaining({
+      path: "open merge requests",
+      reason: expect.stringContaining("role Reporter"),
+    }),
+  );
+  fault.remove();
+  await sync();
+  expectMirrored(project.items());
+
+  // A member who is made a guest keeps what was mirrored.
+  server.inject({ match: "/merge_requests", status: 403, times: Infinity });
+  expect((await sync({ afterMs: 8 * DAY })).state).toBe("complete");
+  expectMirrored(project.items());
 });

@@ -1,20 +1,24 @@
 import { createHash } from "node:crypto";
 import { retry } from "@x/backoff";
+import { checkApiUrl, isOnOrigin, plainHttpHint, type PlainHttp } from "./address.js";
 import { download, type Download, type DownloadOptions } from "./download.js";
 import { HttpError, statusOf } from "./errors.js";
 import { queryBody, type GraphQLRequest } from "./graphql.js";
 import { retryAfterMs, serverTime } from "./headers.js";
 import { httpsTransport } from "./https.js";
-import { Limiter, rateLimited, type LimiterState } from "./limiter.js";
-import { checkApiUrl } from "./options.js";
-import { isThrottled, MAIN_RESOURCE, quotasOf } from "./quota.js";
+import { FIRST_PAUSE_MS, Limiter, rateLimited, type LimiterState } from "./limiter.js";
+import { NotTlsError } from "./network-errors.js";
+import { QUERY_RESOURCE, withoutQuota } from "./quota.js";
 import { isRedirect, MAX_REDIRECTS, parseBody, statusError, type Parse, type Response } from "./response.js";
+import { isOnlySpent, isQueryThrottled, isThrottled } from "./throttle.js";
 import { TokenSource } from "./token-source.js";
 import type { RawResponse, Transport, TransportOptions } from "./transport.js";
 
 export interface ClientOptions {
   /** Sent as a bearer token, to the API's origin only. */
   token?: string | TokenSource;
+  /** Where the base URL may be plain HTTP. Default: "never". */
+  http?: PlainHttp;
   headers?: Record<string, string>;
   limiter?: Limiter;
   /** Default: `httpsTransport()`. */
@@ -34,6 +38,8 @@ export interface GetOptions extends RequestOptions {
   etag?: string;
   /** With false, a redirect is given back rather than followed. Default: true. */
   follow?: boolean;
+  /** Added to the client's own. */
+  headers?: Record<string, string>;
 }
 
 /** Somewhere that JSON outlives the process. */
@@ -52,7 +58,6 @@ const RETRIES = 3;
 /** Servers now and then refuse a good token, and a token source may have a new one. */
 const RETRIES_AFTER_401 = 2;
 const MAX_THROTTLES = 4;
-const FIRST_PAUSE_MS = 60_000;
 
 function is401(error: unknown): boolean {
   return statusOf(error) === 401;
@@ -65,6 +70,7 @@ export class Client {
   readonly baseUrl: string;
   readonly limiter: Limiter;
   readonly #origin: string;
+  readonly #http: PlainHttp;
   readonly #tokens: TokenSource | undefined;
   readonly #headers: Record<string, string>;
   readonly #transport: Transport;
@@ -75,7 +81,8 @@ export class Client {
   #isLoginRefused = false;
 
   constructor(baseUrl: string, options: ClientOptions = {}) {
-    this.baseUrl = checkApiUrl(baseUrl);
+    this.#http = options.http ?? "never";
+    this.baseUrl = checkApiUrl(baseUrl, { http: this.#http });
     this.limiter = options.limiter ?? new Limiter();
     this.#origin = new URL(this.baseUrl).origin;
     this.#tokens = options.token === undefined ? undefined : TokenSource.from(options.token);
@@ -107,15 +114,15 @@ export class Client {
       ...options,
       url: this.#resolve(target),
       body: queryBody(request),
-      resource: "graphql",
+      resource: QUERY_RESOURCE,
     });
   }
 
-  /** Streams a file from an HTTPS address that the caller has checked. A failure is not tried again. */
+  /** Streams a file from an address that the caller has checked. A failure is not tried again. */
   download(address: string, options: DownloadOptions): Promise<Download> {
-    return download(address, options, (url, sink) => {
+    return download(address, this.#origin, options, (url, sink, headers) => {
       const isOurs = url.origin === this.#origin;
-      const request = { url, sink, anonymous: !(isOurs && options.withToken) };
+      const request = { url, sink, headers, anonymous: !(isOurs && options.withToken) };
       // Other hosts, and anonymous requests, are not charged to this credential's quota.
       return request.anonymous ? this.#send(request) : this.#sendInTurn(request);
     });
@@ -136,8 +143,11 @@ export class Client {
   async askTime(path: string): Promise<void> {
     if (this.limiter.save().pausedUntil !== undefined) return;
     try {
-      const time = serverTime((await this.#send({ url: this.#resolve(path) })).headers);
+      const request = { url: this.#resolve(path) };
+      const answer = await this.#send(request);
+      const time = serverTime(answer.headers);
       if (time !== undefined) this.limiter.setServerTime(time);
+      this.#pauseIfAsked(request, answer, 0);
     } catch (error) {
       // Without an answer, the local clock decides.
       if (!(error instanceof HttpError)) throw error;
@@ -154,8 +164,7 @@ export class Client {
 
   #resolve(target: string, base: string | URL = `${this.baseUrl}/`): URL {
     const url = URL.canParse(target, String(base)) ? new URL(target, base) : undefined;
-    if (url?.origin === this.#origin && url.protocol === "https:" && !url.username && !url.password)
-      return url;
+    if (url && isOnOrigin(url, this.#origin)) return url;
     const elsewhere = this.#redact(url ? `${url.protocol}//${url.host}` : "a malformed address");
     throw new HttpError(
       "ERR_FOREIGN_ORIGIN",
@@ -214,11 +223,8 @@ export class Client {
       let pauseMs: number | undefined;
       const send = async (): Promise<RawResponse> => {
         const answer = await this.#send(request);
-        // GraphQL servers can ask for a rest inside a 200.
-        const asksForRest = request.body !== undefined && answer.headers["retry-after"] !== undefined;
         // The pause must begin before the turn ends, or the next request would already be on its way.
-        if (isThrottled(answer) || (answer.status === 200 && asksForRest))
-          pauseMs = this.#pause(request, answer, throttles);
+        pauseMs = this.#pauseIfAsked(request, answer, throttles);
         return answer;
       };
       const response = await this.limiter.run(send, this.#signal, request.resource);
@@ -228,32 +234,43 @@ export class Client {
     }
   }
 
-  async #send({ url, etag, body, sink, anonymous }: Request): Promise<RawResponse> {
+  async #send(request: Request): Promise<RawResponse> {
+    const { url, etag, body, sink, anonymous } = request;
     // The token is taken only now, since it may have been replaced while this request waited for its turn.
     const grant = anonymous ? undefined : await this.#tokens?.get(this.#signal);
-    const headers = { ...this.#headers };
+    const headers = { ...this.#headers, ...request.headers };
     if (grant) headers.authorization = `Bearer ${grant.token}`;
     if (etag !== undefined) headers["if-none-match"] = etag;
     if (body !== undefined) headers["content-type"] = "application/json";
     this.requests++;
-    const response = await this.#transport(url, headers, this.#signal, { body, sink });
+    let response;
+    try {
+      response = await this.#transport(url, headers, this.#signal, { body, sink });
+    } catch (error) {
+      const mayUseHttp =
+        error instanceof NotTlsError && this.#http !== "never" && url.origin === this.#origin;
+      throw mayUseHttp ? new NotTlsError(url.host, plainHttpHint(this.baseUrl)) : error;
+    }
     if (grant && response.status === 401) this.#tokens?.expire(grant);
     const time = url.origin === this.#origin ? serverTime(response.headers) : undefined;
     if (time !== undefined) this.#serverTime = Math.max(time, this.#serverTime ?? 0);
-    return response;
+    const isForeign = this.limiter.isForeignQuota(response, request.resource);
+    return isForeign ? { ...response, headers: withoutQuota(response.headers) } : response;
   }
 
-  #pause({ resource = MAIN_RESOURCE }: Request, { headers }: RawResponse, throttles: number): number {
-    const now = serverTime(headers) ?? this.now();
-    const toldMs = retryAfterMs(headers, now);
-    const isSpent = quotasOf(headers, now).some(
-      ({ remaining, resetAt }) => remaining === 0 && resetAt >= now,
-    );
-    // The limiter itself waits for the reset of a spent quota, and lets the other resources go on.
-    if (isSpent && (toldMs === undefined || resource !== MAIN_RESOURCE)) return 0;
-    const ms = toldMs ?? FIRST_PAUSE_MS * 2 ** throttles;
-    this.limiter.pause(ms);
-    return ms;
+  /** Gives the length of the pause if the request was throttled, and is to be sent again after it. */
+  #pauseIfAsked({ body }: Request, answer: RawResponse, throttles: number): number | undefined {
+    const now = serverTime(answer.headers) ?? this.now();
+    const toldMs = retryAfterMs(answer.headers, now);
+    if (!isThrottled(answer) && !(body !== undefined && isQueryThrottled(answer))) {
+      // A server in trouble may say when to come back. The answer still counts as a failure.
+      if (answer.status >= 500 && toldMs !== undefined) this.limiter.pause(toldMs);
+      return undefined;
+    }
+    if (isOnlySpent(answer, now)) return 0;
+    if (toldMs === undefined) return this.limiter.backOff(throttles);
+    this.limiter.pause(toldMs);
+    return toldMs;
   }
 
   #read({ url, etag, body }: Request, response: RawResponse): Response {

@@ -14,6 +14,7 @@ export interface HttpErrorDetails extends ErrorOptions {
   status?: number;
   headers?: Record<string, string | undefined>;
   transient?: boolean;
+  cut?: boolean;
   retryInMs?: number;
 }
 
@@ -24,6 +25,8 @@ export class HttpError extends Error {
   readonly status: number | undefined;
   /** Whether trying again may help. */
   readonly transient: boolean;
+  /** Whether the answer began and its body broke off. A smaller answer may get through. */
+  readonly cut: boolean;
   /** With ERR_RATE_LIMITED: how long until requests are welcome again. */
   readonly retryInMs: number | undefined;
   readonly #headers: HttpErrorDetails["headers"];
@@ -34,6 +37,7 @@ export class HttpError extends Error {
     this.hint = details.hint;
     this.status = details.status;
     this.transient = details.transient ?? false;
+    this.cut = details.cut ?? false;
     this.retryInMs = details.retryInMs;
     this.#headers = details.headers;
   }

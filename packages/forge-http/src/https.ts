@@ -1,10 +1,8 @@
-import type { Agent as HttpAgent, IncomingMessage } from "node:http";
-import { Agent, request } from "node:https";
-import { isIP } from "node:net";
-import { createSecureContext } from "node:tls";
+import type { IncomingMessage } from "node:http";
 import { gunzipSync } from "node:zlib";
-import { getProxyForUrl } from "proxy-from-env";
-import { HttpError } from "./errors.js";
+import { certificateRefused, cutShort, isCertificateRefusal, networkError } from "./network-errors.js";
+import { routeTo, type Route } from "./route.js";
+import { secureContextOf, type ClientCertificateFiles } from "./tls.js";
 import {
   MAX_RESPONSE_BYTES,
   timedOut,
@@ -15,63 +13,17 @@ import {
   type Transport,
 } from "./transport.js";
 
-export interface HttpsOptions {
+export interface HttpsOptions extends ClientCertificateFiles {
   /** The longest silence. A whole response may take ten times as long, and a download a hundred. Default: 30,000. */
   timeoutMs?: number;
   /** After decompression. Default: 128 MiB. */
   maxBytes?: number;
   /** Certificates to trust instead of Node's, as PEM. */
   ca?: string;
-}
-
-/** As in curl and Go, a domain in `NO_PROXY` covers its subdomains. */
-function proxyFor(url: URL): string | undefined {
-  const labels = isIP(url.hostname) ? [url.hostname] : url.hostname.split(".");
-  const proxies = labels.map((_, at) =>
-    getProxyForUrl(`https://${labels.slice(at).join(".")}:${url.port || 443}`),
-  );
-  return proxies.includes("") ? undefined : proxies[0];
-}
-
-async function agentFor(url: URL): Promise<HttpAgent> {
-  const proxy = proxyFor(url);
-  if (proxy === undefined) return new Agent({ keepAlive: true });
-  // The address may hold a password, so it stays out of the message.
-  if (!/^https?:\/\//i.test(proxy) || !URL.canParse(proxy)) {
-    throw new HttpError(
-      "ERR_BAD_ARGUMENT",
-      "The proxy in HTTPS_PROXY or ALL_PROXY is not an http or https URL.",
-      {
-        hint: "Write it as http://host:port, or name the forge's host in NO_PROXY.",
-      },
-    );
-  }
-  const { HttpsProxyAgent } = await import("https-proxy-agent");
-  return new HttpsProxyAgent(proxy, { keepAlive: true });
-}
-
-function networkError(url: URL, error: NodeJS.ErrnoException): HttpError {
-  // This is how OpenSSL reports an answer that is not TLS at all.
-  if (/wrong version number|packet length too long/.test(error.message)) {
-    return new HttpError(
-      "ERR_NETWORK",
-      `${url.host} does not speak HTTPS: it seems to be a plain HTTP port.`,
-      {
-        hint: "Give the server's HTTPS port, or put a TLS proxy in front of it. If HTTPS_PROXY is set, check its scheme too.",
-      },
-    );
-  }
-  const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY/.test(error.code ?? "");
-  return new HttpError(
-    "ERR_NETWORK",
-    `Could not get ${url.pathname} from ${url.host}: ${error.message || String(error.code)}.`,
-    {
-      transient: !untrusted && error.code !== "EPROTO",
-      hint: untrusted
-        ? "If the server has a private certificate authority, name its file in NODE_EXTRA_CA_CERTS."
-        : "Check the address, the connection and HTTPS_PROXY, then run again.",
-    },
-  );
+  /** Takes any server's certificate, so that anyone on the way can read the token. Default: false. */
+  insecure?: boolean;
+  /** The address of a proxy to use in place of the environment's. */
+  proxy?: string;
 }
 
 function decode(url: URL, response: IncomingMessage, raw: Buffer, maxBytes: number): RawResponse {
@@ -81,25 +33,29 @@ function decode(url: URL, response: IncomingMessage, raw: Buffer, maxBytes: numb
     const body = zipped ? gunzipSync(raw, { maxOutputLength: maxBytes }) : raw;
     return { status: response.statusCode ?? 0, headers, body };
   } catch (error) {
-    throw error instanceof RangeError ? tooLarge(url, maxBytes) : networkError(url, error as Error);
+    if (error instanceof RangeError) throw tooLarge(url, maxBytes);
+    const failure = error as NodeJS.ErrnoException;
+    throw failure.code === "Z_BUF_ERROR" ? cutShort(url) : networkError(url, failure);
   }
 }
 
-/** Requests over kept-alive HTTPS connections, through the proxy that the environment names. */
-export function httpsTransport(options: HttpsOptions = {}): Transport {
-  const { timeoutMs = TIMEOUT_MS, ca } = options;
-  const trust = ca === undefined ? {} : { secureContext: createSecureContext({ ca }) };
-  const agents = new Map<string, HttpAgent | Promise<HttpAgent>>();
+/** Requests over kept-alive connections, through the proxy that the environment names. An http URL gets no TLS. */
+export function httpsTransport(options: HttpsOptions = {}): Transport & { settings: HttpsOptions } {
+  const { timeoutMs = TIMEOUT_MS, insecure, proxy } = options;
+  const secureContext = secureContextOf(options);
+  const hasCertificate = options.clientCert !== undefined;
+  const routes = new Map<string, Promise<Route>>();
 
-  return async (url, headers, signal, { body, sink } = {}) => {
-    const maxBytes = sink?.maxBytes ?? options.maxBytes ?? MAX_RESPONSE_BYTES;
+  const transport: Transport = async (url, headers, signal, { body, sink } = {}) => {
+    const { maxBytes = MAX_RESPONSE_BYTES } = options;
     const deadlineMs = (sink ? 100 : 10) * timeoutMs;
-    if (!agents.has(url.origin)) agents.set(url.origin, agentFor(url));
-    const agent = await agents.get(url.origin);
+    const route = routes.get(url.origin) ?? routeTo(url, proxy);
+    routes.set(url.origin, route);
+    const request = await route;
     signal?.throwIfAborted();
     const outgoing = request(url, {
-      ...trust,
-      agent,
+      secureContext: secureContext(),
+      ...(insecure && { rejectUnauthorized: false }),
       method: body === undefined ? "GET" : "POST",
       headers: { ...headers, "accept-encoding": sink ? "identity" : "gzip" },
     });
@@ -112,36 +68,57 @@ export function httpsTransport(options: HttpsOptions = {}): Transport {
     try {
       const [response, chunks] = await new Promise<[IncomingMessage, Buffer[]]>((resolve, reject) => {
         giveUp = reject;
-        outgoing.on("error", (error) => reject(networkError(url, error)));
+        let hasBegun = false;
+        const proxyRefused = (status: number): void =>
+          reject(networkError(url, new Error(`the proxy answered ${status}`)));
+        outgoing.on("error", (error) =>
+          reject(hasBegun ? cutShort(url) : networkError(url, error, hasCertificate)),
+        );
         // The agent passes a proxy's refusal on as if the forge had sent it.
         outgoing.on("proxyConnect", ({ statusCode }: { statusCode: number }) => {
-          if (statusCode !== 200) reject(networkError(url, new Error(`the proxy answered ${statusCode}`)));
+          if (statusCode !== 200) proxyRefused(statusCode);
         });
         outgoing.on("response", (incoming) => {
+          hasBegun = true;
+          if (incoming.statusCode === 407) proxyRefused(407);
           const received: Buffer[] = [];
+          const { statusCode: status = 0 } = incoming;
           const keep: Sink = { maxBytes, write: (chunk) => received.push(chunk) };
-          const target = sink && incoming.statusCode === 200 ? sink : keep;
-          let size = 0;
-          if (Number(incoming.headers["content-length"]) > maxBytes) {
-            reject(tooLarge(url, maxBytes));
-            return;
-          }
-          incoming.on("data", (chunk: Buffer) => {
-            silence.refresh();
+          const target = sink && (status === 200 || status === 206) ? sink : keep;
+          const limitSize = (bytes: number): void => {
+            if (bytes > target.maxBytes) throw tooLarge(url, target.maxBytes);
+          };
+          let hasFailed = false;
+          const orFail = (work: () => void): void => {
             try {
-              if ((size += chunk.length) > maxBytes) throw tooLarge(url, maxBytes);
-              target.write(chunk);
+              work();
             } catch (error) {
+              hasFailed = true;
               reject(error);
               incoming.destroy();
             }
+          };
+          let size = 0;
+          orFail(() => {
+            limitSize(Number(incoming.headers["content-length"]));
+            target.begin?.({ status, headers: incoming.headers as RawResponse["headers"] });
           });
-          incoming.on("error", () => reject(networkError(url, new Error("the response was cut short"))));
+          incoming.on("data", (chunk: Buffer) =>
+            orFail(() => {
+              if (hasFailed) return;
+              silence.refresh();
+              limitSize((size += chunk.length));
+              target.write(chunk);
+            }),
+          );
+          incoming.on("error", () => reject(cutShort(url)));
           incoming.on("end", () => resolve([incoming, received]));
         });
         outgoing.end(body);
       });
-      return decode(url, response, Buffer.concat(chunks), maxBytes);
+      const answer = decode(url, response, Buffer.concat(chunks), maxBytes);
+      if (isCertificateRefusal(answer)) throw certificateRefused(url, hasCertificate);
+      return answer;
     } catch (error) {
       outgoing.destroy();
       throw error;
@@ -151,4 +128,5 @@ export function httpsTransport(options: HttpsOptions = {}): Transport {
       signal?.removeEventListener("abort", onAbort);
     }
   };
+  return Object.assign(transport, { settings: options });
 }

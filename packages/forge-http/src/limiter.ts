@@ -2,7 +2,8 @@ import { systemClock, type Clock } from "@x/backoff";
 import { HttpError } from "./errors.js";
 import { serverTime } from "./headers.js";
 import { Pacer, type Pacing } from "./pacer.js";
-import { isThrottled, MAIN_RESOURCE, quotasOf, QuotaWindows, type Quota } from "./quota.js";
+import { MAIN_RESOURCE, QUERY_RESOURCE, quotasOf, QuotaWindows, type Quota } from "./quota.js";
+import { isThrottled } from "./throttle.js";
 import type { RawResponse } from "./transport.js";
 
 export interface LimiterOptions {
@@ -12,12 +13,17 @@ export interface LimiterOptions {
   pacing?: Pacing;
   /** The longest wait for a quota's reset. Beyond it, requests throw ERR_RATE_LIMITED. Default: 0. */
   quotaWaitMs?: number;
+  /** For a credential: the size of the quota that the server gives to those who have none. */
+  anonymousLimit?: number;
+  /** Told when the server asks for a pause that is long enough to be taken for a hang. */
+  onWarning?: ((warning: { message: string; hint: string }) => void) | undefined;
   clock?: Clock;
 }
 
 /** What a later process must know, so as not to ask too early. It is plain JSON. */
 export interface LimiterState {
   quota?: Quota;
+  queryQuota?: Quota;
   /** Epoch milliseconds on the local clock. */
   pausedUntil?: number;
 }
@@ -35,6 +41,9 @@ interface Waiter {
 
 /** Left for the user's other tools. */
 const RESERVE = 2;
+export const FIRST_PAUSE_MS = 60_000;
+const NOTICEABLE_PAUSE_MS = 10_000;
+const MAX_DOUBLINGS = 6;
 const MAX_PAUSE_MS = 5 * 60_000;
 /** After such a rest, the quota may be spent elsewhere and a login may need refreshing. */
 const COLD_AFTER_MS = 65_000;
@@ -57,14 +66,20 @@ export class Limiter {
   readonly concurrency: number;
   readonly clock: Clock;
   readonly #pacer: Pacer | undefined;
+  readonly #queryPacer: Pacer | undefined;
   readonly #quotaWaitMs: number;
+  readonly #anonymousLimit: number | undefined;
+  readonly #onWarning: LimiterOptions["onWarning"];
   readonly #queue = new Set<Waiter>();
   readonly #running = new Set<Turn>();
   readonly #quotas = new Map<string, QuotaWindows>();
+  /** The size of each resource's quota, as its latest answer told it. */
+  readonly #limits = new Map<string, number>();
   #width: number;
   #answers = 0;
   #answeredAt = -Infinity;
   #pausedUntil = 0;
+  #pausesInARow = 0;
   #skewMs = 0;
   #timer: AbortController | undefined;
 
@@ -79,7 +94,11 @@ export class Limiter {
     this.concurrency = this.#width = concurrency;
     this.clock = clock;
     this.#pacer = pacing && new Pacer(pacing);
+    this.#queryPacer =
+      pacing && new Pacer({ ...pacing, responseMs: pacing.queryResponseMs ?? pacing.responseMs });
     this.#quotaWaitMs = quotaWaitMs;
+    this.#anonymousLimit = options.anonymousLimit;
+    this.#onWarning = options.onWarning;
   }
 
   get quota(): Quota | undefined {
@@ -100,12 +119,14 @@ export class Limiter {
   save(): LimiterState {
     return {
       quota: this.#windowsOf(MAIN_RESOURCE).lastWithAtMost(RESERVE),
+      queryQuota: this.#windowsOf(QUERY_RESOURCE).lastWithAtMost(RESERVE),
       pausedUntil: this.#pausedUntil > this.clock.now() ? this.#pausedUntil : undefined,
     };
   }
 
-  restore({ quota, pausedUntil = 0 }: LimiterState): void {
+  restore({ quota, queryQuota, pausedUntil = 0 }: LimiterState): void {
     if (quota) this.#windowsOf(MAIN_RESOURCE).add(quota);
+    if (queryQuota) this.#windowsOf(QUERY_RESOURCE).add(queryQuota);
     this.#pausedUntil = Math.max(this.#pausedUntil, pausedUntil);
   }
 
@@ -115,10 +136,41 @@ export class Limiter {
     for (const windows of this.#quotas.values()) windows.dropEnded(time);
   }
 
+  /**
+   * Whether the quota that an answer tells of may be somebody else's. A server that fails to see the credential,
+   * and a gateway that refuses a request by itself, both count it against the address that it came from.
+   */
+  isForeignQuota(response: RawResponse, resource = MAIN_RESOURCE): boolean {
+    const [quota] = quotasOf(response.headers, 0);
+    if (!quota) return false;
+    const ownLimit = this.#limits.get(resource);
+    const isAnonymous = quota.limit === this.#anonymousLimit && (ownLimit ?? 0) > quota.limit;
+    const isUnproven = response.status >= 400 && !isThrottled(response) && quota.limit !== ownLimit;
+    return response.status === 401 || isAnonymous || isUnproven;
+  }
+
+  /**
+   * Pauses for a server that does not say how long, and gives the time: a minute, and twice as long each time
+   * that the pause did not help. `refusals` counts the earlier ones of this very request.
+   */
+  backOff(refusals: number): number {
+    // Requests that were under way together are refused together, which counts once.
+    if (this.clock.now() >= this.#pausedUntil) this.#pausesInARow++;
+    const ms = FIRST_PAUSE_MS * 2 ** Math.min(MAX_DOUBLINGS, Math.max(refusals, this.#pausesInARow - 1));
+    this.pause(ms);
+    return ms;
+  }
+
   /** Holds every request back for a while, and halves the concurrency. It grows back slowly. */
   pause(ms: number): void {
     const now = this.clock.now();
-    if (now >= this.#pausedUntil) this.#width = Math.ceil(this.#width / 2);
+    if (now >= this.#pausedUntil) {
+      this.#width = Math.ceil(this.#width / 2);
+      if (ms >= NOTICEABLE_PAUSE_MS && ms <= MAX_PAUSE_MS) {
+        const message = `The forge asks for a pause, so all requests wait for ${Math.ceil(ms / 1000)} s.`;
+        this.#onWarning?.({ message, hint: "If this happens often, lower --concurrency." });
+      }
+    }
     this.#answers = 0;
     this.#pausedUntil = Math.max(this.#pausedUntil, now + ms);
   }
@@ -139,7 +191,9 @@ export class Limiter {
       throw error;
     } finally {
       this.#running.delete(turn);
-      this.#pacer?.record(this.clock.now(), this.clock.now() - turn.since);
+      const now = this.clock.now();
+      this.#pacer?.record(now, now - turn.since);
+      if (resource === QUERY_RESOURCE) this.#queryPacer?.record(now, now - turn.since);
       this.#dispatch();
     }
   }
@@ -187,7 +241,10 @@ export class Limiter {
     this.setServerTime(time);
     // A refusal holds for the kind of request that met it, whichever resource it names.
     const resource = isThrottled(response) ? asked : (headers["x-ratelimit-resource"] ?? asked);
-    for (const quota of quotasOf(headers, time)) this.#windowsOf(resource).add(quota);
+    const quotas = quotasOf(headers, time);
+    for (const quota of quotas) this.#windowsOf(resource).add(quota);
+    if (quotas[0]) this.#limits.set(resource, quotas[0].limit);
+    if (this.#answeredAt >= this.#pausedUntil) this.#pausesInARow = 0;
     if (++this.#answers % ANSWERS_PER_SPEED_UP === 0)
       this.#width = Math.min(this.concurrency, this.#width + 1);
   }
@@ -200,7 +257,8 @@ export class Limiter {
     if (pauseMs > MAX_PAUSE_MS) return rateLimited("The forge asked for a pause.", pauseMs);
     if (pauseMs > 0) return pauseMs;
     if (running.length >= (now - this.#answeredAt > COLD_AFTER_MS ? 1 : this.#width)) return Infinity;
-    const unanswered = running.filter((turn) => turn.resource === resource).length;
+    const ofResource = running.filter((turn) => turn.resource === resource);
+    const unanswered = ofResource.length;
     const spent = this.#windowsOf(resource).lastWithAtMost(RESERVE + unanswered);
     if (spent) {
       // Those under way may turn out to be free.
@@ -210,11 +268,11 @@ export class Limiter {
         return rateLimited(`The quota of ${spent.limit} requests is used up.`, resetMs);
       if (resetMs > 0) return resetMs;
     }
-    return (
-      this.#pacer?.waitMs(
-        now,
-        running.map(({ since }) => since),
-      ) ?? 0
+    const queryPacer = resource === QUERY_RESOURCE ? this.#queryPacer : undefined;
+    const starts = (turns: Turn[]): number[] => turns.map(({ since }) => since);
+    return Math.max(
+      this.#pacer?.waitMs(now, starts(running)) ?? 0,
+      queryPacer?.waitMs(now, starts(ofResource)) ?? 0,
     );
   }
 

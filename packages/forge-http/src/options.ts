@@ -1,20 +1,5 @@
 import { HttpError } from "./errors.js";
 
-/** Requires a plain HTTPS address, and gives it without a final slash. It never repeats what it refuses. */
-export function checkApiUrl(text: string): string {
-  const url = URL.canParse(text) ? new URL(text) : undefined;
-  if (url?.protocol === "https:" && !(url.username || url.password || url.search || url.hash)) {
-    return url.origin + url.pathname.replace(/\/+$/, "");
-  }
-  throw new HttpError(
-    "ERR_BAD_ARGUMENT",
-    "The API's address must be an https URL with no login, query or fragment.",
-    {
-      hint: "Write the API's whole root, as in https://forge.example.com/api/v4.",
-    },
-  );
-}
-
 export function isToken(text: string): boolean {
   return /^[\x21-\x7e]+$/.test(text);
 }

@@ -3,6 +3,8 @@ export interface Pacing {
   requests: number;
   /** Summed response times. */
   responseMs: number;
+  /** How much of that time may go to GraphQL queries. Default: all of it. */
+  queryResponseMs?: number;
 }
 
 const WINDOW_MS = 60_000;

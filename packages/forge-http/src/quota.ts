@@ -1,5 +1,4 @@
 import { wholeNumber, type Headers } from "./headers.js";
-import type { RawResponse } from "./transport.js";
 
 /** A credential's allowance, as the server last told it. */
 export interface Quota {
@@ -11,6 +10,7 @@ export interface Quota {
 
 /** What a request is charged to, unless it or its answer names another resource. */
 export const MAIN_RESOURCE = "core";
+export const QUERY_RESOURCE = "graphql";
 
 /** A reset below this many seconds counts from now, not from the epoch. */
 const LONGEST_WINDOW_S = 1e8;
@@ -52,6 +52,10 @@ export function quotasOf(headers: Headers, now: number): Quota[] {
   return [...fromSeparateHeaders(headers, now), ...fromPolicyHeaders(headers, now)];
 }
 
+export function withoutQuota(headers: Headers): Headers {
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !/^(x-)?ratelimit/.test(name)));
+}
+
 function isAsStrict(a: Quota, b: Quota): boolean {
   return a.remaining <= b.remaining && a.resetAt >= b.resetAt;
 }
@@ -88,14 +92,4 @@ export class QuotaWindows {
   dropEnded(serverTime: number): void {
     this.#windows = this.#windows.filter(({ resetAt }) => resetAt > serverTime);
   }
-}
-
-/** Whether the server asks for a rest, rather than refusing access. */
-export function isThrottled({ status, headers, body }: RawResponse): boolean {
-  if (status !== 403) return status === 429;
-  return (
-    headers["retry-after"] !== undefined ||
-    quotasOf(headers, 0).some(({ remaining }) => remaining === 0) ||
-    /rate limit|abuse detection/i.test(body.toString("utf8", 0, 1000))
-  );
 }

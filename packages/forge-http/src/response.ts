@@ -43,7 +43,11 @@ export function parseBody(host: string, source: string, body: Buffer, parse: Par
     return parse(body, `The answer to ${source}`);
   } catch (error) {
     if (error instanceof Error && "code" in error && error.code === "ERR_LIMIT") throw error;
-    throw new HttpError("ERR_BAD_BODY", `${host} answered ${source} with something that is not whole JSON.`, {
+    const isPage = /^\s*</.test(body.toString("utf8", 0, 100));
+    const what = isPage
+      ? "an HTML page, such as a gateway's login, in place of JSON"
+      : "something that is not whole JSON";
+    throw new HttpError("ERR_BAD_BODY", `${host} answered ${source} with ${what}.`, {
       transient: true,
       hint: CHECK_ADDRESS,
     });

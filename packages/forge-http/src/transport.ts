@@ -13,13 +13,15 @@ export interface RawResponse {
 /** Takes the body of a download as it arrives. */
 export interface Sink {
   maxBytes: number;
+  /** Called with the head of the response, before the first `write`. */
+  begin?(head: Omit<RawResponse, "body">): void;
   write(chunk: Buffer): void;
 }
 
 export interface TransportOptions {
   /** Makes the request a POST. */
   body?: string;
-  /** A transport may pass the body of a 200 to this, and give an empty one. */
+  /** A transport may pass the body of a 200 or a 206 to this, and give an empty one. */
   sink?: Sink;
 }
 

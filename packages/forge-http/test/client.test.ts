@@ -120,7 +120,9 @@ describe("secrets", () => {
     "https://localhost/?token=secret",
     "localhost",
   ])("the address %s is refused without being repeated", (address) =>
-    expect(() => checkApiUrl(address)).toThrow(/^The API's address must be an https URL[^:]+$/),
+    expect(() => checkApiUrl(address, { http: "never" })).toThrow(
+      /^The API's address must be an https URL[^:]+$/,
+    ),
   );
 
   it("a token is trimmed, and never echoed", () => {

@@ -139,3 +139,13 @@ it.each([
   await client.get(PATH);
   expect(server.log.requests[1].at).toBe(start + 10 * MINUTE + 1000);
 });
+
+it("tells of a long pause once, when it begins", () => {
+  const said = [];
+  const limiter = new Limiter({
+    clock: new ForgeClock().freeze(),
+    onWarning: ({ message }) => said.push(message),
+  });
+  for (const ms of [MINUTE, MINUTE]) limiter.pause(ms);
+  expect(said).toEqual([expect.stringContaining("wait for 60 s")]);
+});

@@ -1,5 +1,5 @@
 // A forge package reports how each file of a bundle went. What a failure costs is decided in `plan/gaps.ts`.
-import { codeOf, MirrorError } from "./errors.js";
+import { codeOf, MirrorError } from "@x/format";
 
 /** In place of a file's content: this item has no such file, and a stored one is removed. */
 export const ABSENT = Symbol("absent");
@@ -41,8 +41,43 @@ export function lacksPermission(permission: string, cause?: unknown): MirrorErro
   return new MirrorError("ERR_NO_PERMISSION", `The token lacks the permission "${permission}".`, { cause });
 }
 
-/** Gives `rows`, or an Error in their place if there are none although the item counts some. */
-export function unlessContradicted<T>(rows: T, count: unknown): T | Error {
-  if (!Array.isArray(rows) || rows.length > 0 || typeof count !== "number" || count <= 0) return rows;
-  return new MirrorError("ERR_CONTRADICTED", `The forge counts ${count}, but sent an empty list.`);
+/** For a part that this server or login never gives. Only the weekly pass asks for it again. */
+export function unsupported(reason: string, cause?: unknown): MirrorError {
+  return new MirrorError("ERR_UNSUPPORTED", reason, { cause });
+}
+
+/** A failure that came after some of a file had arrived. The mirror adds `content` to what it has, and marks a gap. */
+export class IncompletePart extends Error {
+  override readonly name = "IncompletePart";
+  readonly content: unknown;
+  /** These three are the cause's, so that the failure counts as what it was. */
+  readonly code: string | undefined;
+  readonly status: unknown;
+  readonly transient: boolean;
+
+  constructor(failure: Error, content: unknown) {
+    const cause = failure instanceof IncompletePart ? (failure.cause as Error) : failure;
+    super(cause.message, { cause });
+    this.content = content;
+    this.code = codeOf(cause);
+    this.status = "status" in cause ? cause.status : undefined;
+    this.transient = isTransient(cause);
+  }
+}
+
+/** Waits for one file, and gives its content or its Error. */
+export async function settlePart<T>(part: Promise<T>): Promise<T | Error> {
+  return (await settleParts({ part })).part;
+}
+
+/** Filters or reshapes a list. The rows of an `IncompletePart` get the same treatment, since they are stored too. */
+export async function mapRows<Row>(
+  list: Promise<unknown[]>,
+  map: (rows: unknown[]) => Row[],
+): Promise<Row[]> {
+  return list.then(map, (error: unknown) => {
+    throw error instanceof IncompletePart
+      ? new IncompletePart(error, map(error.content as unknown[]))
+      : error;
+  });
 }

@@ -1,13 +1,15 @@
 // How a forge package introduces itself. Commands, configuration keys and hints are derived from these values.
 import type { Clock } from "@x/backoff";
+import type { Manifest, Normaliser } from "@x/format";
 import type { Forge } from "./forge.js";
-import type { Manifest } from "./format/manifest.js";
-import type { Normaliser } from "./model.js";
 
 /** One choice, which is both a key of the configuration (`api_url`) and a flag (`--api-url`). */
 export interface Setting {
-  /** A `path` is absolute, and may start with `~/`. In the file, a `command` may also be a list of its words. */
-  type: "boolean" | "count" | "text" | "path" | "command";
+  /**
+   * A `path` is absolute, and in the configuration may start with `~/`. So is a `file`, but its flag takes a
+   * relative one too. In the configuration, a `command` may also be a list of its words.
+   */
+  type: "boolean" | "count" | "text" | "path" | "file" | "command";
   help: string;
   /** For the message about a text that is missing. */
   example?: string;
@@ -23,10 +25,15 @@ export interface Setting {
 export interface Settings {
   host?: string;
   apiUrl?: string;
+  /** Take an `apiUrl` of plain HTTP beyond loopback, on a forge that offers this setting. */
+  allowHttp?: boolean;
   /** The name of the environment variable that holds a token. */
   tokenEnv?: string;
   /** A command that prints a token, as a line or as its words. `tokenFromCommand` of `@x/forge-http` runs it. */
   tokenCommand?: string | readonly string[];
+  /** The paths of a PEM certificate and its key, for a server that demands one. */
+  clientCert?: string;
+  clientKey?: string;
   concurrency?: number;
 }
 
@@ -35,6 +42,8 @@ export interface AccountOptions<Transport = unknown> {
   transport?: Transport;
   clock?: Clock;
   signal?: AbortSignal;
+  /** For what concerns the server as a whole and stops nothing, such as the end of its API's version. */
+  onWarning?: (warning: { message: string; hint: string }) => void;
 }
 
 export interface OwnedProject {
@@ -75,6 +84,7 @@ export interface ForgeProvider<Chosen extends Settings = Settings, Transport = u
     owner: (text: string) => string;
     /** With this, the command takes a host before the project, and the configuration requires `host`. */
     host?: (text: string) => string;
+    apiUrl?: (text: string, settings: Settings) => string;
   };
   normaliser: Normaliser;
   /** The API's root where `apiUrl` is not given. */

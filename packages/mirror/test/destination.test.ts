@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { MemoryForge } from "./memory-forge.js";
-import { scratch } from "./scratch.js";
 
 // Mounting a FAT or SMB share takes privileges, so the two calls behave here as they do on one.
 const mount = vi.hoisted(() => ({ mode: undefined }));

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { checkMirror, defineKind, listedFrom, MirrorError, settleParts, syncMirror } from "../src/index.js";
-import { scratch } from "./scratch.js";
 
 const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;

@@ -9,7 +9,7 @@ const bundle = (number, at, missing = []) => ({ kind: ticket, number, missing, m
 const entry = (number, at) => ({ kind: ticket, number, indexRow: { updated_at: at, details: "current" } });
 
 function plan({ rows = [], open = [], bundles = [], ...more }) {
-  const facts = { owed: [], disabled: [], backfilling: false, ...more };
+  const facts = { owed: [], unsettled: [], disabled: [], backfilling: false, ...more };
   const { index, jobs } = planUpdate({
     rows: byPath(rows),
     open: byPath(open),
@@ -48,17 +48,23 @@ it.each([
   ],
   [
     "an item that a finished listing lacks",
-    { ...mirrored, listing: { paths: new Map(), startedAt: 0, finished: true } },
+    { ...mirrored, listing: { paths: new Map(), startedAt: 0, wholeKinds: [ticket] } },
     ["unlist 1"],
     ["1 if-behind"],
   ],
   [
     "an item that an unfinished listing lacks",
-    { ...mirrored, listing: { paths: new Map(), startedAt: 0, finished: false } },
+    { ...mirrored, listing: { paths: new Map(), startedAt: 0, wholeKinds: [] } },
     [],
     [],
   ],
   ["an item that is owed", { ...mirrored, owed: [{ kind: ticket, number: 1 }] }, [], ["1 always"]],
+  [
+    "an unsettled item that no list shows",
+    { ...mirrored, unsettled: [{ kind: ticket, number: 1 }] },
+    [],
+    ["1 if-behind"],
+  ],
   ["a kind that is turned off", { ...mirrored, disabled: [ticket] }, ["remove 1"], []],
   ["an unfinished bundle", { bundles: [unfinished] }, [], ["2 if-behind"]],
   ["an unfinished bundle during a backfill", { bundles: [unfinished], backfilling: true }, [], []],

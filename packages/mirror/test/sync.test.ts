@@ -69,11 +69,22 @@ describe("a sync", () => {
 });
 
 describe("a failure", () => {
-  it("of a required part owes the item, and lets the cursor move", async () => {
+  it("of one required part is a gap, and the item's other parts arrive", async () => {
+    const forge = await mirrored(1);
+    forge.edit(1, { title: "New" });
+    forge.faults.set(/1\/notes/, httpError(500));
+    expect((await forge.sync()).state).toBe("complete");
+    expect(forge.read("tickets/1/ticket.json").title).toBe("New");
+    expect(forge.status().gaps).toEqual([
+      { path: "tickets/1/notes.json", gap: "unavailable", reason: "HTTP 500" },
+    ]);
+  });
+
+  it("of every required part owes the item, and lets the cursor move", async () => {
     const forge = await mirrored(2);
     forge.edit(1, { title: "New" });
     forge.edit(2, { title: "New" });
-    forge.faults.set(/1\/notes/, httpError(500));
+    forge.faults.set(/1\/(notes|ticket)/, httpError(500));
     await expect(forge.sync()).rejects.toThrow("Could not mirror tickets/1: HTTP 500");
     expect(forge.manifest).toMatchObject({ state: "failed", owed: ["tickets/1"] });
     expect([isCaughtUp(forge.manifest), Date.parse(forge.manifest.cursor.next_safe)]).toEqual([
@@ -117,9 +128,10 @@ describe("what is stored", () => {
     prepare(forge);
     forge.edit(1, { id: 999, title: "A stranger" });
     forge.edit(2, { title: "New" });
-    await expect(forge.sync()).rejects.toThrow(/tickets\/1: The forge now has another item/);
-    expect([1, 2].map((number) => forge.read(`tickets/${number}/ticket.json`).title)).toEqual([
+    await expect(forge.sync()).rejects.toMatchObject({ code: "ERR_ROLLED_BACK" });
+    expect([100_000_001, 1, 2].map((number) => forge.read(`tickets/${number}/ticket.json`).title)).toEqual([
       "Ticket 1",
+      "A stranger",
       "New",
     ]);
   });

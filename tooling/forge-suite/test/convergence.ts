@@ -83,18 +83,21 @@ async function live(adapter, world, rng, changeOptions) {
 }
 
 /**
- * `HISTORIES=500` tries more of them. Beyond what `world.ts` asks for, an adapter has `leaveQuota(server,
+ * `HISTORIES=500` tries more of them, and `also` names those that reach a rare race. Beyond what `world.ts` asks for, an adapter has `leaveQuota(server,
  * requests)` and `silentChanges`, the names of the changes that only a weekly pass finds. It may have:
  * - `ownChange(project, rng, {except})`, which makes a change that only this forge knows;
+ * - `prepare(project)`, which makes beforehand what would be a silent change;
  * - `expectOwnFiles(world, items, essence, {reconciled})`, for the files that `expectedBundle` lacks;
  * - `seenByPulse(json)`, an `essence` that also drops what only a full pass finds.
  */
-export function convergence(adapter, { count = 8, serverOptions } = {}) {
-  const histories = Array.from({ length: Number(process.env.HISTORIES ?? count) }, (_, at) => at + 1);
+export function convergence(adapter, { count = 8, also = [], serverOptions } = {}) {
+  const first = Array.from({ length: Number(process.env.HISTORIES ?? count) }, (_, at) => at + 1);
+  const histories = [...new Set([...first, ...also])];
   const content = { issues: 4, reviews: 3, closed: 2 };
 
   it.each(histories)("ends equal to the forge without a reconciliation, history %i", async (history) => {
     const world = await setUp(adapter, { ...content, seed: history }, serverOptions);
+    adapter.prepare?.(world.project);
     const held = await live(adapter, world, seededRng(history), { except: adapter.silentChanges });
     expect((await world.sync({ afterMs: 2 * HOUR, closed: true })).stopped).toBeNull();
     world.expectMirrored(world.project.items());

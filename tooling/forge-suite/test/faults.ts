@@ -29,12 +29,21 @@ export function faults(adapter) {
     expectMirrored();
   });
 
+  it("asks for smaller pages when large ones always arrive cut", async () => {
+    const { sync, server, status, expectMirrored } = await setUp(adapter, { issues: 7, reviews: 1 });
+    const match = ({ query }) => Number(query.get("per_page") ?? query.get("limit")) > 10;
+    server.inject({ match, network: "cut", times: Infinity });
+    await sync();
+    expectMirrored();
+    expect(status().gaps).toEqual([]);
+  });
+
   it("finishes the other items when one fails, names it, and owes it", async () => {
     const { sync, project, server, requestsFor, manifest, bundle, read, expectBundle, expectMirrored } =
       await setUp(adapter);
     await sync();
     const { cursor, last_complete_at } = manifest();
-    const [bad, ...others] = project.openItems();
+    const [bad, ...others] = [...project.openItems("issue"), ...project.openItems("review")];
     const kept = bundle(bad);
     [bad, ...others].forEach((item) => project.comment(item, "New"));
     const fault = server.inject({ match: requestsFor(bad), status: 500, times: Infinity });
@@ -94,7 +103,7 @@ export function faults(adapter) {
     ["listing", /\/issues\?/],
     ["collection", adapter.pagesTimelineBlindly ? /\/reviews\?/ : /\/(timeline|discussions)/],
   ])("refuses a %s whose pages never end", async (_name, match) => {
-    const { sync, server } = await setUp(
+    const { sync, server, status } = await setUp(
       adapter,
       adapter.pagesTimelineBlindly ? { reviews: 1 } : { issues: 1 },
     );
@@ -103,7 +112,11 @@ export function faults(adapter) {
     server.beforeRequest = ({ url }) => {
       if (match.test(url)) fault.headers.link = `<${server.origin}${url}>; rel="next"`;
     };
-    await expect(sync()).rejects.toThrow(/go round in a loop/);
+    const reason = await sync().then(
+      () => status().gaps[0]?.reason,
+      ({ message }) => message,
+    );
+    expect(reason).toMatch(/go round in a loop/);
     expect(server.log.total).toBeLessThan(250);
   });
 
@@ -111,7 +124,7 @@ export function faults(adapter) {
     ["first run", false],
     ["reconciliation", true],
   ])("fetches no finished bundle again after an interrupted %s", async (_name, reconcile) => {
-    const { sync, project, server, dir, snapshot, requestsFor, expectMirrored, manifest } = await setUp(
+    const { sync, project, server, dir, snapshot, requestsFor, expectMirrored, manifest, meta } = await setUp(
       adapter,
       { issues: 30, reviews: 4 },
     );
@@ -129,12 +142,15 @@ export function faults(adapter) {
     expect(manifest().reconciliation_in_progress).toBe(reconcile);
     const finished = project.items().filter((item) => done.has(item.dir));
     expect(finished.every((item) => existsSync(join(dir, item.dir, "sync-meta.json")))).toBe(true);
+    // Which items finish first depends on the disk, and a review whose checks still run is rightly polled.
+    const unwatched = finished.filter((item) => !meta(item).watch);
+    expect(unwatched.length).toBeGreaterThan(1);
     const kept = snapshot(BUNDLES);
 
     await sync();
     expectMirrored();
     expect(server.log.matching(DETAIL).length).toBeGreaterThan(10);
-    expect(finished.flatMap((item) => server.log.matching(requestsFor(item)))).toEqual([]);
+    expect(unwatched.flatMap((item) => server.log.matching(requestsFor(item)))).toEqual([]);
     expect(snapshot(BUNDLES)).toMatchObject(kept);
     expect(manifest().reconciliation_in_progress).toBe(false);
   });
@@ -145,6 +161,7 @@ export function faults(adapter) {
       closed: 12,
     });
     const [bad, ...others] = project.items().filter(({ state }) => state !== "open");
+    project.comment(bad);
     const fault = server.inject({ match: requestsFor(bad), status: 500, times: Infinity });
     await expect(sync({ closed: true })).rejects.toThrow(bad.dir);
     fault.remove();
@@ -157,6 +174,7 @@ export function faults(adapter) {
     const { sync, server } = await setUp(adapter, { issues: 40 });
     before(server, DETAIL, () => server.revokeToken(server.token));
     await expect(sync({ concurrency: 1 })).rejects.toMatchObject({ code: "ERR_NO_ACCESS" });
-    expect(server.log.total).toBeLessThan(30);
+    // The items under way finish their requests, and one more for the project shows that the token is at fault.
+    expect(server.log.total).toBeLessThanOrEqual(30);
   });
 }

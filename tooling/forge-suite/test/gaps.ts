@@ -1,3 +1,5 @@
+import { rmSync } from "node:fs";
+import { join } from "node:path";
 import { DAY, HOUR, MINUTE, people } from "@x/test-forge";
 import { expect, it } from "vitest";
 import { before, setUp } from "./world.js";
@@ -54,6 +56,16 @@ export function gaps(adapter) {
     expectMirrored();
   });
 
+  it.each([404, 500])("asks for a part within a day, however long it has answered %i", async (status) => {
+    const { sync, server, fault, expectMirrored } = await withBrokenDiff();
+    fault.remove();
+    const lasting = server.inject({ match: DIFF, status, times: Infinity });
+    for (let day = 0; day < 12; day++) await sync({ afterMs: DAY });
+    lasting.remove();
+    await sync({ afterMs: DAY });
+    expectMirrored();
+  });
+
   it("asks again for a closed item's part too", async () => {
     const { sync, project, review, fault, expectMirrored } = await withBrokenDiff();
     project.merge(review);
@@ -62,6 +74,31 @@ export function gaps(adapter) {
     await sync();
     expectMirrored([review]);
   });
+
+  it.each(["its cache was deleted", "the run that met it was killed"])(
+    "asks again for a closed item's part although %s",
+    async (how) => {
+      const { sync, project, server, dir, meta, killPoint, expectMirrored } = await setUp(adapter, {
+        reviews: 1,
+      });
+      await sync();
+      const review = project.openReview();
+      project.merge(review);
+      const fault = server.inject({ match: DIFF, status: 500, times: Infinity });
+      let kill;
+      await sync({
+        afterMs: HOUR,
+        onEvent: ({ path }) => void (path === review.dir && (kill ??= killPoint())),
+      });
+      if (how.endsWith("killed")) kill();
+      else rmSync(join(dir, ".forge-sync/cache"), { recursive: true });
+      expect(meta(review).gaps).toBeDefined();
+      fault.remove();
+      await sync();
+      expect(meta(review).gaps).toBeUndefined();
+      expectMirrored([review]);
+    },
+  );
 
   it("calls an outage a failure, and makes no gaps of it", async () => {
     const { sync, server, status, expectMirrored } = await setUp(adapter, { reviews: 12 });
@@ -113,7 +150,7 @@ export function gaps(adapter) {
       project.comment(other, "Moves the cursor");
       await expect(sync({ afterMs: HOUR })).rejects.toThrow(bad.dir);
     }
-    expect(status().gaps).toEqual([{ path: bad.dir, gap: "owed", reason: null }]);
+    expect(status().gaps).toEqual([{ path: bad.dir, gap: "owed", reason: expect.stringContaining("500") }]);
     fault.remove();
     await sync();
     expectMirrored(project.items());
@@ -153,7 +190,7 @@ export function gaps(adapter) {
       reconcile: true,
       onEvent: (event) => event.type === "warning" && warnings.push(event.message),
     });
-    expect(warnings).toEqual([expect.stringContaining("4 of 4 open items vanished at once")]);
+    expect(warnings).toContainEqual(expect.stringContaining("4 of 4 open items vanished at once"));
     expect(read("index.json")).toEqual([]);
     project.close(closing);
     await sync({ afterMs: HOUR });

@@ -1,6 +1,7 @@
 import { rmSync, symlinkSync, truncateSync, writeFileSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { lockMirror } from "@x/mirror";
+import { DAY } from "@x/test-forge";
 import { expect, it } from "vitest";
 import { before, BUNDLES, setUp } from "./world.js";
 
@@ -17,6 +18,50 @@ export function losses(adapter) {
     await sync({ reconcile: true });
     expectMirrored();
     expect([bundle(issue), meta(issue).gone]).toEqual([kept, gone]);
+  });
+
+  it("does not go on believing the 404s of an item that is still listed", async () => {
+    const { sync, project, server, meta, status, expectMirrored } = await setUp(adapter, {});
+    const issue = project.openIssue();
+    await sync();
+    project.comment(issue);
+    const match = ({ path, query }) =>
+      new RegExp(`/issues/${issue.number}\\b`).test(path) || query.has("iids[]");
+    server.inject({ match, status: 404, times: Infinity });
+    for (let run = 0; run < 3; run++) await sync({ afterMs: DAY });
+    expect(status().gaps).toMatchObject([
+      { reason: expect.stringMatching(/lists issues\/1, but answers 404/) },
+    ]);
+    server.clearFaults();
+    await sync();
+    expect([meta(issue).gone, status().gaps]).toEqual([undefined, []]);
+    expectMirrored();
+  });
+
+  it("marks a deleted closed item gone in the weekly pass, and asks for no other", async () => {
+    const { sync, project, server, meta, requestsFor } = await setUp(adapter, {});
+    const [deleted, kept] = [project.openIssue(), project.openIssue()];
+    for (const issue of [deleted, kept]) project.close(issue);
+    await sync({ closed: true });
+    project.delete(deleted);
+    await sync({ closed: true, afterMs: 8 * DAY });
+    expect([meta(deleted).gone?.reason, meta(kept).gone]).toEqual(["deleted", undefined]);
+    expect(server.log.matching(requestsFor(kept))).toEqual([]);
+    await sync({ closed: true, afterMs: 8 * DAY });
+    expect(server.log.matching(requestsFor(deleted))).toEqual([]);
+  });
+
+  it("finds a deleted closed item when the listing takes two runs", async () => {
+    const { sync, project, meta } = await setUp(adapter, { closed: 110 });
+    await sync({ closed: true });
+    const deleted = project.items("issue").at(-1);
+    project.delete(deleted);
+    const stop = new AbortController();
+    const onEvent = ({ type, listing }) => type === "page" && /^(closed|all) i/.test(listing) && stop.abort();
+    await sync({ closed: true, afterMs: 8 * DAY, signal: stop.signal, onEvent });
+    await sync({ closed: true });
+    expect(project.items().filter((item) => meta(item).gone)).toEqual([]);
+    expect(meta(deleted).gone?.reason).toBe("deleted");
   });
 
   it("checks the files of a deleted item too, which no sync can restore", async () => {

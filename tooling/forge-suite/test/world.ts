@@ -1,18 +1,9 @@
-import {
-  cpSync,
-  lstatSync,
-  mkdtempSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-} from "node:fs";
-import { tmpdir } from "node:os";
+import { cpSync, lstatSync, readdirSync, readFileSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { httpsTransport } from "@x/forge-http";
 import { checkMirror, syncMirror } from "@x/mirror";
 import { ForgeClock, MINUTE } from "@x/test-forge";
+import { scratch as scratchDirectory } from "@x/test-kit";
 import { expect, onTestFinished } from "vitest";
 
 /**
@@ -25,11 +16,8 @@ import { expect, onTestFinished } from "vitest";
 export async function setUp(adapter, content = { issues: 3, reviews: 2 }, serverOptions = {}) {
   const clock = new ForgeClock().freeze("2026-03-02T09:00:00Z");
   const server = await adapter.start({ clock, ...serverOptions });
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "forge-sync-test-")));
-  onTestFinished(async () => {
-    await server.close();
-    rmSync(scratch, { recursive: true, force: true });
-  });
+  const scratch = scratchDirectory();
+  onTestFinished(() => server.close());
   const project = server.addProject("acme/widgets").seed(content);
   const dir = join(scratch, "mirror");
   const transport = httpsTransport({ ca: server.ca });

@@ -1,4 +1,4 @@
-import { loose, type AttachedFile, type Entry, type Fields, type Thread, type Verdict } from "@x/mirror/read";
+import { loose, type AttachedFile, type Entry, type Fields, type Thread, type Verdict } from "@x/format";
 import { authorOf, person } from "./people.js";
 
 const VERDICTS = new Map<unknown, Verdict>([

@@ -1,4 +1,4 @@
-import { loose, type ChangedFile, type ReadFile } from "@x/mirror/read";
+import { loose, type ChangedFile, type ReadFile } from "@x/format";
 
 const STATUSES = new Map<unknown, ChangedFile["status"]>([
   ["added", "added"],
@@ -48,7 +48,7 @@ export function diff(read: ReadFile): ChangedFile[] | null {
   const patches = patchesOf(loose.text(loose.record(read("diff.json")).diff));
   return loose.records(rows).map((row) => ({
     path: loose.text(row.filename),
-    previous_path: loose.text(row.previous_filename) || null,
+    previous_path: row.status === "renamed" ? loose.text(row.previous_filename) || null : null,
     status: STATUSES.get(row.status) ?? "modified",
     additions: loose.integer(row.additions) ?? 0,
     deletions: loose.integer(row.deletions) ?? 0,

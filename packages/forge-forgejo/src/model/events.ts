@@ -1,4 +1,4 @@
-import { loose, type Action, type Entry, type Fields } from "@x/mirror/read";
+import { loose, type Action, type Entry, type Fields } from "@x/format";
 import { person, teamName } from "./people.js";
 
 type Meaning = [words: string, action?: Action, target?: string];
@@ -6,10 +6,35 @@ type Meaning = [words: string, action?: Action, target?: string];
 const IN_OTHER_FILES = ["comment", "review", "code"];
 const DRAFT_PREFIX = /^(WIP:|\[WIP\])/i;
 
+/** For the entries that say no more than their type, whose name does not read well after that of who acted. */
+const WORDS = new Map<unknown, string>([
+  ["delete_branch", "deleted the branch"],
+  ["change_target_branch", "changed the base branch"],
+  ["change_issue_ref", "changed the branch or tag"],
+  ["lock", "locked"],
+  ["unlock", "unlocked"],
+  ["pin", "pinned"],
+  ["unpin", "unpinned"],
+  ["start_tracking", "started tracking time"],
+  ["stop_tracking", "stopped tracking time"],
+  ["cancel_tracking", "cancelled tracking time"],
+  ["add_time_manual", "added time spent"],
+  ["delete_time_manual", "deleted time spent"],
+  ["change_time_estimate", "changed the time estimate"],
+  ["add_dependency", "added a dependency"],
+  ["remove_dependency", "removed a dependency"],
+  ["project", "changed the project"],
+  ["project_board", "changed the project column"],
+  ["pull_scheduled_merge", "scheduled the merge"],
+  ["pull_cancel_scheduled_merge", "cancelled the scheduled merge"],
+]);
+
 /** What an entry of the timeline says. `owner` is the organisation to which the repository's teams belong. */
 function meaningOf(row: Fields, owner: string): Meaning {
   const body = loose.text(row.body);
-  const assignee = teamName(row.assignee_team, owner) ?? person(row.assignee)?.login;
+  const assignee =
+    teamName(row.assignee_team, owner) ??
+    (row.assignee ? (person(row.assignee)?.login ?? "ghost") : undefined);
   const isRemoval = row.removed_assignee === true;
   switch (row.type) {
     case "close":
@@ -44,12 +69,15 @@ function meaningOf(row: Fields, owner: string): Meaning {
       return [`dismissed a review ${body}`];
     case "issue_ref":
     case "pull_ref":
-    case "comment_ref":
-      return [`cross-referenced ${loose.text(loose.record(row.ref_issue).html_url)}`];
+    case "comment_ref": {
+      // A published copy does not name another repository, which may be private.
+      const { html_url: url = "an item in another repository" } = loose.record(row.ref_issue);
+      return [`cross-referenced ${row.ref_issue ? loose.text(url) : ""}`];
+    }
     case "commit_ref":
       return [`referenced ${loose.text(row.ref_commit_sha)}`];
     default:
-      return [loose.text(row.type).replaceAll("_", " ")];
+      return [WORDS.get(row.type) ?? loose.text(row.type).replaceAll("_", " ")];
   }
 }
 

@@ -1,25 +1,33 @@
 import {
   inOrder,
   loose,
+  parseReleaseNotes,
   type Entry,
   type Fields,
   type Item,
   type Kind,
   type Normaliser,
   type ReadFile,
-  type Release,
-} from "@x/mirror/read";
+} from "@x/format";
 import { commentsFile, forgejoLayout } from "../layout.js";
+import { isOfPendingReview } from "../privacy.js";
 import { attachedFiles, codeComments, comments, commits, reviews } from "./conversation.js";
 import { diff } from "./diff.js";
 import { events } from "./events.js";
-import { authorOf } from "./people.js";
+import { authorOf, person } from "./people.js";
 import { isDraft, ownerOf, proposal } from "./proposal.js";
+import { releaseFiles, releases } from "./releases.js";
+import { revisions } from "./revisions.js";
 
 function item(kind: Kind, raw: Fields, read: ReadFile): Item {
+  const submitted = (rows: unknown): Fields[] =>
+    loose.records(rows).filter((row) => !isOfPendingReview(row, read));
   const parsers: Record<string, (rows: unknown, file: string) => Entry[]> = {
     [commentsFile(kind)]: comments,
-    ...(kind.isReview && { "reviews.json": reviews, "review-comments.json": codeComments }),
+    ...(kind.isReview && {
+      "reviews.json": reviews,
+      "review-comments.json": (rows, file) => codeComments(submitted(rows), file),
+    }),
   };
   const said = Object.entries(parsers).map(([file, parse]) => ({ file, parse, rows: read(file) }));
   const entries = inOrder([
@@ -36,6 +44,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     attached: attachedFiles(raw.assets ?? read("assets.json")),
     author: authorOf(raw),
     draft: isDraft(raw),
+    locked: raw.is_locked === true,
     created_at: loose.time(raw.created_at),
     updated_at: loose.time(raw.updated_at),
     closed_at: loose.time(raw.closed_at),
@@ -53,21 +62,24 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
   };
 }
 
-function releases(rows: unknown): Release[] {
-  return loose.records(rows).flatMap((row) => {
-    const at = loose.time(row.published_at);
-    return at && !row.draft ? { tag: loose.text(row.tag_name), at, prerelease: row.prerelease === true } : [];
-  });
-}
-
 export const forgejoNormaliser: Normaliser = {
   provider: forgejoLayout.provider,
   layout: forgejoLayout,
-  version: 1,
+  version: 2,
   reviewSigil: "#",
   mirrorsClosed: true,
   numberField: "number",
   item,
   diff,
-  releases: { file: "releases.json", parse: releases },
+  revisions,
+  releases: {
+    file: "releases.json",
+    parse: releases,
+    files: releaseFiles,
+    notes: (rows) => parseReleaseNotes(rows, person),
+  },
+  // Only its address tells whose a label is.
+  ownerLabels: ({ labels }) =>
+    loose.records(labels).filter(({ url }) => /\/api\/v1\/orgs\/[^/]+\/labels\/\d+$/.test(loose.text(url))),
+  uploadSign: /\/attachments\/[\da-f]{8}-/,
 };

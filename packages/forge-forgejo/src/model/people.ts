@@ -1,4 +1,4 @@
-import { hasBotName, loose, type Fields, type Person } from "@x/mirror/read";
+import { hasBotName, loose, type Fields, type Person } from "@x/format";
 
 const GHOST_ID = -1;
 const ACTIONS_LOGINS = ["forgejo-actions", "gitea-actions"];

@@ -1,4 +1,4 @@
-import { loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/mirror/read";
+import { loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/format";
 import { person, teamName } from "./people.js";
 
 const STATUSES_FILE = "statuses.json";
@@ -10,6 +10,8 @@ const CHECK_STATES = new Map<unknown, Check["state"]>([
   ["error", "failed"],
   ["warning", "failed"],
 ]);
+
+const REQUESTS_AND_ANSWERS = new Set<unknown>(["REQUEST_REVIEW", "APPROVED", "REQUEST_CHANGES"]);
 
 export function isDraft(raw: Fields): boolean {
   return (raw.draft ?? loose.record(raw.pull_request).draft) === true;
@@ -43,7 +45,7 @@ function awaitedOf(raw: Fields, reviews: unknown): string[] {
   const latest = new Map(
     loose
       .records(reviews)
-      .filter(({ state }) => state !== "COMMENT")
+      .filter(({ state }) => REQUESTS_AND_ANSWERS.has(state))
       .toSorted((a, b) => Number(a.id) - Number(b.id))
       .map(({ team, user, state }) => [teamName(team, ownerOf(raw)) ?? person(user)?.login, state]),
   );

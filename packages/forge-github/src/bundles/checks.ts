@@ -1,5 +1,5 @@
 // A head commit's check runs and legacy statuses. Neither moves the pull request's `updated_at`.
-import { loose, settleParts, textField, watchForChecks, type Watch } from "@x/mirror";
+import { loose, settleParts, textField, unsupported, watchForChecks, type Watch } from "@x/mirror";
 import { areOfCommit, checksOfRuns, checksOfStatuses } from "../model/checks.js";
 import type { BundleReader } from "./reader.js";
 
@@ -27,7 +27,8 @@ export async function fetchChecks(reader: BundleReader, pull: unknown, plan: Che
   const sha = textField(pull, "head", "sha") ?? "";
 
   async function list(file: string, path: string, key: string, isEmpty: boolean): Promise<unknown[]> {
-    if (!/^[\da-f]{7,64}$/.test(sha)) throw new Error("GitHub names no head commit.");
+    if (pull instanceof Error) throw pull;
+    if (!/^[\da-f]{7,64}$/.test(sha)) throw unsupported("GitHub names no head commit.");
     const rows = isEmpty ? [] : await reader.list(file, `/commits/${sha}/${path}`, key);
     const earlier = rows.length === 0 && stored.read(file);
     // GitHub deletes old checks, and then the mirror's copy is the only one.
@@ -37,7 +38,9 @@ export async function fetchChecks(reader: BundleReader, pull: unknown, plan: Che
   const runs = list("check-runs.json", "check-runs", "check_runs", plan.runs === "none");
   async function statuses(): Promise<unknown[] | undefined> {
     const isKnown = repository.cache.get(USES_STATUSES) === true;
-    const isWanted = plan.statuses !== "if-likely" || isKnown || hasRows(stored.read("statuses.json"));
+    const wasAsked =
+      hasRows(stored.read("statuses.json")) || stored.meta?.gaps?.["statuses.json"] !== undefined;
+    const isWanted = plan.statuses !== "if-likely" || isKnown || wasAsked;
     if (!isWanted && (await runs.then(hasRows, () => true))) return undefined;
     const rows = await list("statuses.json", "status", "statuses", plan.statuses === "none");
     if (rows.length > 0 && !isKnown) repository.cache.set(USES_STATUSES, true);

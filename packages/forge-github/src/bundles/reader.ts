@@ -3,11 +3,13 @@ import {
   codeOf,
   collectPages,
   digest,
+  expectObject,
   expectRows,
   field,
   inPagesThatFit,
   isRecord,
   type CollectionPage,
+  type Listed,
   type Stored,
 } from "@x/mirror";
 import { pagesAfter } from "../pages.js";
@@ -46,16 +48,20 @@ export class BundleReader {
   readonly stored: Stored;
   /** Only with a token is a 304 free. */
   readonly #conditional: boolean;
+  /** Most closed items are fetched once and never again, so their ETags are kept only from the second time on. */
+  readonly #keepsValidators: boolean;
   readonly #revision: string | undefined;
   readonly #saved: Saved;
   readonly #validators: NonNullable<Saved["validators"]>;
   readonly #answers: Record<string, Answer | undefined>;
 
-  /** `revision` tells apart the rows that a whole bundle is fetched for. */
-  constructor(repository: Repository, stored: Stored, revision?: string) {
+  /** `item` is the row that a whole bundle is fetched for. */
+  constructor(repository: Repository, stored: Stored, item?: Listed) {
+    const revision = item && `${item.updatedAt} ${item.revision}`;
     this.repository = repository;
     this.stored = stored;
     this.#conditional = repository.authenticated;
+    this.#keepsValidators = repository.authenticated && (item?.open !== false || stored.meta !== undefined);
     this.#revision = revision;
     const saved = repository.cache.get(bundlePath(stored));
     this.#saved = isRecord(saved) ? saved : {};
@@ -73,7 +79,7 @@ export class BundleReader {
   async session<T>(fetch: () => Promise<T>): Promise<T> {
     try {
       const result = await fetch();
-      const next = this.#conditional ? { validators: this.#validators } : {};
+      const next = this.#keepsValidators ? { validators: this.#validators } : {};
       if (JSON.stringify(next) !== JSON.stringify(this.#saved))
         this.repository.cache.set(bundlePath(this.stored), next);
       return result;
@@ -89,7 +95,9 @@ export class BundleReader {
 
   async object(file: string, path: string): Promise<unknown> {
     const { value, etag } = await this.#read(file, path);
-    this.#validators[file] = etag ? { [path]: { etag, digest: digest(value, dropCounters) } } : {};
+    expectObject(value, path);
+    this.#validators[file] =
+      etag && this.#keepsValidators ? { [path]: { etag, digest: digest(value, dropCounters) } } : {};
     return value;
   }
 
@@ -111,7 +119,7 @@ export class BundleReader {
     });
     const validators: Record<string, Validator> = {};
     let start = 0;
-    for (let target: string | undefined = first; target !== undefined && this.#conditional;) {
+    for (let target: string | undefined = first; target !== undefined && this.#keepsValidators;) {
       const answer: Answer | undefined = this.#answers[target];
       if (!answer) break;
       const { value, next, etag }: Answer = answer;

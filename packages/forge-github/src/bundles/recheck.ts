@@ -15,7 +15,8 @@ export function missedEdits(stored: Stored, hints: readonly Hint[]): Hint[] {
 /** Whether GitHub's word on merging may differ from the stored one, now that the checks have ended. */
 function mayMergeDifferently(stored: Stored, pull: unknown, checks: CheckFiles): boolean {
   if (field(pull, "state") !== "open") return false;
-  const wereRunning = stored.meta?.watch?.reason === "unfinished" && Object.values(checks).some(hasRows);
+  const mayHaveChecks = Object.values(checks).some((rows) => hasRows(rows) || rows instanceof Error);
+  const wereRunning = stored.meta?.watch?.reason === "unfinished" && mayHaveChecks;
   const changed = Object.entries(checks).some(
     ([file, rows]) => hasRows(rows) && digest(rows) !== digest(stored.read(file)),
   );

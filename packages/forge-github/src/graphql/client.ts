@@ -3,11 +3,13 @@ import { codeOf, field, isRecord, lacksPermission, loose, messageOf, type Fields
 
 /**
  * A query that gave no answer. It has no `code`, so that it never ends a run: REST has a quota of its own.
- * "too-heavy" may pass with a smaller query, "refused" is the server's lasting no, and "other" may pass in time.
+ * - "too-heavy" may pass with a smaller query, and "other" if it is sent again;
+ * - "spent" is the quota, and "refused" is the server's no to any query of this login;
+ * - "unknown" is a query with a field that this version of the server does not have.
  */
 export class QueryError extends Error {
   override readonly name = "QueryError";
-  readonly kind: "too-heavy" | "refused" | "other";
+  readonly kind: "too-heavy" | "other" | "spent" | "refused" | "unknown";
 
   constructor(kind: QueryError["kind"], reason: string, cause?: unknown) {
     super(`GitHub's GraphQL API failed: ${reason}`, { cause });
@@ -23,13 +25,24 @@ export interface Answer {
 
 function kindOfFailure(error: unknown): QueryError["kind"] {
   const status = statusOf(error) ?? 0;
-  if (status >= 500 || status === 408 || codeOf(error) === "ERR_TIMEOUT") return "too-heavy";
+  if (status >= 500 || status === 408 || codeOf(error) === "ERR_TIMEOUT" || field(error, "cut"))
+    return "too-heavy";
+  if (codeOf(error) === "ERR_RATE_LIMITED") return "spent";
   return status >= 400 ? "refused" : "other";
 }
 
+function kindOfError({ type, extensions }: Fields): QueryError["kind"] {
+  if (loose.text(type).startsWith("RATE_LIMIT")) return "spent";
+  // A query that does not fit the schema is refused with a code such as "undefinedField", and no type.
+  if (type === undefined && field(extensions, "code") !== undefined) return "unknown";
+  return type === "FORBIDDEN" || type === "INSUFFICIENT_SCOPES" ? "refused" : "other";
+}
+
+/** GitHub says that something went wrong when a query runs out of time, and when one node trips it up. */
 function isTooHeavy({ type, message }: Fields): boolean {
   return (
-    type === "RESOURCE_LIMITS_EXCEEDED" || /resource limits|timeout|timed out/i.test(loose.text(message))
+    type === "RESOURCE_LIMITS_EXCEEDED" ||
+    /resource limits|timeout|timed out|something went wrong/i.test(loose.text(message))
   );
 }
 
@@ -47,8 +60,8 @@ export async function query(client: Client, text: string, variables: Fields): Pr
   const heavy = errors.find(isTooHeavy);
   if (heavy) throw new QueryError("too-heavy", loose.text(heavy.message));
   if (isRecord(data)) return { data, errors };
-  const [{ type, message = "The answer holds no data." } = {}] = errors;
-  throw new QueryError(loose.text(type).startsWith("RATE_LIMIT") ? "other" : "refused", loose.text(message));
+  const [first = { message: "The answer holds no data." }] = errors;
+  throw new QueryError(kindOfError(first), loose.text(first.message));
 }
 
 /** The data of an answer that must be whole. `permission` is the one that the query needs. */

@@ -5,7 +5,7 @@ const REPLIES = `${PAGE_INFO} nodes { ${COMMENT} }`;
 const COMMENTS = `${PAGE_INFO} nodes { ${COMMENT} replies(first: 20) { ${REPLIES} } }`;
 const FIELDS = `
   ${POST} number title url closed closedAt stateReason locked upvoteCount
-  answerChosenAt answer { id }
+  answerChosenAt answerChosenBy { __typename login } answer { id }
   category { name slug isAnswerable }
   labels(first: 100) { nodes { name color } }
   poll { question options(first: 20) { nodes { option totalVoteCount } } }`;
@@ -21,13 +21,6 @@ export const DISCUSSIONS = `query Discussions(
 
 export const DISCUSSION = `query Discussion($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { hasDiscussionsEnabled discussion(number: $number) { ${FIELDS} } }
-}`;
-
-export const NUMBERS = `query DiscussionNumbers($owner: String!, $name: String!, $after: String) {
-  repository(owner: $owner, name: $name) {
-    hasDiscussionsEnabled
-    discussions(first: 100, after: $after, orderBy: { field: CREATED_AT, direction: DESC }) { ${PAGE_INFO} nodes { number } }
-  }
 }`;
 
 export const MORE_COMMENTS = `query MoreComments($id: ID!, $first: Int!, $after: String) {

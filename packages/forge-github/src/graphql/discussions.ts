@@ -1,20 +1,24 @@
 // Discussions exist only in GraphQL. Each is listed with all its comments, so that a row shows every change.
 import {
-  codeOf,
   collectPages,
+  expectObject,
+  expectRows,
   field,
+  gapAmong,
+  IncompletePart,
+  isRecord,
   loose,
-  MirrorError,
   type Fetched,
   type Fields,
   type Listed,
   type Listing,
   type Page,
 } from "@x/mirror";
+import { DISCUSSION as DISCUSSION_KIND } from "../layout.js";
 import type { Repository } from "../repository.js";
 import { describeDiscussion } from "../rows.js";
-import { nextCursor, nodesOf, query, QueryError, wholeData } from "./client.js";
-import { DISCUSSION, DISCUSSIONS, MORE_COMMENTS, MORE_REPLIES, NUMBERS } from "./discussion-queries.js";
+import { nextCursor, nodesOf, query, QueryError, wholeData, type Answer } from "./client.js";
+import { DISCUSSION, DISCUSSIONS, MORE_COMMENTS, MORE_REPLIES } from "./discussion-queries.js";
 
 const PERMISSION = "Discussions: read";
 const HOUR_MS = 3_600_000;
@@ -37,6 +41,8 @@ async function inHalves<T>(size: number, read: (size: number) => Promise<T>): Pr
 
 export class Discussions {
   readonly #repository: Repository;
+  /** By number, why a discussion came without its comments. */
+  readonly #failures = new Map<number, QueryError>();
 
   constructor(repository: Repository) {
     this.#repository = repository;
@@ -50,50 +56,41 @@ export class Discussions {
 
   /** A reply or an edit may move no `updatedAt`, so the backfill reads them all again after each weekly pass. */
   all(): Listing {
-    return { name: "discussions", optional: true, read: (cursor) => this.#readPage("CREATED_AT", cursor) };
+    return {
+      name: "discussions",
+      kinds: [DISCUSSION_KIND],
+      optional: true,
+      read: (cursor) => this.#readPage("CREATED_AT", cursor),
+    };
   }
 
   /** The first page counts whole, which brings the replies to the discussions that were active last. */
   changedSince(since: string): Listing {
     const read = async (cursor: string | undefined): Promise<Page> => {
-      const { items = [], next } = await this.#readPage("UPDATED_AT", cursor);
+      const { items = [], gap, next } = await this.#readPage("UPDATED_AT", cursor);
       const hasReachedOlder = items.some(({ updatedAt }) => Date.parse(updatedAt) < Date.parse(since));
-      return { items, next: hasReachedOlder ? undefined : next };
+      return { items, gap, next: hasReachedOlder ? undefined : next };
     };
     return { name: "discussions", optional: true, intervalMs: HOUR_MS, read };
   }
 
-  /** The number of every discussion, or undefined if they cannot be listed. */
-  async numbers(): Promise<number[] | undefined> {
-    if (!this.mayExist) return undefined;
-    const rows = await collectPages("discussions", async (after) => {
-      const { hasDiscussionsEnabled, discussions } = await this.#askRepository(NUMBERS, { after });
-      if (hasDiscussionsEnabled !== true) throw new QueryError("other", "Discussions are turned off.");
-      return { rows: nodesOf(discussions), next: nextCursor(discussions) };
-    }).catch(() => undefined);
-    return rows?.map((row) => Number(field(row, "number")));
-  }
-
-  /** One that cannot be asked about counts as turned off, which leaves its files as they are. */
+  /** A token that may not read discussions counts as having them turned off, which leaves their files as they are. */
   async locate(number: number): Promise<Listed | "deleted" | "disabled"> {
     if (!this.mayExist) return "disabled";
-    try {
-      const answer = await query(this.#repository.client, DISCUSSION, { ...this.#name(), number });
-      const isMissing = answer.errors.length > 0 && answer.errors.every(({ type }) => type === "NOT_FOUND");
-      if (isMissing)
-        return field(answer.data, "repository", "hasDiscussionsEnabled") ? "deleted" : "disabled";
-      return await this.#complete(
-        loose.record(field(wholeData(answer, PERMISSION), "repository", "discussion")),
-      );
-    } catch (error) {
-      if (error instanceof QueryError || codeOf(error) === "ERR_NO_PERMISSION") return "disabled";
-      throw error;
-    }
+    const answer = await query(this.#repository.client, DISCUSSION, { ...this.#name(), number });
+    const isAll = (type: string): boolean =>
+      answer.errors.length > 0 && answer.errors.every((error) => error.type === type);
+    if (isAll("FORBIDDEN")) return "disabled";
+    if (isAll("NOT_FOUND"))
+      return field(answer.data, "repository", "hasDiscussionsEnabled") ? "deleted" : "disabled";
+    const discussion = field(wholeData(answer, PERMISSION), "repository", "discussion");
+    return this.#complete(expectObject(discussion, "GitHub's GraphQL API"));
   }
 
   /** This makes no request. */
-  fetch({ row: { comments, ...discussion } }: Listed): Fetched {
-    const gap = new MirrorError("ERR_BAD_RESPONSE", "GitHub gives up on the comments of this discussion.");
+  fetch({ number, row: { comments, ...discussion } }: Listed): Fetched {
+    // A row from a checkpoint may lack its comments for a reason that an earlier run met.
+    const gap = this.#failures.get(number) ?? new QueryError("other", "It did not give the comments.");
     return {
       files: { "discussion.json": discussion, "comments.json": comments ?? gap },
       since: this.#repository.client.now(),
@@ -103,18 +100,27 @@ export class Discussions {
   async #readPage(order: string, after: string | undefined): Promise<Page> {
     if (!this.#repository.lastDescribed) await this.#repository.describe();
     if (!this.mayExist) return { items: [] };
-    const read = async (first: number, withComments = true): Promise<unknown> =>
-      (await this.#askRepository(DISCUSSIONS, { order, first, after, withComments })).discussions;
-    const page = await inHalves(PAGE_SIZE, read).catch((error: unknown) => {
+    const read = (first: number, withComments = true): Promise<Answer> =>
+      query(this.#repository.client, DISCUSSIONS, { ...this.#name(), order, first, after, withComments });
+    const answer = await inHalves(PAGE_SIZE, read).catch((error: unknown) => {
       if (!isTooHeavy(error)) throw error;
       return read(1, false);
     });
+    // An error's path is "repository", "discussions", "nodes" and a place, if it concerns one discussion alone.
+    const placeOf = ({ path }: Fields): unknown => (Array.isArray(path) ? path[3] : undefined);
+    const general = answer.errors.filter((error) => placeOf(error) === undefined);
+    const page = field(wholeData({ ...answer, errors: general }, PERMISSION), "repository", "discussions");
+    const nodes = expectRows(field(page, "nodes"), "GitHub's GraphQL API");
     const items: Listed[] = [];
-    for (const node of nodesOf(page)) items.push(await this.#complete(node));
-    return { items, next: nextCursor(page) };
+    for (const [at, node] of nodes.entries()) {
+      if (isRecord(node) && !answer.errors.some((error) => placeOf(error) === at))
+        items.push(await this.#complete(node));
+    }
+    const gap = answer.errors[0] ? loose.text(answer.errors[0].message) : gapAmong(nodes);
+    return { items, gap, next: nextCursor(page) };
   }
 
-  /** Reads the comments and replies beyond their first pages. Too heavy a discussion comes without any. */
+  /** Reads the comments and replies beyond their first pages. If that fails, the discussion comes without any. */
   async #complete({ comments: firstPage, ...discussion }: Fields): Promise<Listed> {
     try {
       const comments = await this.#allPages(MORE_COMMENTS, discussion.id, "comments", firstPage, 30);
@@ -122,7 +128,9 @@ export class Discussions {
         comment.replies = await this.#allPages(MORE_REPLIES, comment.id, "replies", comment.replies, 100);
       return describeDiscussion({ ...discussion, comments });
     } catch (error) {
-      if (!isTooHeavy(error)) throw error;
+      const cause = error instanceof IncompletePart ? error.cause : error;
+      if (!(cause instanceof QueryError) || cause.kind === "spent") throw cause;
+      this.#failures.set(Number(discussion.number), cause);
       return describeDiscussion(discussion);
     }
   }
@@ -146,11 +154,6 @@ export class Discussions {
       return { rows: nodesOf(page), next: nextCursor(page) };
     });
     return rows as Fields[];
-  }
-
-  async #askRepository(text: string, variables: Fields): Promise<Fields> {
-    const answer = await query(this.#repository.client, text, { ...this.#name(), ...variables });
-    return loose.record(wholeData(answer, PERMISSION).repository);
   }
 
   #name(): Fields {

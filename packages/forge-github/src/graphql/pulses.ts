@@ -1,7 +1,8 @@
-import { bundlePath, settleAll, textField, type Listed, type Stored } from "@x/mirror";
+import { bundlePath, MirrorError, settleAll, textField, type Listed, type Stored } from "@x/mirror";
 import { ISSUE, PULL } from "../layout.js";
 import type { Repository } from "../repository.js";
 import { Batches } from "./batches.js";
+import { QueryError } from "./client.js";
 import {
   ISSUES,
   MERGEABILITY,
@@ -50,20 +51,33 @@ export class Pulses {
     this.#signal = signal;
   }
 
-  /** Whether the server has no GraphQL for this token, rather than trouble that may pass. */
-  get isRefused(): boolean {
-    return this.#batches.failure?.kind === "refused";
+  /** The gap of a pull request that got no pulse, or undefined if this version of the server has none to give. */
+  get whyNoThreads(): Error | undefined {
+    const failure = this.#failure;
+    if (failure.kind === "unknown") return undefined;
+    // As for a missing permission, asking again for one pull request then tells for all.
+    return failure.kind === "refused" ? new MirrorError("ERR_NO_PERMISSION", failure.message) : failure;
+  }
+
+  get #failure(): QueryError {
+    return (
+      this.#batches.lastFailure ?? new QueryError("other", "The answer lacks something that was asked for.")
+    );
   }
 
   async compare(
     candidates: readonly Candidate[],
     thorough: boolean,
+    onFailure: (error: Error) => void,
   ): Promise<Map<string, "same" | "changed">> {
     this.#issues.clear();
     this.#pulls.clear();
     const issues = this.#askIssues(candidates.filter(({ item }) => item.kind === ISSUE && item.open));
     if (candidates.length > MOST_ITEMS_SIDE_BY_SIDE) await issues;
     await settleAll([issues, this.#askPulls(candidates.filter(({ item }) => item.kind === PULL))]);
+
+    if ([...this.#pulls.values()].includes(undefined) && this.#failure.kind !== "unknown")
+      onFailure(this.#failure);
 
     // A bundle from before there were pulses gains its newer files, as far as half the quota goes.
     const { remaining = Infinity, limit = 0 } = this.#repository.client.limiter.quota ?? {};

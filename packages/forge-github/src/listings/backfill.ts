@@ -64,28 +64,28 @@ function readComments(repository: Repository, path: string, cursor: string | und
 
 export function closedItemsWithConversationFirst(repository: Repository): Listing {
   const closed = closedItems(repository);
-  /** Set if the closed items are so few that this run will fetch them all. */
-  let onlyPage: Page | undefined;
+  /** Set if the quota lets this run fetch all closed items. Early files would then only be written twice. */
+  let firstPage: Page | undefined;
 
   const rows: Listing = {
     name: "closed items' titles and bodies",
     async read(cursor) {
       const page = await closed.read(cursor);
       const { items = [], next } = page;
-      const left = repository.client.limiter.quota?.remaining ?? Infinity;
-      if (cursor === undefined && next === undefined && items.length * MOST_REQUESTS_PER_ITEM < left)
-        onlyPage = page;
-      return { early: onlyPage ? [] : items.flatMap(filesOfRow), next };
+      const { quota } = repository.client.limiter;
+      const fits = !quota || (next === undefined && items.length * MOST_REQUESTS_PER_ITEM < quota.remaining);
+      if (cursor === undefined && fits) firstPage = page;
+      return firstPage ? { early: [] } : { early: items.flatMap(filesOfRow), next };
     },
   };
   const comments = (name: string, path: string): Listing => ({
     name,
     optional: true,
-    read: async (cursor) => (onlyPage ? { early: [] } : readComments(repository, path, cursor)),
+    read: async (cursor) => (firstPage ? { early: [] } : readComments(repository, path, cursor)),
   });
   return {
-    name: closed.name,
+    ...closed,
     early: [rows, comments("comments", "/issues/comments"), comments("review comments", "/pulls/comments")],
-    read: async (cursor) => onlyPage ?? closed.read(cursor),
+    read: async (cursor) => (cursor === undefined ? firstPage : undefined) ?? closed.read(cursor),
   };
 }

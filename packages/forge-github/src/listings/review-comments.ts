@@ -1,8 +1,10 @@
 import { statusOf } from "@x/forge-http";
-import { digest, field, type Hint, type Listing } from "@x/mirror";
+import { digest, field, gapAmong, messageOf, type Hint, type Listing } from "@x/mirror";
 import type { Repository } from "../repository.js";
 import { itemNumberOf } from "../rows.js";
 import { readFeed, type Feed } from "./feed.js";
+
+const PULLS_OFF = "pulls-off";
 
 /** Tells two edits apart even within one second. */
 export function commentVersion(comment: unknown): string {
@@ -16,24 +18,33 @@ function hintOf(comment: unknown): Hint | [] {
 
 /** Editing a review comment moves only the comment's own `updated_at`. */
 export function changedReviewComments(repository: Repository, since: string): Listing {
+  const { cache } = repository;
   const feed: Feed = {
     name: "changed review comments",
     path: `/pulls/comments?since=${since}`,
     sort: "updated",
     get: (target, etag) => repository.getOptional(target, etag),
-    cache: repository.authenticated ? repository.cache : undefined,
+    cache: repository.authenticated ? cache : undefined,
   };
+  /** With pull requests turned off, the feed is a 404. The repository is asked only when that begins. */
+  async function arePullsOff(): Promise<boolean> {
+    if (cache.get(PULLS_OFF) !== true && !(await repository.describeOnce()).hasPulls)
+      cache.set(PULLS_OFF, true);
+    return cache.get(PULLS_OFF) === true;
+  }
   return {
     name: feed.name,
     optional: true,
+    rereadWeekly: true,
     async read(cursor) {
       try {
         const { rows, next } = await readFeed(feed, cursor);
-        return { hints: rows.flatMap(hintOf), next };
+        if (cache.get(PULLS_OFF) === true) cache.set(PULLS_OFF, false);
+        return { hints: rows.flatMap(hintOf), gap: gapAmong(rows), next };
       } catch (error) {
-        // With pull requests turned off, the feed is a 404. It ends in a 422 after 30,000 records.
-        if (statusOf(error) === 404 || (cursor !== undefined && statusOf(error) === 422))
-          return { hints: [] };
+        // The feed ends in a 422 after 30,000 records.
+        const isAtEnd = statusOf(error) === 422 && /pagination is limited/i.test(messageOf(error));
+        if (isAtEnd || (statusOf(error) === 404 && (await arePullsOff()))) return { hints: [] };
         throw error;
       }
     },

@@ -1,4 +1,4 @@
-import { loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/mirror/read";
+import { loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/format";
 
 const RUNS_FILE = "check-runs.json";
 const STATUSES_FILE = "statuses.json";

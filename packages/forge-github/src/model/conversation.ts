@@ -1,5 +1,7 @@
-import { loose, type Entry, type Fields, type Thread, type Verdict } from "@x/mirror/read";
+import { loose, type Entry, type Fields, type Thread, type Verdict } from "@x/format";
+import { hiddenFor } from "./hidden.js";
 import { person } from "./people.js";
+import { reactionsOf } from "./reactions.js";
 
 /** `prefix` is that of GitHub's own anchors. It keeps the kinds apart, since each counts its ids by itself. */
 function comment(row: Fields, file: string, prefix: string): Entry {
@@ -13,6 +15,8 @@ function comment(row: Fields, file: string, prefix: string): Entry {
     updated_at: loose.time(row.updated_at),
     body: loose.text(row.body),
     file,
+    ...reactionsOf(row.reactions),
+    ...(Boolean(row.minimized) && hiddenFor(loose.record(row.minimized).reason)),
   };
 }
 
@@ -29,15 +33,18 @@ function firstCommentId(thread: unknown): number {
 /** `state` is the thread's row of `threads.json`. The REST API does not say whether one is resolved. */
 function threadOf(id: number | null, first: Fields, state: Fields = {}): Thread {
   const [line, originalLine] = [loose.integer(first.line), loose.integer(first.original_line)];
+  const isOnLine = first.subject_type !== "file";
+  // Only a user can be named here, so the query asks for no type.
+  const resolver = { login: loose.record(state.resolvedBy).login };
   return {
     id: String(id),
     path: loose.text(first.path) || null,
-    line: line ?? originalLine,
+    line: isOnLine ? (line ?? originalLine) : null,
     side: first.side === "LEFT" ? "old" : "new",
     hunk: loose.text(first.diff_hunk) || undefined,
-    outdated: state.isOutdated === true || (line === null && originalLine !== null),
+    outdated: state.isOutdated === true || (isOnLine && line === null && originalLine !== null),
     resolved: typeof state.isResolved === "boolean" ? state.isResolved : null,
-    resolved_by: state.isResolved === true ? person(state.resolvedBy) : null,
+    resolved_by: state.isResolved === true ? person(resolver) : null,
   };
 }
 

@@ -1,4 +1,4 @@
-import { loose, type ChangedFile, type ReadFile } from "@x/mirror/read";
+import { loose, type ChangedFile, type ReadFile } from "@x/format";
 
 const STATUSES = new Map<unknown, ChangedFile["status"]>([
   ["added", "added"],

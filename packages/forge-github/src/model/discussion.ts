@@ -1,5 +1,6 @@
-import { inOrder, loose, type Entry, type Fields, type Item, type ReadFile } from "@x/mirror/read";
-import { person } from "./people.js";
+import { inOrder, loose, type Entry, type Fields, type Item, type ReadFile } from "@x/format";
+import { hiddenFor } from "./hidden.js";
+import { actor } from "./people.js";
 
 const FILE = "comments.json";
 
@@ -22,19 +23,25 @@ function entriesOf(comment: Fields): Entry[] {
     type: "comment",
     id: anchorOf(row),
     url: loose.url(row.url),
-    author: person(row.author, row.authorAssociation),
+    author: actor(row.author, row.authorAssociation),
     at: loose.time(row.createdAt),
     updated_at: loose.time(row.updatedAt),
     body: loose.text(row.body),
     file: FILE,
     thread: replies.length > 0 ? thread : undefined,
+    ...(row.isMinimized === true && hiddenFor(row.minimizedReason)),
   }));
 }
 
-function answerEvents({ answerChosenAt, answerChosenBy, answer }: Fields): Entry[] {
+function answerEvents(
+  { answerChosenAt, answerChosenBy, answer }: Fields,
+  comments: readonly Entry[],
+): Entry[] {
   const at = loose.time(answerChosenAt);
-  const body = `chose the answer ${loose.text(loose.record(answer).url)}`.trim();
-  return at ? [{ type: "event", author: person(answerChosenBy), at, body, file: "discussion.json" }] : [];
+  if (at === null) return [];
+  const anchor = anchorOf(loose.record(answer));
+  const body = `chose the answer ${comments.find(({ id }) => id === anchor)?.url ?? ""}`.trim();
+  return [{ type: "event", author: actor(answerChosenBy), at, body, file: "discussion.json" }];
 }
 
 /** A discussion's files are in GraphQL's shape. */
@@ -45,8 +52,9 @@ export function discussion(raw: Fields, read: ReadFile): Item {
     state: raw.closed === true ? "closed" : "open",
     title: loose.text(raw.title),
     body: loose.text(raw.body),
-    author: person(raw.author, raw.authorAssociation),
+    author: actor(raw.author, raw.authorAssociation),
     draft: false,
+    locked: raw.locked === true,
     created_at: loose.time(raw.createdAt),
     updated_at: loose.time(raw.updatedAt),
     closed_at: loose.time(raw.closedAt),
@@ -55,7 +63,7 @@ export function discussion(raw: Fields, read: ReadFile): Item {
     assignees: [],
     milestone: null,
     comment_count: Array.isArray(rows) ? comments.length : null,
-    entries: inOrder([...comments, ...answerEvents(raw)]),
+    entries: inOrder([...comments, ...answerEvents(raw, comments)]),
     conversation_known: Array.isArray(rows),
     proposal: null,
   };

@@ -1,4 +1,4 @@
-import { loose, type Action, type Entry, type Fields } from "@x/mirror/read";
+import { field, loose, type Action, type Entry, type Fields } from "@x/format";
 import { person, teamName } from "./people.js";
 
 const IN_OTHER_FILES = ["commented", "committed", "reviewed", "line-commented"];
@@ -34,6 +34,13 @@ const WORDS = new Map([
   ["ready_for_review", "marked it ready for review"],
   ["convert_to_draft", "marked it as a draft"],
   ["comment_deleted", "deleted a comment"],
+  ["commit-commented", "commented on the commit"],
+]);
+
+/** An issue that is simply "closed" was completed. */
+const CLOSED_AS = new Map<unknown, string>([
+  ["not_planned", "as not planned"],
+  ["duplicate", "as a duplicate"],
 ]);
 
 /** The person, team, label or milestone that an event is about. */
@@ -49,9 +56,13 @@ function targetOf(row: Fields, owner: string): string {
 
 /** A change of title names neither title, since an earlier text must not get into an export. */
 function detailOf(row: Fields): string {
+  // A published copy names no team and no private repository.
+  if (row.requested_team) return "a team";
+  if (row.source && !field(row, "source", "issue", "html_url")) return "an item in another repository";
   return loose.text(
     loose.record(loose.record(row.source).issue).html_url ??
       loose.record(row.dismissed_review).dismissal_message ??
+      CLOSED_AS.get(row.state_reason) ??
       row.commit_id,
   );
 }
@@ -66,10 +77,12 @@ export function events(timeline: unknown, file: string, owner: string): Entry[] 
     const name = loose.text(row.event);
     if (LEFT_OUT.has(name) || row === closedByMerge) return [];
     const target = targetOf(row, owner);
+    // The event for comments on a commit has no actor or time of its own.
+    const [comment] = loose.records(row.comments);
     return {
       type: "event",
-      author: person(row.assigner ?? row.review_requester ?? row.actor),
-      at: loose.time(row.created_at),
+      author: person(row.assigner ?? row.review_requester ?? row.actor ?? comment?.user),
+      at: loose.time(row.created_at ?? comment?.created_at),
       body: `${WORDS.get(name) ?? name.replaceAll("_", " ")} ${target || detailOf(row)}`.trim(),
       file,
       action: ACTIONS.get(name),

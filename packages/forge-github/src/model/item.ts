@@ -1,6 +1,7 @@
 import {
   inOrder,
   loose,
+  parseReleaseNotes,
   type Entry,
   type Fields,
   type Item,
@@ -8,15 +9,18 @@ import {
   type Normaliser,
   type Proposal,
   type ReadFile,
-  type Release,
-} from "@x/mirror/read";
+} from "@x/format";
 import { githubLayout } from "../layout.js";
+import { isOfPendingReview } from "../privacy.js";
 import { checksOf } from "./checks.js";
 import { comments, commits, reviewComments, reviews } from "./conversation.js";
 import { diff } from "./diff.js";
 import { discussion } from "./discussion.js";
 import { events } from "./events.js";
 import { person, teamName } from "./people.js";
+import { reactionsOf } from "./reactions.js";
+import { releaseFiles, releases } from "./releases.js";
+import { revisions } from "./revisions.js";
 
 /** "unstable" means a failing check or status, which may be one that the mirror cannot see. */
 function merge({ mergeable, mergeable_state: state }: Fields): Proposal["merge"] {
@@ -58,12 +62,16 @@ function conversation(kind: Kind, raw: Fields, read: ReadFile): Pick<Item, "entr
     known &&= Array.isArray(rows);
     return parse(rows, file);
   };
+  const submitted = (rows: unknown): Fields[] =>
+    loose.records(rows).filter((row) => !isOfPendingReview(row, read("reviews.json")));
   const entries = kind.isReview
     ? [
         ...commits(read("commits.json"), "commits.json"),
         ...said("issue-comments.json", comments),
         ...said("reviews.json", reviews),
-        ...said("review-comments.json", (rows, file) => reviewComments(rows, file, read("threads.json"))),
+        ...said("review-comments.json", (rows, file) =>
+          reviewComments(submitted(rows), file, read("threads.json")),
+        ),
       ]
     : said("comments.json", comments);
   const happened = events(read("events.json"), "events.json", ownerOf(raw));
@@ -78,8 +86,10 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     state: merged ? "merged" : raw.state === "closed" ? "closed" : "open",
     title: loose.text(raw.title),
     body: loose.text(raw.body),
+    ...reactionsOf(raw.reactions),
     author: person(raw.user, raw.author_association),
     draft: raw.draft === true,
+    locked: raw.locked === true,
     created_at: loose.time(raw.created_at),
     updated_at: loose.time(raw.updated_at),
     closed_at: mergedAt(raw) ?? loose.time(raw.closed_at),
@@ -93,23 +103,21 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
   };
 }
 
-function releases(rows: unknown): Release[] {
-  return loose.records(rows).flatMap((row) => {
-    const at = loose.time(row.published_at);
-    return at === null || row.draft
-      ? []
-      : { tag: loose.text(row.tag_name), at, prerelease: row.prerelease === true };
-  });
-}
-
 export const githubNormaliser: Normaliser = {
   provider: githubLayout.provider,
   layout: githubLayout,
-  version: 3,
+  version: 6,
   reviewSigil: "#",
   mirrorsClosed: false,
   numberField: "number",
   item,
   diff,
-  releases: { file: "releases.json", parse: releases },
+  revisions,
+  releases: {
+    file: "releases.json",
+    parse: releases,
+    files: releaseFiles,
+    notes: (rows) => parseReleaseNotes(rows, person),
+  },
+  uploadSign: /\/user-attachments\/|user-images\.github|\/(assets|files)\/\d+\/[\w.%-]/,
 };

@@ -1,4 +1,4 @@
-import { isRecord, loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/mirror/read";
+import { isRecord, loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/format";
 
 const PIPELINE_FILE = "pipeline.json";
 const FAILED_JOBS_FILE = "failed-jobs.json";

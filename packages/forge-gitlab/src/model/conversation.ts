@@ -1,15 +1,17 @@
-import { hasBotName, loose, type Entry, type Fields, type Person, type Thread } from "@x/mirror/read";
+import { hasBotName, loose, type Entry, type Fields, type Person, type Thread } from "@x/format";
 import { systemNote } from "./system-notes.js";
 
 export const DISCUSSIONS_FILE = "discussions.json";
 export const APPROVALS_FILE = "approvals.json";
 
-// The users behind access tokens and service accounts.
-const GENERATED_NAME = /^(project|group)_\d+_bot|^service_account_/;
+// The users behind access tokens, service accounts and GitLab's own reviewer. An embedded user has no `bot` flag.
+const GENERATED_NAME = /^(project|group)_\d+_bot|^service_account_|^GitLabDuo$/;
 
 export function person(user: unknown): Person | null {
-  const { username: login, bot } = loose.record(user);
+  const { username: login, name, bot } = loose.record(user);
   if (typeof login !== "string") return null;
+  // A deleted account's work passes to this user, whose login gets a number if "ghost" was taken.
+  if (name === "Ghost User" && /^ghost\d+$/.test(login)) return { login: "ghost", role: "other" };
   // Service Desk files people's e-mails under this name.
   if (login === "support-bot") return { login, role: "other" };
   return { login, role: bot === true || GENERATED_NAME.test(login) || hasBotName(login) ? "bot" : "other" };

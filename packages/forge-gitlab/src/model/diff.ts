@@ -1,4 +1,4 @@
-import { loose, type ChangedFile, type Fields, type ReadFile } from "@x/mirror/read";
+import { loose, type ChangedFile, type Fields, type ReadFile } from "@x/format";
 
 function statusOf(row: Fields): ChangedFile["status"] {
   if (row.new_file === true) return "added";

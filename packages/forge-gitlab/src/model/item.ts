@@ -1,6 +1,8 @@
 import {
   inOrder,
   loose,
+  parseReleaseNotes,
+  withReactions,
   type Entry,
   type Fields,
   type Item,
@@ -8,7 +10,7 @@ import {
   type Normaliser,
   type ReadFile,
   type Todo,
-} from "@x/mirror/read";
+} from "@x/format";
 import { gitlabLayout, ISSUE, MERGE_REQUEST } from "../layout.js";
 import {
   APPROVALS_FILE,
@@ -23,6 +25,9 @@ import {
 } from "./conversation.js";
 import { diff } from "./diff.js";
 import { proposal } from "./proposal.js";
+import { releaseFiles, releases } from "./releases.js";
+import { revisions } from "./revisions.js";
+import { stateOf } from "./state.js";
 
 function conversation(kind: Kind, raw: Fields, read: ReadFile): Pick<Item, "entries" | "conversation_known"> {
   const from = (file: string, parse: (rows: unknown, file: string) => Entry[]): Entry[] =>
@@ -48,12 +53,13 @@ function conversation(kind: Kind, raw: Fields, read: ReadFile): Pick<Item, "entr
 function item(kind: Kind, raw: Fields, read: ReadFile): Item {
   const told = conversation(kind, raw, read);
   return {
-    // "locked" is the moment of being merged.
-    state: raw.state === "merged" || raw.state === "closed" ? raw.state : "open",
+    state: stateOf(raw.state),
     title: loose.text(raw.title),
     body: loose.text(raw.description),
+    ...withReactions({ "👍": raw.upvotes, "👎": raw.downvotes }),
     author: person(raw.author),
     draft: (raw.draft ?? raw.work_in_progress) === true,
+    locked: raw.discussion_locked === true,
     created_at: loose.time(raw.created_at),
     updated_at: loose.time(raw.updated_at),
     closed_at: loose.time(raw.merged_at ?? raw.closed_at),
@@ -84,28 +90,27 @@ function todo(row: Fields): Todo {
     author: person(row.author),
     at: loose.time(row.created_at),
     url: loose.url(row.target_url),
+    ...(target.confidential === true && { restricted: true }),
   };
 }
 
 export const gitlabNormaliser: Normaliser = {
   provider: gitlabLayout.provider,
   layout: gitlabLayout,
-  version: 2,
+  version: 3,
   reviewSigil: "!",
   mirrorsClosed: true,
   numberField: "iid",
   item,
   diff,
+  revisions,
   releases: {
     file: "releases.json",
-    parse: (rows) =>
-      loose.records(rows).flatMap((row) => {
-        const at = loose.time(row.released_at);
-        return at === null || row.upcoming_release === true
-          ? []
-          : { tag: loose.text(row.tag_name), at, prerelease: false };
-      }),
+    parse: releases,
+    files: releaseFiles,
+    notes: (rows) => parseReleaseNotes(rows, person),
   },
+  uploadSign: /\/uploads\/[\da-f]{32}\//,
   todos: {
     file: "todos.json",
     parse: (rows) =>

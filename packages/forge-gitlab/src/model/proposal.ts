@@ -1,4 +1,4 @@
-import { isSpeech, loose, type Entry, type Fields, type Proposal, type ReadFile } from "@x/mirror/read";
+import { isSpeech, loose, type Entry, type Fields, type Proposal, type ReadFile } from "@x/format";
 import { checks } from "./checks.js";
 import { person } from "./conversation.js";
 
@@ -20,8 +20,15 @@ export const MERGE_STATUS_PENDING = new Set<unknown>([
   "cannot_be_merged_recheck",
 ]);
 
+/** `has_conflicts` is also true where there is nothing to merge. */
+function lacksCommits({ detailed_merge_status: status, diff_refs: refs }: Fields): boolean {
+  const { base_sha: base, head_sha: head } = loose.record(refs);
+  return status === "commits_status" || (typeof head === "string" && head === base);
+}
+
 function merge(raw: Fields): Proposal["merge"] {
   const status = raw.detailed_merge_status;
+  if (lacksCommits(raw)) return "held";
   if (raw.has_conflicts === true) return "conflicts";
   if (MERGE_STATUS_PENDING.has(status)) return "unknown";
   if (typeof status === "string") return MERGE_STATES.get(status) ?? "held";

@@ -1,5 +1,5 @@
 // A system note says what happened only in prose. One in words that are not known here stays a plain event.
-import type { Entry, Verdict } from "@x/mirror/read";
+import type { Entry, Verdict } from "@x/format";
 
 const VERDICTS: [RegExp, Verdict][] = [
   [/^approved this merge request/, "approved"],

@@ -1,11 +1,15 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { extname, join } from "node:path";
-import { MirrorError } from "../errors.js";
-import { readBytes, unlessDamaged } from "../format/json.js";
+import {
+  ATTACHMENTS_DIRECTORY,
+  MirrorError,
+  readBytes,
+  sha256Of,
+  unlessDamaged,
+  type SavedAttachment,
+} from "@x/format";
 import type { Store } from "../store/store.js";
-import { sha256Of } from "./check.js";
-import { ATTACHMENTS_DIRECTORY, type SavedAttachment } from "./index-file.js";
 import type { Upload } from "./uploads.js";
 
 /** The forges' own limits are no higher, unless an administrator has raised them. */
@@ -34,13 +38,15 @@ export function stemOf({ id }: Upload): string {
   return `${ATTACHMENTS_DIRECTORY}/${sha256Of(id)}`;
 }
 
-function typeOf(told: string | undefined, link: string): string {
+function typeOf(told: string | undefined, link: string, bytes: number): string {
   const extension = extname(link).toLowerCase();
   if (told === "text/html" && !extension.startsWith(".htm"))
     throw new MirrorError(
       "ERR_BAD_RESPONSE",
       "The forge sent a web page, such as its login, in place of the file.",
     );
+  if (told === "application/json" && bytes <= "null".length && extension !== ".json")
+    throw new MirrorError("ERR_BAD_RESPONSE", "The forge sent an empty JSON value in place of the file.");
   const isTold = told !== undefined && told !== UNKNOWN_TYPE && /^[\w.+-]{1,60}\/[\w.+-]{1,100}$/.test(told);
   return isTold ? told : (TYPES.get(extension) ?? UNKNOWN_TYPE);
 }
@@ -68,7 +74,7 @@ export function fetchUpload(store: Store, upload: Upload, link: string): Promise
         bytes += chunk.length;
       },
     });
-    const type = typeOf(contentType, link);
+    const type = typeOf(contentType, link, bytes);
     const [extension = ""] = [...TYPES].find(([, each]) => each === type) ?? [];
     return { file: stemOf(upload) + extension, sha256: hash.digest("hex"), bytes, content_type: type };
   });

@@ -1,19 +1,28 @@
-import { messageOf } from "../errors.js";
-import type { Normaliser } from "../model.js";
-import { endsRun } from "../parts.js";
+import {
+  attachmentIndex,
+  ATTACHMENTS_INDEX,
+  field,
+  isIntact,
+  messageOf,
+  printable,
+  readAttachments,
+  type Attachment,
+  type Normaliser,
+} from "@x/format";
+import { endsRun, isTransient } from "../parts.js";
+import { pauseForUpload } from "../plan/due.js";
 import { settleAll } from "../settle.js";
 import type { Store } from "../store/store.js";
-import { printable } from "../text.js";
-import { isIntact } from "./check.js";
+import type { DueWork } from "../sync/due-work.js";
 import { fetchUpload, findUnentered, stemOf } from "./fetch.js";
-import { attachmentIndex, ATTACHMENTS_INDEX, readAttachments, type Attachment } from "./index-file.js";
-import { isThrottle, mayPass, Retries } from "./retries.js";
-import { linkedUploads } from "./scan.js";
+import { savingRule, scanLinks } from "./scan.js";
 import type { Upload, Uploads } from "./uploads.js";
 
 const DOWNLOADS_AT_ONCE = 8;
 /** After this many timeouts or 5xx in a row, the host is down and the rest waits for the next run. */
 const OUTAGE_STREAK = 10;
+/** Raise the version when a forge learns a new form of address, so that every text is read again. */
+const LINKS_CACHE = { name: "attachment-links", version: "2" };
 const NOT_YET = "It has not been fetched yet.";
 const DAMAGED = "The saved file is missing or damaged.";
 
@@ -22,7 +31,7 @@ export interface AttachmentRun {
   normaliser: Normaliser;
   uploads: Uploads;
   signal: AbortSignal;
-  now: number;
+  due: DueWork;
 }
 
 export interface DownloadPolicy {
@@ -37,6 +46,15 @@ interface Wanted {
   upload: Upload;
   stem: string;
   links: [string, ...string[]];
+}
+
+export function isThrottle(error: unknown): boolean {
+  return field(error, "status") === 429;
+}
+
+/** Whether a failure says nothing about the file itself, as a timeout, a spent quota or a full disk. */
+export function mayPass(error: unknown): boolean {
+  return isTransient(error) || isThrottle(error) || endsRun(error);
 }
 
 function groupByUpload(links: Iterable<string>, uploads: Uploads): Wanted[] {
@@ -78,22 +96,22 @@ function enterLinks(
 /** Tells `record` how each went. It stops early once the next download would fare no better. */
 async function fetchAll(
   { store, signal }: AttachmentRun,
-  due: readonly Wanted[],
+  wanted: readonly Wanted[],
   record: (wanted: Wanted, outcome: Attachment | Error) => void,
 ): Promise<void> {
-  const queue = due.values();
+  const queue = wanted.values();
   let streak = 0;
   let isStopped = false;
   async function work(): Promise<void> {
-    for (const wanted of queue) {
+    for (const each of queue) {
       if (isStopped) return;
-      const outcome = await fetchUpload(store, wanted.upload, wanted.links[0]).catch(
+      const outcome = await fetchUpload(store, each.upload, each.links[0]).catch(
         (error: unknown) => error as Error,
       );
       if (outcome instanceof Error) signal.throwIfAborted();
       streak = mayPass(outcome) ? streak + 1 : 0;
       isStopped ||= streak >= OUTAGE_STREAK || endsRun(outcome) || isThrottle(outcome);
-      record(wanted, outcome);
+      record(each, outcome);
     }
   }
   await settleAll(Array.from({ length: DOWNLOADS_AT_ONCE }, work));
@@ -104,31 +122,41 @@ export async function saveAttachments(
   run: AttachmentRun,
   { download, thorough }: DownloadPolicy,
 ): Promise<number> {
-  const { store, uploads, now } = run;
-  const links = await linkedUploads(store, run.normaliser, uploads, run.signal);
+  const { store, uploads, due, normaliser, signal } = run;
+  const accepts = (link: string): boolean => uploads.find(link) !== undefined;
+  const bySource = await scanLinks(store, {
+    normaliser,
+    rule: savingRule(normaliser),
+    accepts,
+    cache: LINKS_CACHE,
+    signal,
+  });
+  const links = new Set([...bySource.values()].flat());
   const index = readAttachments(store.dir);
-  const retries = new Retries(store.cache, uploads.hasToken);
   const lacking = enterLinks(store.dir, index, groupByUpload(links, uploads), thorough);
+  // What was refused to a visitor may be given to a login, so the failures of each are counted apart.
+  const subjectOf = (stem: string): string => (uploads.hasToken ? stem : `${stem} without a token`);
+  const triesOf = ({ stem }: Wanted): number => due.find("upload", subjectOf(stem))?.tries ?? 0;
   // Those that failed before go last, so that a run which stops early still gets to new ones.
-  const due = lacking
-    .filter(({ stem }) => download && (thorough || retries.isDue(stem, now)))
-    .sort((a, b) => retries.triesOf(a.stem) - retries.triesOf(b.stem));
+  const toFetch = lacking
+    .filter(({ stem }) => download && (thorough || !due.isWaiting("upload", subjectOf(stem))))
+    .sort((a, b) => triesOf(a) - triesOf(b));
   let saved = 0;
 
   function record({ stem, links: written }: Wanted, outcome: Attachment | Error): void {
     const entry = outcome instanceof Error ? { unavailable: printable(messageOf(outcome), 300) } : outcome;
     for (const link of written) index.set(link, entry);
-    if (outcome instanceof Error) retries.failed(stem, outcome, now);
+    if (outcome instanceof Error)
+      due.noteFailure("upload", subjectOf(stem), (tries) => pauseForUpload(tries, !mayPass(outcome)));
     else {
-      retries.succeeded(stem);
+      due.remove("upload", subjectOf(stem));
       saved++;
     }
   }
 
   try {
-    await fetchAll(run, due, record);
+    await fetchAll(run, toFetch, record);
   } finally {
-    if (due.length > 0) retries.save();
     await store.put(ATTACHMENTS_INDEX, attachmentIndex(index));
   }
   return lacking.length - saved;

@@ -4,6 +4,8 @@
 export interface UploadSink {
   maxBytes: number;
   write(chunk: Buffer): void;
+  /** How many bytes are there already. If the server cannot go on from there, `restart` is called before the first `write`. */
+  resume?: { offset: number; restart(): void } | undefined;
 }
 
 export interface Upload {

@@ -1,5 +1,6 @@
-import { MirrorError } from "../errors.js";
-import { isRecord } from "../format/json.js";
+import { codeOf, isRecord } from "@x/format";
+import { blankRow } from "../answers.js";
+import { endsRun, IncompletePart } from "../parts.js";
 import { guardChain } from "./guard.js";
 
 const MAX_PAGES = 2000;
@@ -19,11 +20,18 @@ export function pagesAhead(next: number, last: number): number[] {
   return Array.from({ length: Math.min(PAGES_AHEAD, last - next + 1) }, (_, at) => next + at);
 }
 
+function isPresent(row: unknown): boolean {
+  return row !== null;
+}
+
 function identify(row: unknown): unknown {
   return (isRecord(row) ? row.id : undefined) ?? JSON.stringify(row);
 }
 
-/** Reads every page of one of an item's collections. Only the lack of a next page ends it. */
+/**
+ * Reads every page of one of an item's collections. Only the lack of a next page ends it. After a blank row or a
+ * failure on a later page, it throws an `IncompletePart` with the rows that did arrive.
+ */
 export async function collectPages(
   name: string,
   read: (cursor: string | undefined) => Promise<CollectionPage>,
@@ -47,16 +55,15 @@ export async function collectPages(
       }
       cursor = next;
     } while (cursor !== undefined);
+  } catch (error) {
+    // The rows of a list that goes round in a loop are not worth keeping.
+    const isPartial =
+      all.length > 0 && error instanceof Error && !endsRun(error) && codeOf(error) !== "ERR_LIMIT";
+    throw isPartial ? new IncompletePart(error, all.flat().filter(isPresent)) : error;
   } finally {
     await Promise.allSettled(started.values());
   }
-  return all.flat();
-}
-
-/** Requires the array that a paged endpoint answers with. */
-export function expectRows(body: unknown, source: string): unknown[] {
-  if (Array.isArray(body)) return body;
-  throw new MirrorError("ERR_BAD_RESPONSE", `${source} did not answer with a list.`, {
-    hint: "Check --api-url, and any proxy in front of the forge.",
-  });
+  const rows = all.flat();
+  if (rows.every(isPresent)) return rows;
+  throw new IncompletePart(blankRow(name), rows.filter(isPresent));
 }

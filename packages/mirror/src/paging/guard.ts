@@ -1,4 +1,4 @@
-import { MirrorError } from "../errors.js";
+import { MirrorError } from "@x/format";
 
 /** Filtering can empty a page, and a busy list can repeat one, but not this many in a row. */
 const MAX_PAGES_WITHOUT_NEWS = 100;

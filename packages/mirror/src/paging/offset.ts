@@ -1,6 +1,6 @@
 // Numbered pages are offsets. When a row leaves the part already read, all others move up, and the
 // next page skips one. So each page is chosen to overlap the one before, and the overlap is checked.
-import { field, textField } from "../fields.js";
+import { field, textField } from "@x/format";
 import { inPagesThatFit, PAGE_SIZE } from "./page-size.js";
 
 export interface PageRange {

@@ -1,58 +1,92 @@
 // What a file that could not be fetched costs, and when it is asked for again.
-import { codeOf, messageOf, MirrorError } from "../errors.js";
-import { field, unlessEmpty } from "../fields.js";
-import type { Patch, Stored } from "../forge.js";
-import type { Gap, SyncMeta } from "../format/bundle.js";
-import { ABSENT, isTransient } from "../parts.js";
-import { printable } from "../text.js";
-import { isoTime, WEEK_MS } from "../time.js";
+import {
+  codeOf,
+  field,
+  messageOf,
+  MirrorError,
+  printable,
+  unlessEmpty,
+  type Gap,
+  type Kind,
+  type SyncMeta,
+} from "@x/format";
+import type { Listed, Patch, Stored } from "../forge.js";
+import { ABSENT, IncompletePart, isTransient } from "../parts.js";
+import { isoTime } from "../time.js";
+import { pauseAfterFailure } from "./due.js";
+import { mergeContent, mergeListRow } from "./merge.js";
 
-const FIRST_PAUSE_MS = 15 * 60_000;
 const MAX_REASON_LENGTH = 300;
 
 export function reasonOf(error: unknown): string {
   return printable(messageOf(error), MAX_REASON_LENGTH);
 }
 
-function gapFor(error: Error, earlier: Gap | undefined, now: number): Gap {
-  const reason = reasonOf(error);
-  if (codeOf(error) === "ERR_NO_PERMISSION") return { reason, lacks_permission: true };
-  if (!isTransient(error) && codeOf(error) !== "ERR_CONTRADICTED") return { reason };
-  const tries = (earlier?.tries ?? 0) + 1;
-  const pauseMs = tries === 1 ? 0 : Math.min(FIRST_PAUSE_MS * 2 ** (tries - 2), WEEK_MS);
-  return { reason, tries, retry_at: isoTime(now + pauseMs) };
+/** Whether the forge has said no, which it is likely to say again. It now and then refuses a good token, so a 401 is no such answer. */
+export function isRefusal(error: Error): boolean {
+  const status = field(error, "status");
+  return (
+    ["ERR_ITEM_MISSING", "ERR_NO_PERMISSION"].includes(codeOf(error) ?? "") ||
+    (typeof status === "number" && status !== 401 && !isTransient(error))
+  );
 }
 
-export function isRetryDue(meta: SyncMeta | undefined, now: number): boolean {
-  return Object.values(meta?.gaps ?? {}).some(
-    ({ retry_at: at }) => at !== undefined && Date.parse(at) <= now,
-  );
+/** Whether a failure could also mean an outage, or a login that has lost the whole project. */
+export function mayConcernProject(error: unknown): boolean {
+  const status = field(error, "status");
+  return isTransient(error) || status === 401 || status === 403 || codeOf(error) === "ERR_ITEM_MISSING";
+}
+
+function gapFor(error: Error, earlier: Gap | undefined, now: number, isUrgent = false): Gap {
+  const reason = reasonOf(error);
+  if (codeOf(error) === "ERR_NO_PERMISSION") return { reason, lacks_permission: true };
+  if (codeOf(error) === "ERR_UNSUPPORTED") return { reason };
+  const tries = (earlier?.tries ?? 0) + 1;
+  return { reason, tries, retry_at: isoTime(now + pauseAfterFailure(tries, isRefusal(error) && !isUrgent)) };
+}
+
+/** The errors of the parts that hold the item's own words. */
+export function requiredFailures({ parts }: Kind, { files }: Patch): Error[] {
+  return parts.flatMap(({ file, required }) => (required && files[file] instanceof Error ? files[file] : []));
+}
+
+/** An item is owed, rather than stored with gaps, when every required part failed outright. A missing permission is no failure. */
+function throwIfNothingArrived(kind: Kind, patch: Patch): void {
+  const isAnswer = (error: Error): boolean =>
+    error instanceof IncompletePart ||
+    ["ERR_CONTRADICTED", "ERR_NO_PERMISSION"].includes(codeOf(error) ?? "");
+  const failures = requiredFailures(kind, patch).filter((error) => !isAnswer(error));
+  if (failures[0] && failures.length === kind.parts.filter(({ required }) => required).length)
+    throw failures[0];
 }
 
 export interface SortedParts extends Pick<Patch, "watch"> {
   /** By name: the content to write, or `ABSENT`. */
   files: Record<string, unknown>;
   marks: Pick<SyncMeta, "incomplete" | "gaps" | "files">;
-  /** The errors that became gaps, by file. */
-  failures: Map<string, Error>;
 }
 
-/** Sorts a forge's answers into files to write and gaps to mark. It throws the error of a required part. */
-export function sortParts({ kind, meta, read }: Stored, patch: Patch, now: number): SortedParts {
+/** Sorts a forge's answers into files to write and gaps to mark. `item` is the row that a whole fetch was made for. */
+export function sortParts(
+  { kind, meta, read }: Stored,
+  patch: Patch,
+  now: number,
+  item?: Listed,
+): SortedParts {
+  throwIfNothingArrived(kind, patch);
   const files: SortedParts["files"] = {};
   const incomplete: NonNullable<SyncMeta["incomplete"]> = {};
   const gaps: NonNullable<SyncMeta["gaps"]> = {};
   const added: string[] = [];
-  const failures = new Map<string, Error>();
   for (const { file, required, added: isAdded, empty = [] } of kind.parts) {
     const answer = patch.files[file];
     if (answer instanceof Error) {
-      if (required && codeOf(answer) !== "ERR_CONTRADICTED") throw answer;
-      failures.set(file, answer);
       incomplete[file] = "unavailable";
-      gaps[file] = gapFor(answer, meta?.gaps?.[file], now);
+      gaps[file] = gapFor(answer, meta?.gaps?.[file], now, required);
       // The earlier content is worth more than none, and the marker says that it is not current.
-      if (!isAdded && read(file) === undefined) files[file] = empty;
+      if (answer instanceof IncompletePart) files[file] = mergeContent(read(file), answer.content);
+      else if (item && file === kind.files[0]) files[file] = mergeListRow(read(file), item);
+      else if (!isAdded && read(file) === undefined) files[file] = empty;
     } else if (answer === undefined) {
       if (meta?.incomplete?.[file]) incomplete[file] = meta.incomplete[file];
       if (meta?.gaps?.[file]) gaps[file] = meta.gaps[file];
@@ -70,5 +104,5 @@ export function sortParts({ kind, meta, read }: Stored, patch: Patch, now: numbe
     gaps: unlessEmpty(gaps),
     files: kind.parts.some((part) => part.added) ? added : undefined,
   };
-  return { files, marks, failures, watch: patch.watch };
+  return { files, marks, watch: patch.watch };
 }

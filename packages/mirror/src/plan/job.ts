@@ -1,8 +1,6 @@
 // Nothing in this directory touches the disk or the network. Each function goes from values to a plan.
+import { bundlePath, type Details, type IndexRow, type ItemKey, type SyncMeta } from "@x/format";
 import type { Listed } from "../forge.js";
-import type { SyncMeta } from "../format/bundle.js";
-import type { Details, IndexRow } from "../format/index-file.js";
-import { bundlePath, type ItemKey } from "../format/layout.js";
 
 /** An item to fetch, with its list row if one is at hand. Without one, the forge is first asked for it. */
 export interface Job extends ItemKey {
@@ -11,6 +9,8 @@ export interface Job extends ItemKey {
   fetch: "if-behind" | "always" | "with-gaps";
   /** The job is dropped if the forge's pulse gives this verdict. "unknown" is its lack of one. */
   skipIfPulse?: readonly ("same" | "unknown")[];
+  /** The state of its bundle, if the plan has just checked every file. */
+  checked?: BundleState | undefined;
 }
 
 /** What is on disk of one item. */
@@ -18,6 +18,8 @@ export interface BundleState extends ItemKey {
   /** The files that it should have and lacks, its marker included. */
   missing: readonly string[];
   meta: SyncMeta | undefined;
+  /** Every file has the checksum that the marker has for it. */
+  isUntouched?: boolean;
 }
 
 /** An open item, as the index and the open lists have it. */

@@ -1,5 +1,5 @@
+import { bundlePath, META_FILE, type ItemKey, type Kind } from "@x/format";
 import type { Listed } from "../forge.js";
-import { bundlePath, META_FILE, type ItemKey, type Kind } from "../format/layout.js";
 import {
   belongsInIndex,
   detailsOf,
@@ -18,11 +18,13 @@ import {
 export interface UpdateFacts {
   /** The newest row of each item that this run has listed. */
   rows: ReadonlyMap<string, Listed>;
-  /** Given if the open items were listed too: those found, and whether that was all of them. */
-  listing?: { paths: ReadonlyMap<string, unknown>; startedAt: number; finished: boolean } | undefined;
+  /** Given if the open items were listed too: those found, and the kinds of which that was all. */
+  listing?:
+    { paths: ReadonlyMap<string, unknown>; startedAt: number; wholeKinds: readonly Kind[] } | undefined;
   open: ReadonlyMap<string, OpenItem>;
   bundles: ReadonlyMap<string, BundleState>;
   owed: readonly ItemKey[];
+  unsettled: readonly ItemKey[];
   disabled: readonly Kind[];
   /** A bundle without a marker then belongs to the backfill. */
   backfilling: boolean;
@@ -59,7 +61,12 @@ export function planUpdate(facts: UpdateFacts): Plan {
     // A row from before the listing began may be of an item that has closed since.
     const isFresh = row && (!row.open || Date.parse(row.updatedAt) >= (listing?.startedAt ?? 0) - 1000);
     if (disabled.includes(item.kind)) index.push({ type: "remove", item });
-    else if (listing?.finished && !listing.paths.has(path) && !jobs.has(path) && !isFresh) {
+    else if (
+      listing?.wholeKinds.includes(item.kind) &&
+      !listing.paths.has(path) &&
+      !jobs.has(path) &&
+      !isFresh
+    ) {
       vanished.push(item);
       index.push({ type: "unlist", item });
       fetch(item, undefined);
@@ -79,6 +86,12 @@ export function planUpdate(facts: UpdateFacts): Plan {
       fetch(bundle, undefined);
   }
 
+  for (const key of facts.unsettled) {
+    const path = bundlePath(key);
+    if (bundles.has(path) && !disabled.includes(key.kind))
+      fetch(key, rows.get(path) ?? open.get(path)?.listed);
+  }
+
   for (const key of facts.owed) {
     const path = bundlePath(key);
     const listed = jobs.has(path) ? jobs.get(path)?.listed : (rows.get(path) ?? open.get(path)?.listed);
@@ -87,7 +100,7 @@ export function planUpdate(facts: UpdateFacts): Plan {
   return { index, jobs: newestFirst(jobs.values()), vanished };
 }
 
-/** The items of a backfill's page that are behind. What is open, or closed only since the update, is the next update's. */
+/** The items of a backfill's page that are behind. What the index has is the update's, even if it has closed since. */
 export function planBackfill(
   items: readonly Listed[],
   bundles: ReadonlyMap<string, BundleState>,
@@ -96,6 +109,6 @@ export function planBackfill(
   return items.flatMap((item) => {
     const bundle = bundles.get(bundlePath(item));
     const isDone = predates(item, bundle?.meta) || detailsOf(item, bundle) === "current";
-    return isDone || belongsInIndex(item) || isOpen(item) ? [] : jobFor(item, item, "if-behind");
+    return isDone || isOpen(item) ? [] : jobFor(item, item, "if-behind");
   });
 }

@@ -1,17 +1,17 @@
 // Keeps the words that an update would erase. They are on disk before the file that held them is replaced.
-import { readdirSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { forgetAttachments } from "../attachments/forget.js";
-import { unlessMissing } from "../errors.js";
-import { digest } from "../fields.js";
-import { listBundles } from "../format/bundle.js";
-import { earlierPath, readEarlier } from "../format/earlier.js";
-import { readBytes, unlessDamaged } from "../format/json.js";
-import { STATE_DIRECTORY, type ItemKey } from "../format/layout.js";
-import type { EarlierText, Normaliser } from "../model.js";
-import { readWithdrawn, replaceCopies } from "./copies.js";
+import { join } from "node:path";
+import {
+  digest,
+  earlierPath,
+  readBytes,
+  readEarlier,
+  unlessDamaged,
+  type EarlierText,
+  type ItemKey,
+  type Text,
+} from "@x/format";
 import type { Store } from "./store.js";
-import type { Text } from "./texts.js";
+import { isName } from "./texts.js";
 
 function fingerprint({ id, text }: Text): string {
   return `${id} ${text}`;
@@ -43,40 +43,9 @@ export async function dropReturned(
   const now = new Map(current().map(({ id, text }) => [id, text]));
   const rest = kept.flatMap((earlier): EarlierText | [] => {
     if (earlier.change !== "deleted" || !now.has(earlier.id)) return earlier;
-    return now.get(earlier.id) === earlier.text ? [] : { ...earlier, change: "edited" };
+    if (now.get(earlier.id) === earlier.text) return [];
+    // The place of a deleted account's name is still there, with nobody in it.
+    return isName(earlier) ? earlier : { ...earlier, change: "edited" };
   });
   await (rest.length > 0 ? store.put(earlierPath(key), rest) : store.remove(earlierPath(key)));
-}
-
-function filesIn(store: Store, directory: string): string[] {
-  const entries = unlessMissing(() => readdirSync(join(store.dir, directory), { withFileTypes: true }));
-  return (entries ?? []).filter((entry) => entry.isFile()).map(({ name }) => join(directory, name));
-}
-
-/** Erases an item's earlier texts from the mirror, with their copies in other files, cached answers and checkpoints, and gives them. */
-export async function forgetEarlier(
-  store: Store,
-  normaliser: Normaliser,
-  key: ItemKey,
-): Promise<EarlierText[]> {
-  const texts = unlessDamaged(() => readEarlier(store.dir, key)) ?? [];
-  const cache = `${STATE_DIRECTORY}/cache`;
-  const checkpoints = [...filesIn(store, "."), ...filesIn(store, STATE_DIRECTORY)].filter((path) =>
-    /-(bootstrap|delta|reconciliation)\.json$/.test(path),
-  );
-  const ownCache = `${cache}/${key.kind.directory}/${key.number}.json`;
-  for (const path of [...filesIn(store, cache), ownCache, ...checkpoints]) {
-    const bytes = unlessDamaged(() => readBytes(join(store.dir, path)));
-    if (texts.some(({ text }) => bytes?.includes(JSON.stringify(text)))) await store.remove(path);
-  }
-  const { withdrawn } = readWithdrawn(store.dir, normaliser, key);
-  await replaceCopies(store, key, withdrawn, listBundles(store.dir, normaliser.layout));
-  await forgetAttachments(
-    store,
-    texts.map(({ text }) => text),
-  );
-  // These go last, so that after a kill the next try still knows what to look for.
-  const own = earlierPath(key);
-  for (const path of filesIn(store, dirname(own))) if (path.startsWith(own)) await store.remove(path);
-  return texts;
 }

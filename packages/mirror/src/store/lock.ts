@@ -1,5 +1,5 @@
 import { acquire, inspect, type Lock } from "@x/dirlock";
-import { codeOf, messageOf, MirrorError } from "../errors.js";
+import { codeOf, messageOf, MirrorError } from "@x/format";
 
 /** A dead holder's heartbeat is missed after five seconds. */
 const DEAD_HOLDER_WAIT_MS = 8000;

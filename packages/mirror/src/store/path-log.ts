@@ -1,7 +1,7 @@
 import { constants } from "node:fs";
 import { appendFile } from "node:fs/promises";
 import { join } from "node:path";
-import { readBytes } from "../format/json.js";
+import { readBytes } from "@x/format";
 import { writeError } from "./write-error.js";
 
 /** A set of paths in a file, one a line, that only grows. While the file is absent, nothing is noted. */
@@ -34,13 +34,15 @@ export class PathLog {
     return this.#entries && [...this.#entries.keys()];
   }
 
-  /** Resolves once the path is on disk. */
-  async add(path: string): Promise<void> {
-    if (this.#entries && !this.#entries.has(path)) {
-      // The first newline ends a line that a crash may have cut.
-      this.#entries.set(path, this.#append(`\n${path}\n`));
-    }
-    await this.#entries?.get(path);
+  /** Resolves once the paths are on disk. */
+  async add(...paths: string[]): Promise<void> {
+    const entries = this.#entries;
+    if (!entries) return;
+    const added = paths.filter((path) => !entries.has(path));
+    // The first newline ends a line that a crash may have cut.
+    const written = added.length > 0 ? this.#append(`\n${added.join("\n")}\n`) : undefined;
+    for (const path of added) entries.set(path, written);
+    for (const path of paths) await entries.get(path);
   }
 
   async #append(text: string): Promise<void> {

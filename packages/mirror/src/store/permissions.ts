@@ -1,8 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
-import { MirrorError, unlessMissing } from "../errors.js";
-import { STATE_DIRECTORY } from "../format/layout.js";
-import { shellWord } from "../text.js";
+import { MirrorError, shellWord, STATE_DIRECTORY, unlessMissing } from "@x/format";
 
 /** The modes of everything that is created in a mirror. */
 export interface Modes {

@@ -1,13 +1,15 @@
-import { closeSync, fsync, lstatSync, openSync, readdirSync, rmSync } from "node:fs";
+import { closeSync, fchmodSync, fsync, openSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
-import writeFileAtomic from "write-file-atomic";
 import { makeDirectory, type Modes } from "./permissions.js";
 
 const fsyncAsync = promisify(fsync);
 
 /** Flushes a file or a directory, off the main thread. */
 export async function flush(path: string): Promise<void> {
-  const fd = openSync(path, "r");
+  await flushAndClose(openSync(path, "r"));
+}
+
+async function flushAndClose(fd: number): Promise<void> {
   try {
     await fsyncAsync(fd);
   } finally {
@@ -32,17 +34,36 @@ export class Staging {
     this.#remove((name) => !(parseInt(name) >= token));
   }
 
+  /** A name that nothing has yet. */
+  newPath(): string {
+    return `${this.#prefix}${this.#count++}`;
+  }
+
   /** Gives the path of a new file that holds all of `bytes`. */
   write(bytes: Buffer): string {
-    const path = `${this.#prefix}${this.#count++}`;
-    writeFileAtomic.sync(path, bytes, { mode: this.#mode, fsync: false });
-    // write-file-atomic takes a short write for a whole one.
-    const { size } = lstatSync(path);
-    if (size === bytes.length) return path;
-    rmSync(path);
-    throw Object.assign(new Error(`only ${size} of ${bytes.length} bytes fit on the disk`), {
-      code: "ENOSPC",
-    });
+    const path = this.newPath();
+    closeSync(this.#create(path, bytes));
+    return path;
+  }
+
+  /** The same, once the file is on disk. */
+  async writeDurably(bytes: Buffer, path = this.newPath()): Promise<string> {
+    await flushAndClose(this.#create(path, bytes));
+    return path;
+  }
+
+  #create(path: string, bytes: Buffer): number {
+    const fd = openSync(path, "wx", this.#mode);
+    try {
+      // The umask would take a group's rights away.
+      fchmodSync(fd, this.#mode);
+      writeFileSync(fd, bytes);
+      return fd;
+    } catch (error) {
+      closeSync(fd);
+      rmSync(path);
+      throw error;
+    }
   }
 
   /** Removes what this run staged and never used. */

@@ -1,12 +1,21 @@
-import { appendFileSync, lstatSync, renameSync, rmSync, unlinkSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { appendFileSync, existsSync, lstatSync, renameSync, rmSync, unlinkSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import type { Lock } from "@x/dirlock";
-import { unlessMissing } from "../errors.js";
-import { fileTooLarge, MAX_FILE_BYTES, readBytes, readIntactJson } from "../format/json.js";
-import { CHANGED_FILE, MANIFEST_FILE, STATE_DIRECTORY } from "../format/layout.js";
-import { readManifest } from "../format/manifest.js";
-import { checkPath } from "../format/path.js";
-import { serialise } from "../format/serialise.js";
+import {
+  CHANGED_FILE,
+  checkPath,
+  EARLIER_DIRECTORY,
+  fileTooLarge,
+  MANIFEST_FILE,
+  MAX_FILE_BYTES,
+  parseJson,
+  readBytes,
+  readManifest,
+  serialise,
+  STATE_DIRECTORY,
+  unlessDamaged,
+  unlessMissing,
+} from "@x/format";
 import { settleAll } from "../settle.js";
 import { takeLock } from "./lock.js";
 import { PathLog } from "./path-log.js";
@@ -23,6 +32,13 @@ export type Writes = readonly (readonly [path: string, bytes: Buffer])[];
 export interface Cache {
   get(name: string): unknown;
   set(name: string, value: unknown): void;
+}
+
+/** The journal names a top-level file, or else its directory. An item's earlier texts count with its bundle. */
+function journalEntryOf(path: string): string {
+  if (path.startsWith(`${EARLIER_DIRECTORY}/`))
+    return path.slice(EARLIER_DIRECTORY.length + 1).replace(/\..*/, "");
+  return dirname(path) === "." ? path : dirname(path);
 }
 
 /** A locked mirror directory: the one way to write to it. */
@@ -59,7 +75,10 @@ export class Store {
   }
 
   readonly cache: Cache = {
-    get: (name) => readIntactJson(join(this.dir, STATE_DIRECTORY, "cache", `${name}.json`)),
+    get: (name) => {
+      const bytes = this.read(`${STATE_DIRECTORY}/cache/${name}.json`);
+      return bytes && unlessDamaged(() => parseJson(bytes, name));
+    },
     set: (name, value) => {
       const path = `${STATE_DIRECTORY}/cache/${name}.json`;
       try {
@@ -74,6 +93,13 @@ export class Store {
 
   has(path: string): boolean {
     return unlessMissing(() => lstatSync(join(this.dir, path), { throwIfNoEntry: false })) !== undefined;
+  }
+
+  /** Undefined for what is missing, or is no regular file. */
+  read(path: string): Buffer | undefined {
+    return existsSync(`${this.dir}/${path}`)
+      ? unlessDamaged(() => readBytes(`${this.dir}/${path}`))
+      : undefined;
   }
 
   /** Whether a file holds exactly these bytes. */
@@ -97,10 +123,10 @@ export class Store {
     for (const [path, bytes] of groups.flat()) if (bytes.length > MAX_FILE_BYTES) throw fileTooLarge(path);
     try {
       this.lock.assertHeld();
-      const staged = groups.map((group) =>
-        group.map(([path, bytes]) => [this.#staging.write(bytes), path] as const),
-      );
-      await this.#moveIn(staged, first);
+      const isNew = directory !== "." && !this.has(directory);
+      await (isNew && groups.flat().length > 1
+        ? this.#addDirectory(groups.flat())
+        : this.#replaceFiles(groups, first));
     } catch (error) {
       throw writeError(this.dir, join(this.dir, directory === "." ? first : directory), error);
     }
@@ -123,10 +149,33 @@ export class Store {
     const staged = onDisk(() => this.#staging.write(Buffer.alloc(0)));
     try {
       const result = await fill((chunk) => onDisk(() => appendFileSync(staged, chunk)));
-      await this.#moveIn([[[staged, result.file]]], result.file).catch(fail);
+      await this.takeIn(staged, result.file);
       return result;
     } finally {
       rmSync(staged, { force: true });
+    }
+  }
+
+  /** Gives a whole file that lies in the mirror's state directory its real name, durably. `source` is absolute. */
+  async takeIn(source: string, path: string): Promise<void> {
+    try {
+      await settleAll([flush(source), this.#note(journalEntryOf(path))]);
+      await this.#moveIn([[[source, path]]], dirname(path));
+    } catch (error) {
+      throw writeError(this.dir, join(this.dir, path), error);
+    }
+  }
+
+  /** Gives a bundle's directory, or a file of the mirror's state, another name beside its own. */
+  async move(from: string, to: string): Promise<void> {
+    if (!this.has(from)) return;
+    try {
+      await settleAll([this.#note(from), this.#note(to)]);
+      this.lock.assertHeld();
+      renameSync(join(this.dir, from), join(this.dir, to));
+      await flush(join(this.dir, dirname(to)));
+    } catch (error) {
+      throw writeError(this.dir, join(this.dir, from), error);
     }
   }
 
@@ -134,9 +183,24 @@ export class Store {
     if (!this.has(path)) return;
     try {
       this.lock.assertHeld();
-      if (dirname(path) !== ".") await this.#note(dirname(path));
+      if (dirname(path) !== ".") await this.#note(journalEntryOf(path));
       unlinkSync(join(this.dir, path));
       await flush(join(this.dir, dirname(path)));
+    } catch (error) {
+      throw writeError(this.dir, join(this.dir, path), error);
+    }
+  }
+
+  /** Removes a bundle with all that it holds. It first takes another name, so that a kill leaves none of it half there. */
+  async removeDirectory(path: string): Promise<void> {
+    if (!this.has(path)) return;
+    try {
+      await this.#note(path);
+      this.lock.assertHeld();
+      const doomed = this.#staging.newPath();
+      renameSync(join(this.dir, path), doomed);
+      await flush(join(this.dir, dirname(path)));
+      rmSync(doomed, { recursive: true });
     } catch (error) {
       throw writeError(this.dir, join(this.dir, path), error);
     }
@@ -170,13 +234,32 @@ export class Store {
     }
   }
 
-  /** Gives staged files their real names, durably and group by group. `first` is the first of those names. */
-  async #moveIn(staged: (readonly [source: string, path: string])[][], first: string): Promise<void> {
-    const directory = dirname(first);
-    await settleAll([
-      ...staged.flat().map(([source]) => flush(source)),
-      this.#note(directory === "." ? first : directory),
+  async #replaceFiles(groups: readonly Writes[], first: string): Promise<void> {
+    const stage = async ([path, bytes]: Writes[number]): Promise<readonly [string, string]> => [
+      await this.#staging.writeDurably(bytes),
+      path,
+    ];
+    const [staged] = await settleAll([
+      settleAll(groups.map((group) => settleAll(group.map(stage)))),
+      this.#note(journalEntryOf(first)),
     ]);
+    await this.#moveIn(staged, dirname(first));
+  }
+
+  /** A new bundle is put together in the staging directory. One rename then brings in all of it, or none. */
+  async #addDirectory(writes: Writes): Promise<void> {
+    const first = writes[0]?.[0] ?? "";
+    const [directory, staged] = [dirname(first), this.#staging.newPath()];
+    makeDirectory(staged, this.modes.directory);
+    const files = writes.map(([path, bytes]) =>
+      this.#staging.writeDurably(bytes, `${staged}/${basename(path)}`),
+    );
+    await settleAll([...files, flush(staged), this.#note(journalEntryOf(first))]);
+    await this.#moveIn([[[staged, directory]]], dirname(directory));
+  }
+
+  /** Gives what is staged and flushed its real names in `directory`, durably and group by group. */
+  async #moveIn(staged: (readonly [source: string, path: string])[][], directory: string): Promise<void> {
     const grown = this.#makeDirectories(directory);
     for (const group of staged.filter(({ length }) => length > 0)) {
       this.lock.assertHeld();

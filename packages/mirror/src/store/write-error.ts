@@ -1,4 +1,4 @@
-import { codeOf, messageOf, MirrorError } from "../errors.js";
+import { codeOf, messageOf, MirrorError } from "@x/format";
 
 /** Explains a failed write to `path`, in the mirror at `dir`. */
 export function writeError(dir: string, path: string, error: unknown): unknown {

@@ -1,7 +1,13 @@
-import { bundleFile, listBundles, missingFiles } from "../format/bundle.js";
-import { readIntactJson, unlessDamaged } from "../format/json.js";
-import { bundlePath, META_FILE } from "../format/layout.js";
-import type { Manifest } from "../format/manifest.js";
+import {
+  bundleFile,
+  bundlePath,
+  listBundles,
+  META_FILE,
+  missingFiles,
+  readIntactJson,
+  unlessDamaged,
+  type Manifest,
+} from "@x/format";
 import type { Forge } from "../forge.js";
 import type { Store } from "../store/store.js";
 

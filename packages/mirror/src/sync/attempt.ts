@@ -1,16 +1,26 @@
 import type { Clock } from "@x/backoff";
-import { codeOf, messageOf, MirrorError } from "../errors.js";
+import {
+  AUTHENTICATED_MARK,
+  bundlePath,
+  codeOf,
+  isWrittenByRustTool,
+  messageOf,
+  MirrorError,
+  WARNING_FILE,
+  type Manifest,
+} from "@x/format";
+import { extrasOf, updateExtras } from "../extras/extras.js";
+import type { Extra, ExtraOptions } from "../extras/options.js";
 import type { Forge } from "../forge.js";
-import { AUTHENTICATED_MARK, WARNING_FILE } from "../format/layout.js";
-import { isWrittenByRustTool, type Manifest } from "../format/manifest.js";
 import { reasonOf } from "../plan/gaps.js";
+import { jobFor } from "../plan/job.js";
 import type { Store } from "../store/store.js";
 import { adopt } from "./adopt.js";
-import { updateAttachments } from "./attachments.js";
 import { backfill } from "./backfill.js";
 import { updateCopies } from "./bundles.js";
 import type { Context } from "./context.js";
 import { findUsedManifest } from "./destination.js";
+import { DueWork } from "./due-work.js";
 import { Executor } from "./executor.js";
 import { Identity } from "./identity.js";
 import { ItemFetcher } from "./item-fetcher.js";
@@ -29,7 +39,7 @@ export interface AttemptOptions extends Pick<Context, "store" | "forge" | "signa
   clock: Clock;
   programVersion: string;
   approvalWords: readonly string[];
-  attachments: boolean;
+  extras: ExtraOptions;
   /** Collects the bundles whose content changed. */
   changed: Set<string>;
   /** The caller's own signal. Unlike a lost lock, it is a stop and no failure. */
@@ -66,8 +76,11 @@ export class Attempt {
   readonly #options: AttemptOptions;
   readonly #fetcher: ItemFetcher;
   readonly #visibility: VisibilityCheck;
-  /** The user asked for a reconciliation, and the attachments have not had theirs. */
-  #reconcileAttachments = false;
+  readonly #extras: Extra[];
+  /** The user asked for a reconciliation, and the extras have not had theirs. */
+  #reconcileExtras = false;
+  /** Each further step of this attempt fails, to say that the server was rolled back. */
+  #reportsRollback = false;
 
   private constructor(options: AttemptOptions, before: Manifest | undefined, authenticated: boolean) {
     const { store, forge, signal, emit, clock, programVersion, changed } = options;
@@ -79,10 +92,13 @@ export class Attempt {
       open: open.all(),
     }));
     const identity = new Identity(store.dir, manifest, forge, connection);
-    this.context = { forge, connection, identity, store, open, manifest, signal, emit };
+    const context = { forge, connection, identity, store, open, manifest, signal, emit };
+    this.context = { ...context, due: new DueWork(context) };
     this.#options = options;
     this.#fetcher = new ItemFetcher(this.context, changed, options.approvalWords);
-    manifest.note({ items: this.#fetcher });
+    this.#extras = extrasOf(this.context, options.extras);
+    const extras = this.#extras.flatMap(({ name, isWanted }) => (isWanted ? name : []));
+    manifest.note({ items: this.#fetcher, extras });
     this.#visibility = new VisibilityCheck(this.context, clock);
   }
 
@@ -91,14 +107,15 @@ export class Attempt {
     const before = findUsedManifest(store.dir);
     if (!before || isWrittenByRustTool(before)) await adopt(store, forge, before, signal);
     const attempt = new Attempt(options, before, await everAuthenticated(store, forge, before));
-    attempt.#reconcileAttachments = reconcileNow;
-    if (reconcileNow) await beginReconciliation(attempt.context, attempt.#fetcher);
+    attempt.#reconcileExtras = reconcileNow;
+    if (reconcileNow) await beginReconciliation(attempt.context);
     return attempt;
   }
 
   update(): Promise<void> {
-    return this.#step(async () => {
+    return this.#step("update", async () => {
       await this.context.store.put(WARNING_FILE, Buffer.from(WARNING));
+      await this.context.due.load();
       const executor = new Executor(this.context, this.#fetcher, "update");
       const quotaStop = await update(this.context, executor, () => this.#options.clock.now());
       if (quotaStop) throw quotaStop;
@@ -108,31 +125,31 @@ export class Attempt {
   /** The weekly pass and the closed items, if the update got to its end and left some quota. */
   async backfill(full: boolean): Promise<void> {
     const { context } = this;
-    const { reconciliation_in_progress: reconciling, backfill_in_progress: backfilling } =
-      context.manifest.current;
-    if (
-      !context.manifest.outcome.caughtUp ||
-      this.stopped?.reason === "quota" ||
-      !(reconciling || backfilling)
-    )
-      return;
-    await this.#step(async () => {
-      if (reconciling) await reconcile(context, new Executor(context, this.#fetcher, "reconciliation"), full);
+    if (!this.#hasBackfill) return;
+    await this.#step("backfill", async () => {
+      if (context.manifest.current.reconciliation_in_progress)
+        await reconcile(context, new Executor(context, this.#fetcher, "reconciliation"), full);
       if (context.manifest.current.backfill_in_progress)
         await backfill(context, new Executor(context, this.#fetcher, "backfill"));
     });
   }
 
+  get #hasBackfill(): boolean {
+    const { current, outcome } = this.context.manifest;
+    const isPending = current.reconciliation_in_progress || current.backfill_in_progress === true;
+    return isPending && outcome.caughtUp !== undefined && this.stopped?.reason !== "quota";
+  }
+
   /** Runs a step, and records how it ended. A failure is thrown once the manifest has it. */
-  async #step(work: () => Promise<void>): Promise<void> {
-    const { manifest, store, connection, open } = this.context;
-    const { failures, watches } = this.#fetcher;
+  async #step(name: "update" | "backfill", work: () => Promise<void>): Promise<void> {
+    const { manifest, store, connection, open, due } = this.context;
+    const { failures, rollback } = this.#fetcher;
     let failure: unknown;
     this.stopped = null;
     try {
       this.#visibility.begin();
       await manifest.save();
-      await this.#withAttachments(work);
+      await this.#withExtras(() => work().then(() => this.#followUpRollback()));
     } catch (error) {
       this.stopped = this.#asStop(error);
       if (!this.stopped) failure = error;
@@ -140,13 +157,24 @@ export class Attempt {
     // A run that has lost its lock writes no more.
     store.lock.assertHeld();
     connection.finish?.();
-    watches.save();
+    due.save();
     // A full disk may have room for the manifest though not for the lists. The first error is the one to tell.
     await open.save().catch((error: unknown) => (failure ??= error));
     await updateCopies(this.context, this.#options.changed).catch((error: unknown) => (failure ??= error));
     await this.#visibility.end(!failure && !this.stopped);
-    const onlyItemsFailed = !failure && failures.size > 0;
-    if (onlyItemsFailed) failure = itemsFailed(failures);
+    // The open items that seemed to vanish were all found again, so it was only the listing that was wrong.
+    if (
+      !failure &&
+      !this.stopped &&
+      manifest.outcome.vanishedAt &&
+      this.#fetcher.gone.size + failures.size === 0
+    )
+      manifest.note({ vanishedAt: null });
+    const onlyItemsFailed = !failure && (this.#reportsRollback || failures.size > 0);
+    if (onlyItemsFailed) failure = this.#reportsRollback ? rollback.error() : itemsFailed(failures);
+    // The caller hears of a rollback only after the last step, and until then a kill must leave it for the next run.
+    if (onlyItemsFailed && this.#reportsRollback && (name === "backfill" || !this.#hasBackfill))
+      rollback.noteReported();
     const reason = failure ?? this.stopped?.message;
     const end = {
       at: this.#options.clock.now(),
@@ -161,11 +189,23 @@ export class Attempt {
     if (failure) throw failure instanceof Error ? failure : new Error(messageOf(failure));
   }
 
-  /** Downloads may cost no quota, so they also follow work that the quota has stopped. */
-  async #withAttachments(work: () => Promise<void>): Promise<void> {
-    const policy = { download: this.#options.attachments, thorough: this.#reconcileAttachments };
-    this.#reconcileAttachments = false;
-    const save = (): Promise<void> => updateAttachments(this.context, policy);
+  /** After signs of a rollback, finds the lost items. A weekly pass then looks at all that are left. */
+  async #followUpRollback(): Promise<void> {
+    const { rollback, settled } = this.#fetcher;
+    if (!rollback.isUnreported) return;
+    const executor = new Executor(this.context, this.#fetcher, "reconciliation");
+    await rollback.findLosses((key) =>
+      executor.fetch(settled.has(bundlePath(key)) ? [] : [jobFor(key, undefined, "if-behind")]),
+    );
+    if (!this.context.manifest.outcome.reconciled) await beginReconciliation(this.context);
+    this.#reportsRollback = true;
+  }
+
+  /** Git and downloads may cost no quota, so they also follow work that the quota has stopped. */
+  async #withExtras(work: () => Promise<void>): Promise<void> {
+    const thorough = this.#reconcileExtras;
+    this.#reconcileExtras = false;
+    const save = (): Promise<void> => updateExtras(this.context, this.#extras, thorough);
     await work().then(save, async (error: unknown) => {
       if (codeOf(error) === "ERR_RATE_LIMITED" && this.context.manifest.outcome.pages) await save();
       throw error;

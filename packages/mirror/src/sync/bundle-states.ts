@@ -1,7 +1,17 @@
 // Reads from disk what a plan needs to know.
 import { setImmediate } from "node:timers/promises";
-import { missingFiles, readMeta, unreadableFiles } from "../format/bundle.js";
-import { bundlePath, type ItemKey } from "../format/layout.js";
+import { crc32 } from "node:zlib";
+import {
+  bundleFile,
+  bundlePath,
+  missingFiles,
+  promisedFiles,
+  readBytes,
+  readMeta,
+  unlessDamaged,
+  unreadableFiles,
+  type ItemKey,
+} from "@x/format";
 import type { BundleState } from "../plan/job.js";
 import type { Context } from "./context.js";
 
@@ -23,8 +33,20 @@ export async function forEachWithPauses<T>(
   }
 }
 
+/** Parsing takes several times as long as a checksum, so only a bundle that differs from its checksums is parsed. */
+function checkBundle(dir: string, key: ItemKey): BundleState {
+  const meta = readMeta(dir, key);
+  function hasChecksum(file: string): boolean {
+    const checksum = meta?.checksums?.[file];
+    const bytes = checksum !== undefined && unlessDamaged(() => readBytes(bundleFile(dir, key, file)));
+    return !!bytes && crc32(bytes) === checksum;
+  }
+  const isUntouched = promisedFiles(key, meta).every(hasChecksum);
+  return { ...key, meta, isUntouched, missing: isUntouched ? [] : unreadableFiles(dir, key) };
+}
+
 interface ReadOptions {
-  /** Parse each file, and count one that is damaged as missing. */
+  /** Read each file, and count one that is damaged as missing. */
   deep?: boolean;
   /** An idle run looks at the file names of every bundle, but needs the markers of very few. Default: all. */
   needsMarker?: (path: string) => boolean;
@@ -38,7 +60,8 @@ export async function readBundleStates(
   const states = new Map<string, BundleState>();
   await forEachWithPauses(keys, signal, ({ kind, number }) => {
     const key = { kind, number };
-    const missing = deep ? unreadableFiles(dir, key) : missingFiles(dir, key);
+    if (deep) return void states.set(bundlePath(key), checkBundle(dir, key));
+    const missing = missingFiles(dir, key);
     const meta = missing.length > 0 || needsMarker(bundlePath(key)) ? readMeta(dir, key) : undefined;
     states.set(bundlePath(key), { kind, number, missing, meta });
   });

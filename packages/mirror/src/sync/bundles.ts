@@ -1,12 +1,32 @@
+import { existsSync, readdirSync } from "node:fs";
 import { setImmediate } from "node:timers/promises";
+import { isDeepStrictEqual } from "node:util";
+import { crc32 } from "node:zlib";
+import {
+  bundlePath,
+  bundleReader,
+  EARLIER_DIRECTORY,
+  earlierPath,
+  listBundles,
+  loose,
+  META_FILE,
+  parseBundlePath,
+  readIntactJson,
+  readMeta,
+  serialise,
+  unlessEmpty,
+  unlessMissing,
+  type EarlierText,
+  type Item,
+  type ItemKey,
+  type ReadFile,
+  type SyncMeta,
+  readRestrictions,
+  withRestrictions,
+} from "@x/format";
 import type { EarlyFile, Forge, Stored } from "../forge.js";
-import { bundleFile, listBundles, readMeta, type SyncMeta } from "../format/bundle.js";
-import { EARLIER_DIRECTORY, earlierPath } from "../format/earlier.js";
-import { readIntactJson } from "../format/json.js";
-import { bundlePath, META_FILE, parseBundlePath, type ItemKey } from "../format/layout.js";
-import { serialise } from "../format/serialise.js";
-import { loose, type Item, type ReadFile } from "../model.js";
 import { ABSENT } from "../parts.js";
+import type { BundleState } from "../plan/job.js";
 import { readWithdrawn, replaceCopies } from "../store/copies.js";
 import { dropReturned, keepEarlier } from "../store/earlier.js";
 import type { Writes } from "../store/store.js";
@@ -14,16 +34,18 @@ import { lostTexts, textsOf } from "../store/texts.js";
 import { isoTime } from "../time.js";
 import type { Context } from "./context.js";
 
-export function openBundle(dir: string, { kind, number }: ItemKey): Stored {
+/** `checked` spares reading the marker again. */
+export function openBundle(dir: string, { kind, number }: ItemKey, checked?: BundleState): Stored {
   const key = { kind, number };
-  const files = new Map<string, unknown>();
+  const read = bundleReader(dir, key);
+  if (checked) return { ...key, meta: checked.meta, isUntouched: checked.isUntouched, read };
+  // A new bundle lacks most files, and one listing finds that out faster than a failed read of each.
+  const path = `${dir}/${bundlePath(key)}`;
+  const names = (existsSync(path) && unlessMissing(() => readdirSync(path))) || [];
   return {
     ...key,
-    meta: readMeta(dir, key),
-    read(file) {
-      if (!files.has(file)) files.set(file, readIntactJson(bundleFile(dir, key, file)));
-      return files.get(file);
-    },
+    meta: names.includes(META_FILE) ? readMeta(dir, key) : undefined,
+    read: (file) => (names.includes(file) ? read(file) : undefined),
   };
 }
 
@@ -36,6 +58,13 @@ export function readItem(forge: Forge, stored: Stored, files: Record<string, unk
   return forge.normaliser.item(stored.kind, loose.record(read(stored.kind.files[0])), read);
 }
 
+function differsByNoise({ dropNoise }: Forge, stored: Stored, file: string, content: unknown): boolean {
+  const before = dropNoise && stored.read(file);
+  if (before === undefined) return false;
+  if (Array.isArray(before) && Array.isArray(content) && before.length !== content.length) return false;
+  return JSON.stringify(before, dropNoise) === JSON.stringify(content, dropNoise);
+}
+
 /** Saves the texts that are about to go, then the files that changed, then the marker that vouches for them. Says whether the item changed. */
 export async function saveBundle(
   { store, forge, connection }: Context,
@@ -44,15 +73,17 @@ export async function saveBundle(
   meta: SyncMeta | undefined,
 ): Promise<boolean> {
   const path = bundlePath(stored);
-  const essence = (value: unknown): string => JSON.stringify(value, forge.dropNoise);
+  const checksums = { ...stored.meta?.checksums };
   const writes: Writes = stored.kind.parts.flatMap(({ file }) => {
-    if (!(file in files) || files[file] === ABSENT) return [];
+    if (!(file in files)) return [];
+    Reflect.deleteProperty(checksums, file);
+    if (files[file] === ABSENT) return [];
     const bytes = serialise(files[file]);
-    if (store.holds(`${path}/${file}`, bytes)) return [];
-    const before = forge.dropNoise && stored.read(file);
-    return before !== undefined && essence(before) === essence(files[file])
-      ? []
-      : [[`${path}/${file}`, bytes]];
+    const held = store.read(`${path}/${file}`);
+    const stays =
+      held !== undefined && (held.equals(bytes) || differsByNoise(forge, stored, file, files[file]));
+    checksums[file] = crc32(stays ? held : bytes);
+    return stays ? [] : [[`${path}/${file}`, bytes]];
   });
   const removals = Object.keys(files).filter(
     (file) => files[file] === ABSENT && stored.read(file) !== undefined,
@@ -60,13 +91,26 @@ export async function saveBundle(
   const changed = writes.length > 0 || removals.length > 0;
   const textsAfter = (): ReturnType<typeof textsOf> => textsOf(readItem(forge, stored, files));
   if (changed && store.has(path)) {
-    const before = textsOf(readItem(forge, stored));
-    await keepEarlier(store, stored, lostTexts(before, textsAfter(), isoTime(connection.usage().now)));
+    const { kind, read } = stored;
+    const { normaliser } = forge;
+    const [item, after] = [readItem(forge, stored), textsAfter()];
+    const lostOf = (before: Item): EarlierText[] =>
+      lostTexts(textsOf(before), after, isoTime(connection.usage().now));
+    if (lostOf(item).length > 0) {
+      const rule = readRestrictions(store.dir, forge, normaliser.layout);
+      const source = { kind, raw: loose.record(read(kind.files[0])), read };
+      // An internal note must still be marked as one after it is deleted.
+      await keepEarlier(store, stored, lostOf(withRestrictions(rule, normaliser, source, item)));
+    }
   }
   for (const file of removals) await store.remove(`${path}/${file}`);
-  const marker = [`${path}/${META_FILE}`, serialise(meta ?? null)] as const;
-  await store.replace(writes, !meta || store.holds(...marker) ? [] : [marker]);
-  if (changed) await dropReturned(store, stored, textsAfter);
+  const inOrder = Object.fromEntries(Object.entries(checksums).sort());
+  const marker = [`${path}/${META_FILE}`, serialise({ ...meta, checksums: unlessEmpty(inOrder) })] as const;
+  // A marker that was read and patched has its fields in another order, which is no change.
+  const isSame = (): boolean =>
+    isDeepStrictEqual(readIntactJson(`${store.dir}/${marker[0]}`), JSON.parse(marker[1].toString()));
+  await store.replace(writes, !meta || (stored.meta && (store.holds(...marker) || isSame())) ? [] : [marker]);
+  if (changed && store.has(earlierPath(stored))) await dropReturned(store, stored, textsAfter);
   return changed || meta?.gone?.at !== stored.meta?.gone?.at;
 }
 
@@ -90,7 +134,7 @@ export async function updateCopies(
     await setImmediate();
     const { withdrawn, mentioned } = readWithdrawn(store.dir, forge.normaliser, key);
     const others = mentioned.flatMap((number) => layout.kinds.map((kind) => ({ kind, number })));
-    await replaceCopies(store, key, withdrawn, [
+    await replaceCopies(store, forge.normaliser, key, withdrawn, [
       key,
       ...others.filter((other) => store.has(bundlePath(other))),
     ]);

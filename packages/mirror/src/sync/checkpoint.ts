@@ -1,9 +1,6 @@
 import { createHash } from "node:crypto";
 import { join } from "node:path";
-import { isRecord, parseJson } from "../format/json.js";
-import { STATE_DIRECTORY, type Layout } from "../format/layout.js";
-import { readRows } from "../format/rows.js";
-import { joinRows } from "../format/serialise.js";
+import { isRecord, joinRows, parseJson, readRows, STATE_DIRECTORY, type Layout } from "@x/format";
 import type { Context } from "./context.js";
 
 export const CHECKPOINTS = ["bootstrap", "delta", "reconciliation", "backfill"] as const;

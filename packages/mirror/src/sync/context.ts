@@ -1,5 +1,6 @@
 import type { Connection, Forge } from "../forge.js";
 import type { Store } from "../store/store.js";
+import type { DueWork } from "./due-work.js";
 import type { Identity } from "./identity.js";
 import type { OpenItems } from "./open-items.js";
 import type { ManifestWriter } from "./outcome.js";
@@ -13,6 +14,7 @@ export interface Context {
   readonly store: Store;
   readonly open: OpenItems;
   readonly manifest: ManifestWriter;
+  readonly due: DueWork;
   readonly signal: AbortSignal;
   readonly emit: (event: SyncEvent) => void;
 }

@@ -1,11 +1,23 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { codeOf, messageOf, MirrorError, unlessMissing } from "../errors.js";
+import {
+  codeOf,
+  EXTRA_GAPS,
+  findManifest,
+  INDEX_FILE,
+  isWrittenByRustTool,
+  messageOf,
+  MirrorError,
+  optionalFiles,
+  requiredFiles,
+  shellWord,
+  unlessMissing,
+  WARNING_FILE,
+  type Layout,
+  type Manifest,
+} from "@x/format";
 import type { Forge } from "../forge.js";
-import { INDEX_FILE, requiredFiles, WARNING_FILE, type Layout } from "../format/layout.js";
-import { findManifest, isWrittenByRustTool, type Manifest } from "../format/manifest.js";
 import { modesOf } from "../store/permissions.js";
-import { shellWord } from "../text.js";
 import { checkpointPath, CHECKPOINTS } from "./checkpoint.js";
 import { isSameProject, otherProject } from "./identity.js";
 
@@ -29,8 +41,8 @@ function refuseUnrelatedFiles(dir: string, layout: Layout): void {
   const own = [
     ...requiredFiles(layout),
     ...layout.personalFiles,
-    ...(layout.weeklyFiles ?? []),
-    "attachments",
+    ...optionalFiles(layout),
+    ...Object.values(EXTRA_GAPS),
     ...layout.kinds.map(({ directory }) => directory),
     ...CHECKPOINTS.map((name) => checkpointPath(layout, name)),
     WARNING_FILE,

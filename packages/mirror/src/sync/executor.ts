@@ -1,8 +1,8 @@
-import { codeOf, messageOf } from "../errors.js";
-import { bundlePath, type ItemKey } from "../format/layout.js";
+import { bundlePath, codeOf, messageOf, type ItemKey } from "@x/format";
 import { endsRun } from "../parts.js";
+import { reasonOf } from "../plan/gaps.js";
 import { vanishedTogether, type Job, type Plan } from "../plan/job.js";
-import type { Recheck } from "../plan/watches.js";
+import type { Recheck } from "../plan/rechecks.js";
 import { forEachWithPauses } from "./bundle-states.js";
 import { openBundle } from "./bundles.js";
 import type { Context } from "./context.js";
@@ -43,24 +43,36 @@ export class Executor {
     await forEachWithPauses(index, signal, (change) => open.apply(change));
   }
 
-  async fetch(planned: readonly Job[]): Promise<void> {
-    const { connection, store } = this.#context;
+  async fetch(
+    planned: readonly Job[],
+    onPulseFailure: (error: Error) => void = () => undefined,
+  ): Promise<void> {
+    const { connection, store, signal } = this.#context;
     const jobs = this.#accept(planned);
     const size = connection.pulse ? PULSE_BATCH : jobs.length;
     for (let from = 0; from < jobs.length; from += size) {
+      signal.throwIfAborted();
       const batch = jobs.slice(from, from + size);
       const verdicts = await connection.pulse?.(
-        batch.flatMap(({ listed }) =>
-          listed ? { item: listed, stored: openBundle(store.dir, listed) } : [],
+        batch.flatMap(({ listed, checked }) =>
+          listed ? { item: listed, stored: openBundle(store.dir, listed, checked) } : [],
         ),
         this.#progress.phase === "reconciliation",
+        onPulseFailure,
       );
-      await this.workOn(batch, async (job) => {
-        const verdict = verdicts?.get(bundlePath(job)) ?? "unknown";
-        if (verdict === "changed" || !job.skipIfPulse?.includes(verdict)) await this.fetcher.fetch(job);
-        else if (verdict === "same") await this.fetcher.noteUnchanged(job);
-        this.#report(job);
-      });
+      const verdictOf = (job: Job): string => verdicts?.get(bundlePath(job)) ?? "unknown";
+      const skipped = new Set(
+        batch.filter((job) => job.skipIfPulse?.some((each) => each === verdictOf(job))),
+      );
+      await this.fetcher.noteUnchanged([...skipped].filter((job) => verdictOf(job) === "same"));
+      for (const job of skipped) this.#report(job);
+      await this.workOn(
+        batch.filter((job) => !skipped.has(job)),
+        async (job) => {
+          await this.fetcher.fetch(job);
+          this.#report(job);
+        },
+      );
     }
   }
 
@@ -85,7 +97,7 @@ export class Executor {
         streak = 0;
       } catch (error) {
         if (signal.aborted || endsRun(error)) throw error;
-        this.fetcher.failures.set(bundlePath(item), messageOf(error));
+        this.fetcher.failures.set(bundlePath(item), reasonOf(error));
         emit({ type: "item-failed", path: bundlePath(item), message: messageOf(error) });
         if (++streak % SUSPICIOUS_STREAK === 0) await identity.verifyAgain();
         this.#report(item);

@@ -1,68 +1,94 @@
 // What an update looks into although no list row changed.
+import { bundlePath, parseBundlePath, type ItemKey } from "@x/format";
 import type { Hint } from "../forge.js";
-import { readMeta } from "../format/bundle.js";
-import { bundlePath } from "../format/layout.js";
-import { isRetryDue } from "../plan/gaps.js";
+import type { Due } from "../plan/due.js";
 import { jobFor } from "../plan/job.js";
-import { planRechecks, type Recheck, type Watched } from "../plan/watches.js";
+import { planHinted } from "../plan/rechecks.js";
 import { HOUR_MS } from "../time.js";
 import type { Context } from "./context.js";
 import type { Executor } from "./executor.js";
-import { oncePerInterval } from "./top-level.js";
+import { noteGap } from "./top-level.js";
 
-/** Reads which items have a watch or a gap and were not just fetched, and plans their rechecks. */
-export function planFollowUp(
-  { forge, open, connection }: Context,
-  { fetcher }: Executor,
-  hints: readonly Hint[],
-): { watched: Watched[]; rechecks: Recheck[] } {
-  const { layout } = forge.normaliser;
-  const isOn = ({ kind }: Pick<Watched, "kind">): boolean => !fetcher.disabled.includes(kind);
-  const watched = fetcher.watches
-    .read(layout, open.all())
-    .filter((item) => isOn(item) && !fetcher.settled.has(bundlePath(item)));
+/** The items of these rows, but for those that were just fetched or whose kind is turned off. */
+function itemsOf({ forge }: Context, { fetcher }: Executor, rows: readonly Due[]): ItemKey[] {
+  return rows
+    .flatMap(({ subject }) => parseBundlePath(forge.normaliser.layout, subject) ?? [])
+    .filter((key) => !fetcher.disabled.includes(key.kind) && !fetcher.settled.has(bundlePath(key)));
+}
+
+function duePolls(context: Context, executor: Executor): ItemKey[] {
+  const { connection, due } = context;
   // A weekly pass with a pulse is about to look at the approved reviews for far less.
-  const awaitsPass = connection.pulse !== undefined && fetcher.passLog.exists;
-  const polled = watched.filter(({ meta }) => !awaitsPass || meta.watch?.reason !== "approved");
-  const rechecks = planRechecks(hints, open.all(), polled, layout.kinds, connection.usage().now);
-  return { watched, rechecks: rechecks.filter(isOn) };
+  const awaitsPass = connection.pulse !== undefined && due.passLog.exists;
+  return itemsOf(
+    context,
+    executor,
+    awaitsPass ? due.plan().due("checks") : due.plan().due("checks", "approved"),
+  );
+}
+
+/** Checks the items that hints point at, and polls them too if that is due. Gives their paths. */
+export async function followHints(
+  context: Context,
+  executor: Executor,
+  hints: readonly Hint[],
+): Promise<Set<string>> {
+  const { forge, open, due } = context;
+  const ofOpen = open.all().map((item) => [item.indexRow.head_sha, item] as const);
+  const ofClosed = due
+    .plan()
+    .all("checks")
+    .flatMap((row) => itemsOf(context, executor, [row]).map((key) => [row.headSha, key] as const))
+    .filter(([, key]) => !open.has(key));
+  const rechecks = planHinted(hints, forge.normaliser.layout.kinds, [...ofOpen, ...ofClosed]);
+  const polls = new Set(duePolls(context, executor).map(bundlePath));
+  await executor.recheck(
+    [...rechecks]
+      .filter(([, { kind }]) => !executor.fetcher.disabled.includes(kind))
+      .map(([path, recheck]) => ({ ...recheck, poll: polls.has(path) })),
+  );
+  return new Set(rechecks.keys());
+}
+
+/** Polls the watched reviews that are due, but for those in `done`. */
+export function pollWatched(context: Context, executor: Executor, done: ReadonlySet<string>): Promise<void> {
+  const keys = duePolls(context, executor).filter((key) => !done.has(bundlePath(key)));
+  return executor.recheck(keys.map((key) => ({ ...key, hints: [], poll: true })));
 }
 
 /** Asks again for the gaps that are due. Of those that lack a permission, one is tried for all. */
-export async function retryGaps(
-  { open, store, connection }: Context,
-  executor: Executor,
-  watched: readonly Watched[],
-): Promise<void> {
-  const retry = (items: readonly Watched[]): Promise<void> =>
-    executor.fetch(
-      items
-        .filter((item) => !executor.fetcher.settled.has(bundlePath(item)))
-        .map((item) => jobFor(item, open.listed(item), "with-gaps")),
-    );
-  await retry(watched.filter(({ meta }) => isRetryDue(meta, connection.usage().now)));
-  for (const file of new Set(watched.flatMap(({ meta }) => Object.keys(meta.gaps ?? {})))) {
-    const refused = watched.filter(({ meta }) => meta.gaps?.[file]?.lacks_permission);
-    const probe = refused.find(({ isOpen }) => isOpen) ?? refused[0];
+export async function retryGaps(context: Context, executor: Executor): Promise<void> {
+  const { open, due } = context;
+  const retry = (keys: readonly ItemKey[]): Promise<void> =>
+    executor.fetch(keys.map((key) => jobFor(key, open.listed(key), "with-gaps")));
+  const plan = due.plan();
+  await retry(itemsOf(context, executor, plan.due("gap")));
+  for (const file of new Set(plan.due("permission").flatMap(({ files = [] }) => files))) {
+    const refused = plan.due("permission").filter(({ files }) => files?.includes(file));
+    // They take turns, in case the refusal of one is its own.
+    const [probe] = itemsOf(context, executor, refused);
     if (!probe) continue;
     await retry([probe]);
-    if (!readMeta(store.dir, probe)?.gaps?.[file]?.lacks_permission) await retry(refused);
+    if (!due.find("permission", bundlePath(probe))?.files?.includes(file))
+      await retry(itemsOf(context, executor, refused));
   }
 }
 
-/** Once an hour, looks for what changes on open reviews without a sign: threads, conflicts and late checks. Says whether it did. */
-export async function pulseReviews(context: Context, executor: Executor): Promise<boolean> {
-  const { connection, open, manifest } = context;
-  if (!connection.pulse || !oncePerInterval(context, "pulse", HOUR_MS)) return false;
+/** Once an hour, looks for what changes on open reviews without a sign: threads, conflicts and late checks. */
+export async function pulseReviews(context: Context, executor: Executor): Promise<void> {
+  const { connection, open, manifest, due } = context;
+  if (!connection.pulse || !due.claim("pulse", "", HOUR_MS)) return;
   // A weekly pass is about to look at them all.
-  if (executor.fetcher.passLog.exists) return false;
+  if (due.passLog.exists) return;
   // The first run with a login only starts the hour, so that taking over a mirror refetches nothing at once.
-  if (!manifest.before.visibility) return false;
+  if (!manifest.before.visibility) return;
   const reviews = open
     .all()
     .filter((key) => key.kind.isReview && !executor.fetcher.settled.has(bundlePath(key)));
+  let failure: Error | undefined;
   await executor.fetch(
     reviews.map((key) => ({ ...jobFor(key, open.listed(key), "always"), skipIfPulse: ["same", "unknown"] })),
+    (error) => (failure ??= error),
   );
-  return true;
+  noteGap(context, "the hourly look at open reviews", failure);
 }

@@ -1,9 +1,16 @@
-import { codeOf, MirrorError } from "../errors.js";
+import {
+  bundleFile,
+  codeOf,
+  field,
+  isSameStamp,
+  listBundles,
+  MirrorError,
+  readIntactJson,
+  readMeta,
+  textField,
+  type Manifest,
+} from "@x/format";
 import type { Connection, Forge, Listed, Project } from "../forge.js";
-import { field, textField } from "../fields.js";
-import { bundleFile, listBundles, readMeta } from "../format/bundle.js";
-import { readIntactJson } from "../format/json.js";
-import { isSameStamp, type Manifest } from "../format/manifest.js";
 import { readOpenList } from "./open-items.js";
 import type { ManifestWriter } from "./outcome.js";
 
@@ -61,6 +68,8 @@ export class Identity {
   readonly #forge: Forge;
   readonly #connection: Connection;
   #verified: Promise<unknown> | undefined;
+  #asking: Promise<Project> | undefined;
+  #asksNext: Promise<Project> | undefined;
 
   constructor(dir: string, manifest: ManifestWriter, forge: Forge, connection: Connection) {
     this.#dir = dir;
@@ -88,7 +97,9 @@ export class Identity {
 
   /** Asks anew, for when something suggests that the project has been replaced or locked meanwhile. */
   verifyAgain(): Promise<Project> {
-    return this.#compare();
+    // An answer that is under way may be from before the caller's doubt. All who come meanwhile share the next one.
+    if (this.#asking) return (this.#asksNext ??= this.#asking.then(() => this.verifyAgain()));
+    return (this.#asking = this.#compare().finally(() => (this.#asking = this.#asksNext = undefined)));
   }
 
   async #compare(given?: Project): Promise<Project> {

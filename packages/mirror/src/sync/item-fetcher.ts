@@ -1,19 +1,16 @@
-import { codeOf, MirrorError } from "../errors.js";
-import { field } from "../fields.js";
+import { bundlePath, codeOf, field, missingFiles, type Kind, type SyncMeta, type Watch } from "@x/format";
 import type { Listed, Patch, Stored } from "../forge.js";
-import { missingFiles, readMeta, type GoneReason, type SyncMeta, type Watch } from "../format/bundle.js";
-import { bundlePath, META_FILE, STATE_DIRECTORY, type Kind } from "../format/layout.js";
-import { isTransient } from "../parts.js";
-import { isRetryDue, sortParts, type SortedParts } from "../plan/gaps.js";
+import { endsRun, settlePart } from "../parts.js";
+import { mayConcernProject, requiredFailures, sortParts, type SortedParts } from "../plan/gaps.js";
+import { goneMarker, holdsOtherItem } from "../plan/gone.js";
 import { isBehind, jobFor, predates, type Job } from "../plan/job.js";
-import { unlessExpired, watchIfApproved, type Recheck } from "../plan/watches.js";
-import { PathLog } from "../store/path-log.js";
-import { isoTime } from "../time.js";
+import type { Recheck } from "../plan/rechecks.js";
+import { expiryOf, watchIfApproved } from "../plan/watches.js";
+import { DAILY_MS, isoTime } from "../time.js";
 import { openBundle, readItem, saveBundle } from "./bundles.js";
 import type { Context } from "./context.js";
-import { WatchList } from "./watch-list.js";
-
-export const PASS_LOG = `${STATE_DIRECTORY}/reconciled`;
+import { doubtDeletion } from "./doubted-deletions.js";
+import { Rollback } from "./rollback.js";
 
 /** Brings one item at a time up to date, and keeps count of how that went. All sets are of `bundlePath`s. */
 export class ItemFetcher {
@@ -24,9 +21,7 @@ export class ItemFetcher {
   readonly gone = new Set<string>();
   /** The kinds that the project has turned off. */
   readonly disabled: Kind[] = [];
-  readonly watches: WatchList;
-  /** While a weekly pass is under way, the bundles that it has been through. */
-  readonly passLog: PathLog;
+  readonly rollback: Rollback;
   /** Those whose content changed, over all attempts. */
   readonly changed: Set<string>;
   readonly #context: Context;
@@ -36,8 +31,7 @@ export class ItemFetcher {
     this.#context = context;
     this.changed = changed;
     this.#approvalWords = approvalWords;
-    this.watches = new WatchList(context.store);
-    this.passLog = new PathLog(context.store.dir, PASS_LOG);
+    this.rollback = new Rollback(context, changed);
   }
 
   get #now(): number {
@@ -45,10 +39,11 @@ export class ItemFetcher {
   }
 
   async fetch(job: Job): Promise<void> {
-    const { identity, store, open } = this.#context;
+    const { identity, store, open, due } = this.#context;
     await identity.verify();
     const stored = openBundle(store.dir, job);
-    const item = job.listed && !predates(job.listed, stored.meta) ? job.listed : await this.#locate(stored);
+    const item =
+      job.listed && !predates(job.listed, stored.meta) ? job.listed : await this.#locateOrMarkGap(stored);
     if (
       item &&
       item !== job.listed &&
@@ -56,35 +51,43 @@ export class ItemFetcher {
       !isBehind(item, { ...stored, missing: missingFiles(store.dir, job) })
     ) {
       open.apply({ type: "put", item, details: "current" });
+      due.remove("unsettled", bundlePath(job));
       return;
     }
-    const withGaps = job.fetch === "with-gaps" || this.passLog.exists || isRetryDue(stored.meta, this.#now);
+    const isRetryDue =
+      due.find("gap", bundlePath(job)) !== undefined && !due.isWaiting("gap", bundlePath(job));
+    const withGaps = job.fetch === "with-gaps" || due.passLog.exists || isRetryDue;
     if (item) await this.#fetchBundle(item, stored, withGaps);
     this.settled.add(bundlePath(job));
-    await this.passLog.add(bundlePath(job));
+    await due.passLog.add(bundlePath(job));
   }
 
   /** The forge's pulse shows no change, which stands in for the weekly fetch and for the daily poll. */
-  async noteUnchanged(key: Job): Promise<void> {
-    const meta = key.kind.isReview ? readMeta(this.#context.store.dir, key) : undefined;
-    if (meta?.watch?.reason === "approved") this.watches.note(key, meta, this.#now);
-    await this.passLog.add(bundlePath(key));
+  async noteUnchanged(jobs: readonly Job[]): Promise<void> {
+    const { due } = this.#context;
+    const paths = jobs.map(bundlePath);
+    for (const path of paths) if (due.find("approved", path)) due.note("approved", path, DAILY_MS);
+    await due.passLog.add(...paths);
   }
 
   /** Looks for changes that moved no `updated_at`, in a bundle that is otherwise current. */
-  async recheck({ hints, poll, ...key }: Recheck): Promise<void> {
-    const { connection, store, open } = this.#context;
+  async recheck({ hints, poll, look, ...key }: Recheck): Promise<void> {
+    const { connection, store, open, due } = this.#context;
     const stored = openBundle(store.dir, key);
-    if (!stored.meta || stored.meta.gone) return;
+    if (!stored.meta || stored.meta.gone) {
+      due.noteItem(key, {}, false);
+      return;
+    }
     const answer = await connection
-      .recheck(stored, hints, poll)
+      .recheck(stored, hints, poll, look)
       .then(async (patch) => (typeof patch === "object" ? this.#accept(stored, patch) : patch))
       .catch((error: unknown) => {
-        if (codeOf(error) === "ERR_ITEM_MISSING") return "stale" as const;
-        throw error;
+        if (this.#stopsRun(error)) throw error;
+        // A whole fetch finds out whether the item is gone, and otherwise marks the gap where it belongs.
+        return "stale" as const;
       });
     if (!answer) return;
-    // A repository that was made again under its name answers with another item, which a whole fetch refuses.
+    // A repository that was made again under its name answers with another item, which a whole fetch tells apart.
     const [main] = key.kind.files;
     if (
       answer === "stale" ||
@@ -96,29 +99,42 @@ export class ItemFetcher {
     // Only a whole fetch gives a bundle the files that were added after it was written.
     const marker = { ...stored.meta, watch, ...answer.marks, files: stored.meta.files && answer.marks.files };
     await this.save(stored, answer.files, marker);
-    if (poll || marker.gaps) this.watches.note(key, marker, this.#now);
+    if (poll || marker.gaps) due.noteItem(key, marker, open.has(key));
   }
 
   async save(stored: Stored, files: Record<string, unknown>, marker: SyncMeta | undefined): Promise<void> {
+    this.#context.due.expectChange();
     if (await saveBundle(this.#context, stored, files, marker)) this.changed.add(bundlePath(stored));
   }
 
   async #fetchBundle(item: Listed, stored: Stored, withGaps: boolean): Promise<void> {
-    const { connection, forge, manifest, open } = this.#context;
-    let fetched, parts;
+    const { connection, forge, manifest, open, store, due } = this.#context;
+    const isGone = async (errors: readonly unknown[]): Promise<boolean> => {
+      const isMissing = errors.some((error) => codeOf(error) === "ERR_ITEM_MISSING");
+      if (!isMissing || (await settlePart(this.#locate(stored)))) return false;
+      doubtDeletion(this.#context, item, stored);
+      return true;
+    };
+    let fetched;
     try {
       fetched = await connection.fetch(item, stored, withGaps);
-      parts = await this.#accept(stored, fetched);
     } catch (error) {
-      if (codeOf(error) === "ERR_ITEM_MISSING" && !(await this.#locate(stored))) return;
+      if (await isGone([error])) return;
       throw error;
     }
-    await this.#checkSameItem(item, stored, parts.files[item.kind.files[0]]);
+    if (await isGone(requiredFailures(item.kind, fetched))) return;
+    // The answers lean on what was stored, so after another item has left the directory they are asked for anew.
+    if (await this.rollback.makeRoom(item, stored, fetched.files[item.kind.files[0]]))
+      return this.#fetchBundle(item, openBundle(store.dir, item), withGaps);
+    const parts = await this.#accept(stored, fetched, item);
+    await this.rollback.keepIfReverted(item, stored, parts.files);
+    const isUnsettled =
+      fetched.lookAgain === true || fetched.since - Date.parse(item.updatedAt) < forge.settleMs;
     const marker: SyncMeta = {
       updated_at: item.updatedAt,
       id: item.id,
       revision: item.revision,
-      unsettled: fetched.since - Date.parse(item.updatedAt) < forge.settleMs ? true : undefined,
+      unsettled: isUnsettled ? true : undefined,
       diff: fetched.diff,
       pulse: fetched.pulse,
       watch: this.#nextWatch(stored, item.open, parts),
@@ -126,16 +142,21 @@ export class ItemFetcher {
     };
     await this.save(stored, parts.files, marker);
     if (stored.meta?.gone) manifest.note({ vanishedAt: null });
-    this.watches.note(item, marker, this.#now);
+    due.noteItem(item, marker, item.open);
     open.apply({ type: "put", item, details: "current" });
   }
 
-  /** Sorts a forge's answers, and makes sure that a failure is the part's own and not an outage of the server. */
-  async #accept(stored: Stored, patch: Patch): Promise<SortedParts> {
-    const parts = sortParts(stored, patch, this.#now);
+  #stopsRun(error: unknown): boolean {
+    return this.#context.signal.aborted || endsRun(error);
+  }
+
+  /** Sorts a forge's answers, and makes sure that a failure is the part's own and not that of the server or the login. */
+  async #accept(stored: Stored, patch: Patch, item?: Listed): Promise<SortedParts> {
+    const failures = Object.values(patch.files).filter((answer) => answer instanceof Error);
     // A part that was interrupted is no gap.
-    if (parts.failures.size > 0) this.#context.signal.throwIfAborted();
-    if ([...parts.failures.values()].some(isTransient)) await this.#context.identity.verifyAgain();
+    if (failures.length > 0) this.#context.signal.throwIfAborted();
+    if (failures.some(mayConcernProject)) await this.#context.identity.verifyAgain();
+    const parts = sortParts(stored, patch, this.#now, item);
     for (const [file, { reason, lacks_permission: isGeneral }] of Object.entries(parts.marks.gaps ?? {})) {
       if (stored.meta?.incomplete?.[file] === "unavailable") continue;
       const subject = isGeneral ? file : `${bundlePath(stored)}/${file}`;
@@ -145,51 +166,55 @@ export class ItemFetcher {
   }
 
   #nextWatch(stored: Stored, isOpen: boolean, parts: SortedParts): Watch | undefined {
-    const watch = unlessExpired(parts.watch, isOpen, this.#now);
+    const watch = parts.watch && this.#now < expiryOf(parts.watch, isOpen) ? parts.watch : undefined;
     if (watch ?? !(isOpen && stored.kind.isReview)) return watch;
     return watchIfApproved(readItem(this.#context.forge, stored, parts.files), this.#approvalWords);
   }
 
-  /** Throws unless the stored bundle is of this item. A list row and an item's own file can have unlike ids. */
-  async #checkSameItem(item: Listed, stored: Stored, main: unknown): Promise<void> {
-    const storedId = stored.meta?.id ?? field(stored.read(item.kind.files[0]), "id") ?? item.id;
-    if (storedId === item.id || (stored.meta?.id === undefined && storedId === field(main, "id"))) return;
-    await this.#context.identity.verifyAgain();
-    throw new MirrorError(
-      "ERR_OTHER_ITEM",
-      `The forge now has another item under this number, so the stored one was left as it is. To mirror the new one, move ${bundlePath(item)} out of the mirror.`,
-    );
+  /** Where the forge will not say what became of a stored item, that is a gap in the item's own file. */
+  async #locateOrMarkGap(stored: Stored): Promise<Listed | undefined> {
+    const { open, manifest, due } = this.#context;
+    try {
+      return await this.#locate(stored);
+    } catch (error) {
+      if (!stored.meta || manifest.before.owed?.includes(bundlePath(stored)) || this.#stopsRun(error))
+        throw error;
+      const { marks } = await this.#accept(stored, { files: { [stored.kind.files[0]]: error } });
+      const marker = { ...stored.meta, incomplete: marks.incomplete, gaps: marks.gaps };
+      await this.save(stored, {}, marker);
+      due.noteItem(stored, marker, false);
+      // An item is located because no list shows it as open. It comes back if a later try finds it so.
+      open.apply({ type: "remove", item: stored });
+      return undefined;
+    }
   }
 
   /** Asks the forge for an item's row. If it has none, the item leaves the index and its files stay. */
   async #locate(stored: Stored): Promise<Listed | undefined> {
-    const { connection, identity, store, open } = this.#context;
+    const { connection, forge, identity, store, open } = this.#context;
     const isOff = this.disabled.includes(stored.kind);
     const found = isOff ? "disabled" : await connection.locate(stored);
     if (typeof found === "object" && found.kind === stored.kind) return found;
     // In a project that has taken the name, every item would seem deleted.
-    if (!isOff) await identity.verifyAgain();
-    if (found === "disabled") {
+    const project = isOff ? undefined : await identity.verifyAgain();
+    if (found === "disabled" || project?.disabled?.includes(stored.kind)) {
       if (!isOff) this.disabled.push(stored.kind);
     } else if (store.has(bundlePath(stored))) {
-      await this.save(
-        stored,
-        {},
-        this.#goneMarker(stored, typeof found === "object" ? "transferred" : found),
-      );
+      // The number may now be that of another kind of item, which is either this one converted or a new one.
+      const isReplaced =
+        typeof found === "object" && holdsOtherItem(forge.normaliser, stored, found, undefined);
+      const reason = typeof found === "object" ? "transferred" : found;
+      if (isReplaced) await this.rollback.setAside(stored, found);
+      else
+        await this.save(
+          stored,
+          {},
+          goneMarker({ ...stored, missing: missingFiles(store.dir, stored) }, reason, isoTime(this.#now)),
+        );
     }
-    this.watches.note(stored, {}, 0);
+    this.#context.due.noteItem(stored, {}, false);
     open.apply({ type: "remove", item: stored });
     this.gone.add(bundlePath(stored));
     return undefined;
-  }
-
-  #goneMarker(stored: Stored, reason: GoneReason): SyncMeta {
-    const at = isoTime(this.#now);
-    if (stored.meta) return { ...stored.meta, watch: undefined, gone: stored.meta.gone ?? { reason, at } };
-    // What a bundle that was never finished lacks can no longer be fetched.
-    const lacking = missingFiles(this.#context.store.dir, stored).filter((file) => file !== META_FILE);
-    const incomplete = Object.fromEntries(lacking.map((file) => [file, "unavailable" as const]));
-    return { updated_at: at, gone: { reason, at }, incomplete };
   }
 }

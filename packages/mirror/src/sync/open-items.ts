@@ -1,16 +1,26 @@
 import { join } from "node:path";
+import {
+  bundleFile,
+  bundlePath,
+  INDEX_FILE,
+  isRecord,
+  joinRows,
+  readIndex,
+  readIntactJson,
+  readRows,
+  unlessDamaged,
+  type Details,
+  type EarlierText,
+  type ItemKey,
+  type Kind,
+  type Text,
+} from "@x/format";
 import type { Forge, Listed } from "../forge.js";
-import { bundleFile } from "../format/bundle.js";
-import { readIndex, type Details } from "../format/index-file.js";
-import { isRecord, readIntactJson, unlessDamaged } from "../format/json.js";
-import { bundlePath, INDEX_FILE, type ItemKey, type Kind } from "../format/layout.js";
-import { readRows } from "../format/rows.js";
-import { joinRows } from "../format/serialise.js";
-import type { EarlierText } from "../model.js";
+import { createdAt } from "../plan/gone.js";
 import { belongsInIndex, type IndexChange, type OpenItem } from "../plan/job.js";
 import { keepEarlier } from "../store/earlier.js";
 import type { Store } from "../store/store.js";
-import { lostTexts, textsOf, type Text } from "../store/texts.js";
+import { lostTexts, textsOf } from "../store/texts.js";
 import { isoTime } from "../time.js";
 import { PackedRow } from "./packed-row.js";
 
@@ -148,14 +158,20 @@ export class OpenItems {
     if (entry) entry.listed = undefined;
     if (before && next instanceof PackedRow && next.bytes.equals(before.bytes)) return;
     this.#changedLists.add(key.kind);
-    if (!before || (next && Date.parse(next.updatedAt) < Date.parse(before.updatedAt))) return;
+    if (!before) return;
     const texts = (row: unknown): Text[] =>
       isRecord(row) ? textsOf(this.#forge.normaliser.item(key.kind, row, () => undefined)) : [];
     const inBundle = (): Text[] => texts(readIntactJson(bundleFile(this.#store.dir, key, key.kind.files[0])));
     const [held, noticedAt] = [texts(before.row), isoTime(this.#now())];
-    const lost = lostTexts(held, next ? texts(next.row) : inBundle(), noticedAt);
+    // The row of another item that has taken the number is no edit of this one.
+    const { normaliser } = this.#forge;
+    const isSame = next && createdAt(normaliser, key, next.row) === createdAt(normaliser, key, before.row);
+    // A row from a checkpoint can be older than the one that it replaces, and is then no edit either.
+    const isOlder = next !== undefined && Date.parse(next.updatedAt) < Date.parse(before.updatedAt);
+    const edited = lostTexts(held, isSame ? texts(next.row) : inBundle(), noticedAt);
+    const lost = isOlder ? [] : edited;
     // A closed item's row is in no list. What its bundle lacks counts as deleted until a fetch brings it back.
-    if (next && !belongsInIndex(next))
+    if (isOlder ? edited.length > 0 : isSame && !belongsInIndex(next))
       lost.push(
         ...lostTexts(held, inBundle(), noticedAt).map((text) => ({ ...text, change: "deleted" as const })),
       );

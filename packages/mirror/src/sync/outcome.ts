@@ -1,13 +1,13 @@
 // Steps note what happened, and `deriveManifest` alone decides what the manifest says of it.
-import { unlessEmpty } from "../fields.js";
+import { blankManifest, MANIFEST_FILE, unlessEmpty, type ItemKey, type Manifest } from "@x/format";
 import type { Forge, Project, Usage } from "../forge.js";
-import { MANIFEST_FILE, type ItemKey } from "../format/layout.js";
-import { blankManifest, type Manifest } from "../format/manifest.js";
 import type { Store } from "../store/store.js";
 import { isoTime, WEEK_MS } from "../time.js";
+import { otherNames } from "./other-names.js";
+import { resourceOf, stillOff, turnedOffIn } from "./turned-off.js";
 
 /** What one attempt has achieved so far. Times are epoch milliseconds on the server's clock, unless said. */
-interface Outcome {
+interface AttemptOutcome {
   programVersion: string;
   /** On the local clock. */
   startedAt: number;
@@ -15,6 +15,8 @@ interface Outcome {
   authenticated: boolean;
   project?: Project;
   unsupported?: string[];
+  /** Whether the update listed all open items. */
+  listedOpen?: boolean;
   pages?: number;
   /** Where the query for changes began. */
   since?: string;
@@ -26,7 +28,11 @@ interface Outcome {
   items?: { settled: ReadonlySet<string>; failures: ReadonlyMap<string, string> };
   /** When most open items vanished at once, or null once one has come back. */
   vanishedAt?: number | null;
+  rollback?: Manifest["rollback"];
   weeklyFilesAt?: number;
+  /** What the run saves besides the items. */
+  extras?: string[];
+  usesLfs?: boolean;
   /** Given once all that changed before `reached` is either mirrored or owed. */
   caughtUp?: {
     reached: number;
@@ -38,7 +44,8 @@ interface Outcome {
     completedAt: number | undefined;
   };
   reconciliationBegun?: boolean;
-  reconciled?: { at: number; restartsBackfill: boolean };
+  /** When the weekly pass ended. The backfill's listings then start anew. */
+  reconciled?: number;
   backfillPending?: boolean;
   /** The listing whose early files are being written. */
   earlyFilesOf?: string;
@@ -52,7 +59,7 @@ function timeOf(epochMs: number | null | undefined): string | undefined {
   return typeof epochMs === "number" ? isoTime(epochMs) : undefined;
 }
 
-function deriveState(before: Manifest, { caughtUp, end }: Outcome): Partial<Manifest> {
+function deriveState(before: Manifest, { caughtUp, end }: AttemptOutcome): Partial<Manifest> {
   const completedAt = timeOf(caughtUp?.completedAt);
   const state = end?.failed ? "failed" : completedAt ? "complete" : "partial";
   return {
@@ -64,7 +71,7 @@ function deriveState(before: Manifest, { caughtUp, end }: Outcome): Partial<Mani
   };
 }
 
-function deriveCursor(before: Manifest, { caughtUp, since, vanishedAt }: Outcome): Partial<Manifest> {
+function deriveCursor(before: Manifest, { caughtUp, since, vanishedAt }: AttemptOutcome): Partial<Manifest> {
   const { used, next_safe: cursor } = before.cursor;
   const vanished = vanishedAt === undefined ? before.vanished_at : timeOf(vanishedAt);
   if (!caughtUp) return { cursor: { used: since ?? used, next_safe: cursor }, vanished_at: vanished };
@@ -78,49 +85,70 @@ function deriveCursor(before: Manifest, { caughtUp, since, vanishedAt }: Outcome
   };
 }
 
-function deriveWeeklyWork(before: Manifest, outcome: Outcome): Partial<Manifest> {
+function deriveWeeklyWork(before: Manifest, outcome: AttemptOutcome): Partial<Manifest> {
   const { caughtUp, reconciled, reconciliationBegun = false, backfilled = [] } = outcome;
   // A first sync fetches everything, which is all that a pass would do.
   const firstSync = before.cursor.next_safe === null ? timeOf(caughtUp?.reached) : undefined;
-  const [forgotten = [], kept = []] = reconciled?.restartsBackfill
-    ? [before.backfilled]
-    : [[], before.backfilled];
+  const [forgotten = [], kept = []] = reconciled ? [before.backfilled] : [[], before.backfilled];
   const unfinished = outcome.earlyFilesOf ?? before.unfinished_bundles;
   const weeklyFilesDue = reconciliationBegun && !before.reconciliation_in_progress;
   return {
     reconciliation_in_progress: !reconciled && (reconciliationBegun || before.reconciliation_in_progress),
-    last_reconciliation_at: timeOf(reconciled?.at) ?? before.last_reconciliation_at ?? firstSync ?? null,
+    last_reconciliation_at: timeOf(reconciled) ?? before.last_reconciliation_at ?? firstSync ?? null,
     reconciliations: reconciled ? (before.reconciliations ?? 0) + 1 : before.reconciliations,
     weekly_files_at: timeOf(outcome.weeklyFilesAt) ?? (weeklyFilesDue ? undefined : before.weekly_files_at),
     backfill_in_progress: outcome.backfillPending ?? before.backfill_in_progress,
-    backfilled: unlessEmpty([...kept, ...backfilled]),
+    backfilled: unlessEmpty([...new Set([...kept, ...backfilled])]),
     backfilled_before: unlessEmpty([...new Set([...(before.backfilled_before ?? []), ...forgotten])]),
     unfinished_bundles: backfilled.includes(unfinished ?? "") ? undefined : unfinished,
   };
 }
 
-function deriveGaps(before: Manifest, { gaps, items, listingUnfinished }: Outcome): Partial<Manifest> {
+function deriveGaps(before: Manifest, { gaps, items, listingUnfinished }: AttemptOutcome): Partial<Manifest> {
   const stillOwed = (before.owed ?? []).filter((path) => !items?.settled.has(path));
+  const stillFailing = Object.entries(before.owed_reasons ?? {}).filter(
+    ([path]) => !items?.settled.has(path),
+  );
   const reasons = Object.entries({ ...before.gaps, ...gaps });
   return {
     owed: unlessEmpty([...new Set([...stillOwed, ...(items?.failures.keys() ?? [])])]),
+    withheld: unlessEmpty((before.withheld ?? []).filter((path) => !items?.settled.has(path))),
+    owed_reasons: unlessEmpty(Object.fromEntries([...stillFailing, ...(items?.failures ?? [])])),
     gaps: unlessEmpty(Object.fromEntries(reasons.filter((gap): gap is [string, string] => !!gap[1]))),
     listing_in_progress: (listingUnfinished ?? before.listing_in_progress) ? true : undefined,
   };
 }
 
-function deriveSource(before: Manifest, outcome: Outcome, { identity, apiUrl }: Forge): Partial<Manifest> {
+function deriveSource(
+  before: Manifest,
+  outcome: AttemptOutcome,
+  { identity, apiUrl }: Forge,
+): Partial<Manifest> {
   const { project, visibility: { isPublic, at, unconfirmed = before.visibility_unconfirmed } = {} } = outcome;
+  const visibility = isPublic === undefined ? before.visibility : isPublic ? "public" : "private";
+  // A project that was read without a login was public.
+  const gainsLogin = before.authenticated === false && before.project !== undefined && outcome.authenticated;
+  const stopsBeingPublic = visibility !== "public" && (before.visibility === "public" || gainsLogin);
   return {
     identity: before.identity.toLowerCase() === identity.toLowerCase() ? before.identity : identity,
     api_url: apiUrl,
     former_api_url: before.former_api_url ?? (before.api_url === apiUrl ? undefined : before.api_url),
+    other_names: otherNames(before, identity, project),
     authenticated: outcome.authenticated,
     project: project ? { id: project.id, created_at: project.createdAt } : before.project,
-    visibility: isPublic === undefined ? before.visibility : isPublic ? "public" : "private",
+    visibility,
+    was_public: stopsBeingPublic || before.was_public,
     visibility_at: timeOf(at) ?? before.visibility_at,
     visibility_unconfirmed: unconfirmed ? true : undefined,
   };
+}
+
+function deriveUnsupported(before: Manifest, outcome: AttemptOutcome, { normaliser }: Forge): string[] {
+  const { unsupported, project, listedOpen, reconciled } = outcome;
+  if (!unsupported) return before.unsupported_resources;
+  const wasOff = turnedOffIn(before, normaliser.layout.kinds);
+  const off = stillOff(wasOff, project, listedOpen === true || reconciled !== undefined);
+  return [...new Set([...unsupported, ...off.map(resourceOf)])];
 }
 
 /** The figures that change with every request and every item. */
@@ -128,7 +156,7 @@ interface Tally extends Usage {
   open: readonly ItemKey[];
 }
 
-function deriveManifest(before: Manifest, outcome: Outcome, forge: Forge, tally: Tally): Manifest {
+function deriveManifest(before: Manifest, outcome: AttemptOutcome, forge: Forge, tally: Tally): Manifest {
   const { quota, open } = tally;
   const changed = outcome.caughtUp?.changed;
   const reviews = (keys: readonly ItemKey[]): number => keys.filter(({ kind }) => kind.isReview).length;
@@ -150,7 +178,11 @@ function deriveManifest(before: Manifest, outcome: Outcome, forge: Forge, tally:
         changed_reviews: reviews(changed),
       }),
     },
-    unsupported_resources: outcome.unsupported ?? before.unsupported_resources,
+    rollback: outcome.rollback ?? before.rollback,
+    // A mirror that has never saved any has no such field.
+    extras: before.extras ? outcome.extras : unlessEmpty(outcome.extras ?? []),
+    uses_lfs: (outcome.usesLfs ?? before.uses_lfs) || undefined,
+    unsupported_resources: deriveUnsupported(before, outcome, forge),
     ...deriveState(before, outcome),
     ...deriveCursor(before, outcome),
     ...deriveWeeklyWork(before, outcome),
@@ -166,9 +198,15 @@ export class ManifestWriter {
   readonly #store: Store;
   readonly #forge: Forge;
   readonly #tally: () => Tally;
-  #outcome: Outcome;
+  #outcome: AttemptOutcome;
 
-  constructor(store: Store, forge: Forge, before: Manifest | undefined, start: Outcome, tally: () => Tally) {
+  constructor(
+    store: Store,
+    forge: Forge,
+    before: Manifest | undefined,
+    start: AttemptOutcome,
+    tally: () => Tally,
+  ) {
     this.before = before ?? blankManifest(forge.normaliser.provider);
     this.#store = store;
     this.#forge = forge;
@@ -176,7 +214,7 @@ export class ManifestWriter {
     this.#tally = tally;
   }
 
-  get outcome(): Readonly<Outcome> {
+  get outcome(): Readonly<AttemptOutcome> {
     return this.#outcome;
   }
 
@@ -184,12 +222,12 @@ export class ManifestWriter {
     return deriveManifest(this.before, this.#outcome, this.#forge, this.#tally());
   }
 
-  note(facts: Partial<Outcome>): void {
+  note(facts: Partial<AttemptOutcome>): void {
     this.#outcome = { ...this.#outcome, ...facts };
   }
 
   /** Notes these facts too, and resolves once the manifest is on disk. */
-  save(facts: Partial<Outcome> = {}): Promise<void> {
+  save(facts: Partial<AttemptOutcome> = {}): Promise<void> {
     this.note(facts);
     return this.#store.put(MANIFEST_FILE, this.current);
   }

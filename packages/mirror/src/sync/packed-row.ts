@@ -1,7 +1,5 @@
+import { parseJson, serialiseRow, type Kind } from "@x/format";
 import type { Forge, Listed } from "../forge.js";
-import { parseJson } from "../format/json.js";
-import type { Kind } from "../format/layout.js";
-import { serialiseRow } from "../format/serialise.js";
 
 /** A list row that is kept for long, and therefore as bytes. */
 export class PackedRow implements Listed {

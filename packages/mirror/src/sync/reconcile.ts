@@ -1,63 +1,62 @@
-import { bundleFile, listBundles } from "../format/bundle.js";
-import { readIntactJson, unlessDamaged } from "../format/json.js";
-import { bundlePath, type ItemKey, type Kind } from "../format/layout.js";
+import { bundleFile, bundlePath, listBundles, readIntactJson, unlessDamaged, type ItemKey } from "@x/format";
+import type { Listed } from "../forge.js";
+import { byPath } from "../plan/job.js";
 import { planOpenItems, planRepairs } from "../plan/reconciliation.js";
 import { forEachWithPauses, readBundleStates } from "./bundle-states.js";
 import type { Context } from "./context.js";
 import type { Executor } from "./executor.js";
-import { PASS_LOG, type ItemFetcher } from "./item-fetcher.js";
 import { Scan } from "./scan.js";
+import { turnedOffIn } from "./turned-off.js";
 
 /** From here on, every bundle that is fetched counts as reconciled. A pass that is under way goes on. */
-export async function beginReconciliation(
-  { manifest, store, open }: Context,
-  { passLog }: ItemFetcher,
-): Promise<void> {
-  if (manifest.current.reconciliation_in_progress && passLog.exists) return;
-  await store.put(PASS_LOG, Buffer.alloc(0));
-  passLog.reload();
+export async function beginReconciliation({ manifest, due, open }: Context): Promise<void> {
+  if (manifest.current.reconciliation_in_progress && due.passLog.exists) return;
+  await due.beginPass();
   manifest.note({ reconciliationBegun: true });
   open.load();
 }
 
-/** Of these bundles, those that a listing should have shown and did not. They may be closed or deleted. */
+/** Of these bundles, those that say they are open, so that the listing should have shown them. They may be closed or deleted. */
 async function findUnlisted(
-  { connection, forge, store, signal }: Context,
+  { forge, store, signal }: Context,
   keys: readonly ItemKey[],
 ): Promise<Set<string>> {
-  const numbers = new Map<Kind, Set<number>>();
-  for (const kind of new Set(keys.map((key) => key.kind))) {
-    const listed = kind.openList ? undefined : await connection.listNumbers?.(kind);
-    if (listed) numbers.set(kind, new Set(listed));
-  }
-  function saysOpen(key: ItemKey): boolean {
-    const main = readIntactJson(bundleFile(store.dir, key, key.kind.files[0]));
-    return unlessDamaged(() => forge.describe(key.kind, main))?.open === true;
-  }
   const unlisted = new Set<string>();
   await forEachWithPauses(keys, signal, (key) => {
-    if (key.kind.openList ? saysOpen(key) : numbers.get(key.kind)?.has(key.number) === false)
-      unlisted.add(bundlePath(key));
+    if (!key.kind.openList) return;
+    const main = readIntactJson(bundleFile(store.dir, key, key.kind.files[0]));
+    if (unlessDamaged(() => forge.describe(key.kind, main))?.open) unlisted.add(bundlePath(key));
   });
   return unlisted;
 }
 
 /** The weekly pass: every open item, and then whatever else is damaged or unfinished. */
 export async function reconcile(context: Context, executor: Executor, full: boolean): Promise<void> {
-  const { manifest, connection, forge, open, store } = context;
-  const { passLog, disabled } = executor.fetcher;
-  await beginReconciliation(context, executor.fetcher);
-  const pass = { manifest: manifest.current, done: passLog, disabled };
+  const { manifest, connection, forge, open, store, due } = context;
+  const { disabled } = executor.fetcher;
+  await beginReconciliation(context);
+  // Not every forge describes the project in each run, and only that shows a kind to be back.
+  if (turnedOffIn(manifest.current, forge.normaliser.layout.kinds).some(({ openList }) => openList))
+    await context.identity.verify();
+  const pass = { manifest: manifest.current, done: due.passLog, disabled };
   const scan = new Scan(context, "reconciliation", pass.manifest.last_reconciliation_at, () =>
     connection.list("open"),
   );
   await scan.read();
   await scan.save();
 
-  const openBundles = await readBundleStates(context, [...scan.items.values(), ...open.all()], {
-    deep: true,
-  });
-  const plan = planOpenItems(scan.items, open.all(), { ...pass, bundles: openBundles, full });
+  const openBundles = await readBundleStates(
+    context,
+    byPath([...scan.items.values(), ...open.all()]).values(),
+    {
+      deep: true,
+    },
+  );
+  // Where a listing failed, the rows that it gave last stand in, since the items' own routes may still answer.
+  const { unreadKinds } = scan;
+  const standIns = open.all().flatMap(({ kind, listed }) => (unreadKinds.includes(kind) && listed) || []);
+  const rows = new Map<string, Listed>([...byPath(standIns), ...scan.items]);
+  const plan = planOpenItems(rows, open.all(), { ...pass, bundles: openBundles, full });
   await executor.updateIndex(plan);
   await executor.fetch(plan.jobs);
 
@@ -71,12 +70,10 @@ export async function reconcile(context: Context, executor: Executor, full: bool
 
   await open.save();
   await scan.discard();
-  // Only a new listing shows the closed items whose bundles are lost or behind.
-  const restartsBackfill = !manifest.current.backfill_in_progress;
+  // Only a new listing shows the closed items that are deleted, or whose bundles are lost or behind.
   await manifest.save({
-    reconciled: { at: connection.usage().now, restartsBackfill },
+    reconciled: connection.usage().now,
     backfillPending: connection.list("backfill").length > 0,
   });
-  await store.remove(PASS_LOG);
-  passLog.reload();
+  await due.endPass();
 }

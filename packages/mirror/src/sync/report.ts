@@ -1,4 +1,4 @@
-import type { Manifest } from "../format/manifest.js";
+import type { Manifest } from "@x/format";
 
 export type Phase = "update" | "reconciliation" | "backfill";
 

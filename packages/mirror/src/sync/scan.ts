@@ -1,11 +1,13 @@
+import { bundlePath, parseBundlePath, type Kind } from "@x/format";
 import type { Hint, Listed, Listing } from "../forge.js";
-import { bundlePath, parseBundlePath } from "../format/layout.js";
 import { PAGE_SIZE } from "../paging/page-size.js";
+import { endsRun } from "../parts.js";
 import { settleAll } from "../settle.js";
+import { isoTime, WEEK_MS } from "../time.js";
 import { Checkpoint } from "./checkpoint.js";
 import { PackedRow } from "./packed-row.js";
 import type { Context } from "./context.js";
-import { oncePerInterval, noteGap } from "./top-level.js";
+import { noteGap } from "./top-level.js";
 import { walk } from "./walk.js";
 
 /** A listing that has pages left. */
@@ -30,7 +32,7 @@ interface Saved {
 export class Scan {
   readonly items = new Map<string, PackedRow>();
   readonly hints = new Map<number, Hint>();
-  /** The optional listings that failed or were not due, and the time from which each is still to be read. */
+  /** The listings that failed, had a blank row or were not due, and the time from which each is still to be read. */
   readonly lagging: Record<string, string> = {};
   readonly resumed: boolean;
   /** The lower bound of the first round. */
@@ -85,17 +87,28 @@ export class Scan {
     return this.startedAt !== undefined && this.#walks.length === 0;
   }
 
+  /** The kinds whose listing failed, so that the lack of a row says nothing. */
+  get unreadKinds(): Kind[] {
+    return this.#list("").flatMap(({ name, kinds = [] }) => (name in this.lagging ? kinds : []));
+  }
+
   get #size(): number {
     return this.items.size + this.hints.size;
   }
 
-  /** Reads every listing from its top, down to `since`. */
-  async readNewest(since = ""): Promise<void> {
+  /** Reads every listing from its top, down to `since`. Those that are read again weekly go down to `lastPass`, if given. */
+  async readNewest(since = "", lastPass?: string | null): Promise<void> {
     this.since ??= since;
     const waiting = this.#walks.filter(({ next }) => next === undefined);
     const listings = this.#list(since).filter(({ name }) => !waiting.some((other) => other.name === name));
-    const lagging = this.resumed ? this.lagging : (this.#context.manifest.before.feeds ?? {});
-    for (const { name, optional } of listings) if (optional) this.lagging[name] = lagging[name] ?? since;
+    const behind = this.#context.due.plan().due("lagging feed");
+    const lagging = this.resumed
+      ? this.lagging
+      : Object.fromEntries(behind.map(({ subject, lookedAt }) => [subject, isoTime(lookedAt)]));
+    for (const { name, rereadWeekly } of listings) {
+      this.lagging[name] = lagging[name] ?? since;
+      if (rereadWeekly && lastPass) this.#lag(name, lastPass);
+    }
     const begin = (some: Listing[]): Walk[] => {
       const walks = some.map(({ name }) => ({ name, since: this.lagging[name] ?? since }));
       for (const { name } of walks) Reflect.deleteProperty(this.lagging, name);
@@ -110,7 +123,7 @@ export class Scan {
     await this.#read(
       begin(
         listings.filter(
-          ({ name, intervalMs }) => intervalMs && oncePerInterval(this.#context, name, intervalMs),
+          ({ name, intervalMs }) => intervalMs && this.#context.due.claim("listing", name, intervalMs),
         ),
       ),
     );
@@ -152,32 +165,41 @@ export class Scan {
 
   async #read(walks: readonly Walk[], onPage?: (at: number) => void): Promise<void> {
     try {
-      await settleAll(walks.map((state) => this.#follow(state, onPage)));
+      // An optional listing that fails together with the main one is part of an outage, and no gap.
+      for (const [name, error] of (await settleAll(walks.map((state) => this.#follow(state, onPage)))).flat())
+        noteGap(this.#context, name, error);
     } catch (error) {
       await this.save();
       throw error;
     }
   }
 
-  async #follow(state: Walk, onPage?: (at: number) => void): Promise<void> {
+  /** Gives the name of an optional listing, with its failure if it had one. */
+  async #follow(state: Walk, onPage?: (at: number) => void): Promise<[name: string, failure: unknown][]> {
     const listing = this.#list(state.since).find(({ name }) => name === state.name);
+    let failure: unknown;
     try {
       if (listing) await this.#gather(listing, state, onPage);
-      if (listing?.optional) noteGap(this.#context, state.name, undefined);
     } catch (error) {
-      if (!listing?.optional) throw error;
-      noteGap(this.#context, state.name, error);
-      if (!(Date.parse(this.lagging[state.name] ?? "") < Date.parse(state.since)))
-        this.lagging[state.name] = state.since;
+      if (!listing?.optional || this.#context.signal.aborted || endsRun(error)) throw error;
+      failure = error;
+      this.#lag(state.name, state.since);
     }
     this.#walks = this.#walks.filter((other) => other !== state);
+    return listing?.optional ? [[state.name, failure]] : [];
+  }
+
+  #lag(name: string, since: string): void {
+    if (!(Date.parse(this.lagging[name] ?? "") < Date.parse(since))) this.lagging[name] = since;
   }
 
   async #gather(listing: Listing, state: Walk, onPage?: (at: number) => void): Promise<void> {
-    for await (const { items = [], hints = [], next, at } of walk(this.#context, listing, state.next)) {
+    for await (const { items = [], hints = [], gap, next, at } of walk(this.#context, listing, state.next)) {
       onPage?.(at);
       for (const item of items) keepNewer(this.items, PackedRow.of(this.#context.forge, item));
       for (const hint of hints) this.hints.set(hint.id, hint);
+      // A blank row may hide a change, so it is looked for again. After a week, the weekly pass has taken that over.
+      if (gap && state.since) this.#lag(state.name, isoTime(Math.max(Date.parse(state.since), at - WEEK_MS)));
       if (next === undefined) break;
       state.next = next;
       this.paged = true;

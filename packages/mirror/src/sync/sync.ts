@@ -1,23 +1,19 @@
 import { setMaxListeners } from "node:events";
 import { systemClock, type Clock } from "@x/backoff";
-import { APPROVAL_WORDS } from "../approval.js";
-import { codeOf } from "../errors.js";
+import { APPROVAL_WORDS, blankManifest, checkPath, codeOf, isCaughtUp, isCaughtUpDespite } from "@x/format";
+import type { ExtraOptions } from "../extras/options.js";
 import type { Forge } from "../forge.js";
-import { blankManifest, isCaughtUp } from "../format/manifest.js";
-import { checkPath } from "../format/path.js";
 import { Store } from "../store/store.js";
 import { Attempt, INTERRUPTED, type AttemptOptions } from "./attempt.js";
 import { checkDestination, findUsedManifest, namesSameProject } from "./destination.js";
 import { otherProject } from "./identity.js";
 import type { SyncEvent, SyncReport } from "./report.js";
 
-export interface SyncOptions {
+export interface SyncOptions extends ExtraOptions {
   /** Do the weekly pass now. "full" fetches every open item, also those that the forge's pulse calls unchanged. */
   reconcile?: boolean | "full";
   /** Words that approve a review in a comment. Such a review is checked daily. Default: `APPROVAL_WORDS`. */
   approvalWords?: readonly string[];
-  /** Also save the files that bodies and comments link to on the forge's upload addresses. */
-  attachments?: boolean;
   /** In `run`, sleep until the quota is back and go on. */
   wait?: boolean;
   /** Stops the sync and leaves it resumable. */
@@ -56,7 +52,7 @@ export class Sync {
       clock,
       programVersion,
       approvalWords,
-      attachments: options.attachments ?? false,
+      extras: options,
       changed: new Set(),
       interrupt: options.signal,
     };
@@ -79,7 +75,7 @@ export class Sync {
 
   /**
    * Goes on with reconciliation and closed items, if the update got to its end. Being stopped leaves the
-   * mirror complete. After ERR_ITEMS_FAILED it does the same, and then throws that again.
+   * mirror complete. After ERR_ITEMS_FAILED or ERR_ROLLED_BACK it does the same, and then throws that again.
    */
   async backfill(): Promise<SyncReport> {
     await this.#attempt?.backfill(this.#options.reconcile === "full");
@@ -90,7 +86,7 @@ export class Sync {
     const { clock, signal, emit } = this.#shared;
     for (;;) {
       await this.update().catch(async (error: unknown) => {
-        if (codeOf(error) === "ERR_ITEMS_FAILED") await this.backfill();
+        if (isCaughtUpDespite(codeOf(error))) await this.backfill();
         throw error;
       });
       const report = await this.backfill();

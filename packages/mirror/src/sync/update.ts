@@ -1,23 +1,23 @@
 // The cheap step of a sync: list what changed since the cursor, plan, fetch, and move the cursor.
-import { codeOf } from "../errors.js";
+import { CHANGED_FILE, codeOf, joinRows, listBundles, parseBundlePath, type ItemKey } from "@x/format";
 import type { Listed, Overview } from "../forge.js";
-import { listBundles } from "../format/bundle.js";
-import { CHANGED_FILE, parseBundlePath } from "../format/layout.js";
-import { joinRows } from "../format/serialise.js";
 import { PAGE_SIZE } from "../paging/page-size.js";
+import type { Reason } from "../plan/due.js";
 import { byPath, type Job } from "../plan/job.js";
-import { isReconciliationDue } from "../plan/reconciliation.js";
 import { planUpdate } from "../plan/update.js";
 import { isoTime } from "../time.js";
 import { pendingListings } from "./backfill.js";
 import { readBundleStates } from "./bundle-states.js";
 import type { Context } from "./context.js";
 import type { Executor } from "./executor.js";
-import { planFollowUp, pulseReviews, retryGaps } from "./follow-up.js";
+import { followHints, pollWatched, pulseReviews, retryGaps } from "./follow-up.js";
+import { countsOtherwise, noteSurplus } from "./open-count.js";
 import { beginReconciliation } from "./reconcile.js";
 import { keepNewer, Scan } from "./scan.js";
-import { oncePerInterval, fetchWeeklyFiles, saveTopLevel } from "./top-level.js";
+import { saveTopLevel } from "./top-level.js";
+import { isBackOn, turnedOffIn } from "./turned-off.js";
 import { rowGapOf } from "./walk.js";
+import { fetchWeeklyFiles } from "./weekly-files.js";
 
 /** A change can become visible a little after the time it carries. */
 const OVERLAP_MS = 5 * 60_000;
@@ -41,29 +41,44 @@ async function start(context: Context): Promise<Overview> {
 }
 
 function mustListOpen(
-  { manifest, open, connection }: Context,
+  { manifest, open, connection, forge, due }: Context,
   { delta }: Scans,
   relistOpen: boolean,
 ): boolean {
-  const { cursor, listing_in_progress: unfinished, vanished_at: vanishedAt } = manifest.before;
-  const isFirst = cursor.next_safe === null;
-  if ((isFirst && !delta.resumed) || open.incomplete || unfinished || vanishedAt) return true;
-  // The cursor has passed the item that a listing could not show, so only a full listing finds it again.
-  const listings = [...connection.list("open"), ...connection.list({ since: cursor.used ?? "" })];
-  if (listings.some((listing) => manifest.before.gaps?.[rowGapOf(listing)])) return true;
+  const isFirst = manifest.before.cursor.next_safe === null;
+  if ((isFirst && !delta.resumed) || open.incomplete || due.plan().due("open items").length > 0) return true;
+  if (isBackOn(turnedOffIn(manifest.before, forge.normaliser.layout.kinds), manifest.outcome.project))
+    return true;
+  // The cursor has passed the items that a listing could not show, so only that listing finds them again.
+  const { gaps = {} } = manifest.before;
+  if (connection.list("open").some((listing) => listing.name in gaps || rowGapOf(listing) in gaps))
+    return true;
   // A first sync that takes many runs spends them on details, and lists the rows afresh only when it is through.
   return relistOpen && !(isFirst && open.pending().length > PAGE_SIZE);
+}
+
+function isPassDue({ due }: Context): boolean {
+  return due.plan().due("weekly pass").length > 0;
 }
 
 /** Reads the open items if need be, then what changed, and then the pages that earlier runs left. */
 async function readRows(context: Context, scans: Scans, relistOpen: boolean): Promise<void> {
   const { listing, delta } = scans;
-  if (!listing.resumed && mustListOpen(context, scans, relistOpen)) await listing.read();
+  if (mustListOpen(context, scans, relistOpen)) {
+    await listing.read();
+    // A listing that was begun in an earlier run may be older than the doubt.
+    if (!listing.resumed) context.due.remove("open items");
+  }
   const cursor = context.manifest.before.cursor.next_safe;
   const from = delta.startedAt ?? (cursor === null ? listing.startedAt : Date.parse(cursor)) ?? 0;
   const since = isoTime(Math.floor((from - OVERLAP_MS) / 1000) * 1000);
   context.manifest.note({ since: delta.since ?? since });
-  await delta.readNewest(since);
+  const { before, outcome } = context.manifest;
+  const beginsPass =
+    !before.reconciliation_in_progress &&
+    !delta.resumed &&
+    (outcome.reconciliationBegun ?? isPassDue(context));
+  await delta.readNewest(since, beginsPass ? before.last_reconciliation_at?.replace(/\.\d+/, "") : undefined);
   await delta.readRest();
   await listing.readRest();
 }
@@ -76,17 +91,24 @@ async function plan(context: Context, executor: Executor, { listing, delta }: Sc
   const [earlier, later] = delta.resumed && !listing.resumed ? [delta, listing] : [listing, delta];
   const rows = new Map<string, Listed>(earlier.items);
   for (const item of later.items.values()) keepNewer(rows, item);
-  const { startedAt, finished, items: paths } = listing;
+  const { startedAt, finished, unreadKinds, items: paths } = listing;
+  const wholeKinds = layout.kinds.filter((kind) => finished && !unreadKinds.includes(kind));
   if (startedAt !== undefined) open.load();
   const pending = byPath(open.pending());
   const bundles = await readBundleStates(context, listBundles(store.dir, layout), {
     needsMarker: (path) => rows.has(path) || pending.has(path),
   });
+  const dueItems = (reason: Reason): ItemKey[] =>
+    context.due
+      .plan()
+      .due(reason)
+      .flatMap(({ subject }) => parseBundlePath(layout, subject) ?? []);
   const facts = {
     rows,
-    listing: startedAt === undefined ? undefined : { paths, startedAt, finished },
+    listing: startedAt === undefined ? undefined : { paths, startedAt, wholeKinds },
     bundles,
-    owed: (manifest.owed ?? []).flatMap((path) => parseBundlePath(layout, path) ?? []),
+    owed: dueItems("owed"),
+    unsettled: dueItems("unsettled"),
     disabled: executor.fetcher.disabled,
     backfilling: manifest.backfill_in_progress === true || manifest.unfinished_bundles !== undefined,
   };
@@ -106,22 +128,18 @@ async function listAndPlan(
   context: Context,
   executor: Executor,
   scans: Scans,
-  relistOpen: boolean,
+  { relistOpen = false, openCount }: Overview,
 ): Promise<Job[]> {
-  const { open, manifest, connection } = context;
+  const { open, manifest } = context;
   const { listing, delta } = scans;
   let jobs;
   try {
     if (manifest.current.reconciliation_in_progress) open.load();
     await readRows(context, scans, relistOpen);
-    if (
-      manifest.current.reconciliation_in_progress ||
-      isReconciliationDue(manifest.before, connection.usage().now)
-    )
-      await beginReconciliation(context, executor.fetcher);
+    if (manifest.current.reconciliation_in_progress || isPassDue(context)) await beginReconciliation(context);
     jobs = await plan(context, executor, scans);
-    // Loading an open list may have shown it to be damaged.
-    if (open.incomplete && !listing.finished) {
+    // Loading an open list may have shown it to be damaged. Neither a deletion nor its undoing shows in a list of changes.
+    if (!listing.finished && (open.incomplete || countsOtherwise(context, openCount))) {
       await listing.read();
       jobs = await plan(context, executor, scans);
     }
@@ -153,15 +171,12 @@ async function execute(
   let isCaughtUp = false;
   try {
     await executor.fetch(jobs);
-    const planRest = (): ReturnType<typeof planFollowUp> =>
-      planFollowUp(context, executor, [...delta.hints.values()]);
-    const planned = planRest();
-    await executor.recheck(planned.rechecks.filter(({ hints }) => hints.length > 0));
+    const hinted = await followHints(context, executor, [...delta.hints.values()]);
     isCaughtUp = true;
-    // A pulse spares the polls of the reviews that it covers.
-    const { watched, rechecks } = (await pulseReviews(context, executor)) ? planRest() : planned;
-    await executor.recheck(rechecks.filter(({ hints }) => hints.length === 0));
-    await retryGaps(context, executor, watched);
+    // The pulse goes first, since it spares the polls of the reviews that it covers.
+    await pulseReviews(context, executor);
+    await pollWatched(context, executor, hinted);
+    await retryGaps(context, executor);
     await fetchWeeklyFiles(context, overview);
     return undefined;
   } catch (error) {
@@ -188,10 +203,12 @@ export async function update(
   const cursor = manifest.before.cursor.next_safe;
   const listing = new Scan(context, "bootstrap", cursor, () => connection.list("open"), relistOpen);
   const delta = new Scan(context, "delta", cursor, (since) => connection.list({ since }));
-  const jobs = await listAndPlan(context, executor, { listing, delta }, relistOpen);
+  const jobs = await listAndPlan(context, executor, { listing, delta }, overview);
   const quotaStop = await execute(context, executor, jobs, delta, overview);
+  if (listing.finished) noteSurplus(context, overview.openCount);
 
   await open.save();
+  manifest.note({ listedOpen: listing.finished });
   const changed = [...delta.items].flatMap(([path, item]) =>
     item.kind.openList && !gone.has(path) ? item : [],
   );
@@ -208,7 +225,7 @@ export async function update(
       completedAt: failures.size === 0 ? localNow() : undefined,
     },
     backfillPending: pendingListings(context).some(
-      ({ name, intervalMs }) => !intervalMs || oncePerInterval(context, name, intervalMs),
+      ({ name, intervalMs }) => !intervalMs || context.due.claim("listing", name, intervalMs),
     ),
   });
   // An idle run has no progress to lose, so the manifest that ends the attempt is enough.

@@ -1,4 +1,4 @@
-import { field } from "../fields.js";
+import { field } from "@x/format";
 import type { Listing, Page } from "../forge.js";
 import { guardChain } from "../paging/guard.js";
 import { endsRun, isTransient } from "../parts.js";
@@ -6,8 +6,9 @@ import type { Context } from "./context.js";
 import { noteGap } from "./top-level.js";
 
 /** The manifest's name for the gap of a listing that could not show some item. */
-export function rowGapOf({ name }: Listing): string {
-  return `a row of ${name}`;
+export function rowGapOf({ name, intervalMs }: Listing): string {
+  // A periodic look at the newest rows can share its name with the whole listing, and must not clear that one's gap.
+  return `a ${intervalMs ? "recent " : ""}row of ${name}`;
 }
 
 /** Reads a listing to its end, from a saved cursor or from the top. `at` is the server's time of each page. */

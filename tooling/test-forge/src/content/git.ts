@@ -16,8 +16,11 @@ export function commitSha(rng: Rng, reviewNumber: number): string {
   return hex(rng, 34) + reviewNumber.toString(16).padStart(6, "0");
 }
 
-export function reviewNumberOf(sha: string): number {
-  return Number.parseInt(sha.slice(34), 16);
+export function reviewNumberOf(
+  { reviewNumbers }: { reviewNumbers: ReadonlyMap<string, number> },
+  sha: string,
+): number {
+  return reviewNumbers.get(sha) ?? Number.parseInt(sha.slice(34), 16);
 }
 
 /** Another object's id that follows from this one's, such as a commit's tree. */
@@ -50,6 +53,7 @@ export function branchName({ author }: Content, number: number): string {
 
 /** The diff follows from head and base alone. Its paths last as long as the first commit. */
 export function changedFiles(content: Content, limit = Infinity): ChangedFile[] {
+  if (content.files) return content.files.slice(0, limit);
   const numberOf = (sha: string) => Number.parseInt(sha.slice(0, 8), 16);
   const names = seededRng(numberOf(content.commits[0]?.sha ?? content.baseSha));
   const version = numberOf(headSha(content)) ^ numberOf(content.baseSha);

@@ -5,6 +5,8 @@ import type { ForgejoHost } from "./repository.js";
 export interface Call {
   forge: ForgejoHost;
   login: string | undefined;
+  /** Whether the token, if there is one, has this scope. */
+  allows: (scope: string) => boolean;
   /** After `/api/v1`. */
   path: string;
   query: URLSearchParams;
@@ -30,29 +32,41 @@ export function timeFilter({ query }: Call): (time: number) => boolean {
 export function cut<T>(
   { forge, query }: Call,
   rows: readonly T[],
-): { rows: T[]; page: number; last: number } {
+): { rows: T[]; page: number; size: number; last: number } {
   const size = Math.min(positiveInteger(query.get("limit"), 30), forge.options.maxItems ?? 50);
   const page = positiveInteger(query.get("page"), 1);
-  return { rows: rows.slice((page - 1) * size, page * size), page, last: Math.ceil(rows.length / size) };
+  return {
+    rows: rows.slice((page - 1) * size, page * size),
+    page,
+    size,
+    last: Math.ceil(rows.length / size),
+  };
 }
 
-/** A page with `X-Total-Count`. Only some routes add `Link`, which names the configured root. */
+/** A page with `X-Total-Count`. Only some routes add `Link`, which names the configured root, or the page's numbers. */
 export function paged<T>(
   call: Call,
   all: readonly T[],
-  { linked = false, render = (rows: T[]): unknown => rows } = {},
+  { linked = false, numbered = false, render = (rows: T[]): unknown => rows } = {},
 ): Reply {
-  const { rows, page, last } = cut(call, all);
+  const { rows, page, size, last } = cut(call, all);
   const relations = {
     next: page < last && { page: page + 1 },
     last: page < last && { page: last },
     first: page > 1 && { page: 1 },
+    prev: page > 1 && { page: page - 1 },
   };
   const { link } = linked
     ? linkHeader(`${call.forge.webRoot}/api/v1${call.path}`, call.query, relations)
     : {};
   return jsonReply(render(rows), 200, {
     "x-total-count": String(all.length),
+    ...(numbered && {
+      "x-page": String(page),
+      "x-perpage": String(size),
+      "x-pagecount": String(last),
+      "x-hasmore": String(page < last),
+    }),
     ...(link && { link: link.replaceAll(", <", ",<") }),
   });
 }

@@ -1,6 +1,8 @@
 import { MINUTE } from "../clock.js";
+import { serveGit } from "../git/hosting.js";
 import { replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
+import { fileReply } from "../http/storage.js";
 import { Forge, type ProjectOptions } from "../model/forge.js";
 import { refuse } from "./call.js";
 import { ForgejoProject } from "./project.js";
@@ -8,6 +10,12 @@ import type { ForgejoOptions } from "./repository.js";
 import { route } from "./routes.js";
 
 const WINDOW_MS = 10 * MINUTE;
+/** The scope that a token needs is that of the first pattern that matches the path. */
+const SCOPES = [
+  [/\/v1\/users\//, "read:user"],
+  [/\/v1\/repos\/[^/]+\/[^/]+\/(issues|labels|milestones)\b/, "read:issue"],
+  [/\/v1\/repos\//, "read:repository"],
+] as const;
 
 export function startForgejo(options: ForgejoOptions = {}): Promise<ForgejoForge> {
   return new ForgejoForge(options).listen();
@@ -61,29 +69,47 @@ export class ForgejoForge extends Forge<ForgejoProject> {
     return reply;
   }
 
-  #serve({ method, path: whole, query, headers }: ForgeRequest): Reply {
+  #serve(request: ForgeRequest): Reply {
+    const { method, path: whole, query, headers } = request;
     const { subPath = "", requiresSignIn } = this.options;
+    const ofGit = serveGit(this, request, whole.slice(subPath.length));
+    if (ofGit) return ofGit;
     if (method !== "GET" || !whole.startsWith(`${subPath}/`)) refuse();
     const path = whole.slice(subPath.length);
     const [, token] = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? "") ?? [];
     const login =
-      token === undefined ? undefined : (this.loginOf(token) ?? refuse(401, "user does not exist"));
+      token === undefined
+        ? undefined
+        : (this.loginOf(token) ?? refuse(401, "invalid username, password or token"));
     const isShutOut = requiresSignIn && login === undefined;
     if (path.startsWith("/attachments/")) {
       if (isShutOut) return { status: 303, headers: { location: `${subPath}/user/login` }, body: "" };
-      return this.#upload(path.slice("/attachments/".length), login);
+      return this.#upload(request, path.slice("/attachments/".length), login);
     }
     if (!path.startsWith("/api/v1/")) refuse();
     if (isShutOut) refuse(403, "Only signed in user is allowed to call APIs.");
-    const scope = /\/(issues|labels|milestones)\b/.test(path) ? "read:issue" : "read:repository";
-    if (path.includes("/repos/") && this.#scopes.get(token ?? "")?.includes(scope) === false)
-      refuse(403, `token does not have at least one of required scope(s): [${scope}]`);
-    return route({ forge: this, login, query, path: path.slice("/api/v1".length) });
+    const scopes = this.#scopes.get(token ?? "");
+    const allows = (scope: string): boolean => scopes?.includes(scope) ?? true;
+    const [, needed] = SCOPES.find(([pattern]) => pattern.test(path)) ?? [];
+    if (needed !== undefined && !allows(needed)) {
+      const which =
+        this.options.flavour === "gitea"
+          ? `, required=[${needed}], token scope=${String(scopes)}`
+          : `: [${needed}]`;
+      refuse(403, `token does not have at least one of required scope(s)${which}`);
+    }
+    return route({ forge: this, login, allows, query, path: path.slice("/api/v1".length) });
   }
 
-  #upload(uuid: string, login: string | undefined): Reply {
+  #upload(request: ForgeRequest, uuid: string, login: string | undefined): Reply {
     const readable = this.projects.filter((project) => project.readableBy(login));
-    const upload = readable.flatMap(({ uploads }) => uploads).find((each) => each.uuid === uuid) ?? refuse();
+    const [ofRelease] = readable.flatMap(
+      (project) => project.findReleaseFile((file) => file.uuid === uuid) ?? [],
+    );
+    if (ofRelease?.link) return { status: 303, headers: { location: ofRelease.link }, body: "" };
+    if (ofRelease) return fileReply(request, ofRelease.content);
+    const shown = readable.flatMap((project) => project.uploads.filter(({ item }) => project.isListed(item)));
+    const upload = shown.find((each) => each.uuid === uuid) ?? refuse();
     const type = upload.name.endsWith(".png") ? "image/png" : "text/plain; charset=utf-8";
     return { status: 200, headers: { "content-type": type }, body: upload.content };
   }

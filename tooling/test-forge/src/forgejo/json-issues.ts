@@ -1,62 +1,10 @@
-// Accounts, repositories, issues and comments, as `services/convert` writes them.
+// Issues, comments and what they carry, as `services/convert` writes them.
 import type { Json } from "../http/exchange.js";
 import type { EntryOf, Item } from "../model/item.js";
-import { idOfName } from "../model/people.js";
-import type { Milestone, Release } from "../model/planning.js";
+import { idOfName, people } from "../model/people.js";
+import type { Milestone, Release, ReleaseFile } from "../model/planning.js";
+import { userJson } from "./json-accounts.js";
 import type { ForgejoRepository } from "./repository.js";
-
-export function userJson(repository: ForgejoRepository, name: string): Json {
-  const isGhost = repository.forge.isDeleted(name);
-  const login = isGhost ? "Ghost" : name;
-  const { webRoot } = repository.forge;
-  return {
-    id: isGhost ? -1 : idOfName(name),
-    login,
-    login_name: "",
-    full_name: "",
-    email: `${login}@noreply.forgejo.example`,
-    avatar_url: `${webRoot}/avatars/${idOfName(login)}`,
-    html_url: `${webRoot}/${login}`,
-    is_admin: false,
-    last_login: "0001-01-01T00:00:00Z",
-    created: repository.timestamp(repository.createdAt),
-    visibility: name === repository.namespace ? repository.ownerVisibility : "public",
-    followers_count: repository.popularity,
-    following_count: 0,
-    starred_repos_count: repository.popularity,
-    username: login,
-  };
-}
-
-export function repositoryJson(repository: ForgejoRepository): Json {
-  const { disabled, hasExternalTracker, options } = repository;
-  const hasOwnTracker = !disabled.has("issues");
-  return {
-    id: repository.id,
-    owner: userJson(repository, repository.namespace),
-    name: repository.name,
-    full_name: repository.path,
-    empty: false,
-    private: options.private ?? false,
-    fork: options.fork ?? false,
-    mirror: false,
-    size: 4096 + repository.all.length,
-    html_url: repository.webUrl,
-    url: repository.apiUrl,
-    stars_count: repository.popularity,
-    watchers_count: repository.popularity,
-    default_branch: "main",
-    archived: options.archived ?? false,
-    created_at: repository.timestamp(repository.createdAt),
-    updated_at: repository.timestamp(repository.activeAt),
-    has_issues: hasOwnTracker || hasExternalTracker,
-    internal_tracker: hasOwnTracker ? { enable_time_tracker: true } : undefined,
-    external_tracker: hasExternalTracker ? { external_tracker_url: "https://tracker.example" } : undefined,
-    has_pull_requests: !disabled.has("reviews"),
-    has_releases: true,
-    internal: !options.private && repository.ownerVisibility === "private",
-  };
-}
 
 export function labelJson(repository: ForgejoRepository, name: string): Json {
   const id = idOfName(name);
@@ -64,21 +12,30 @@ export function labelJson(repository: ForgejoRepository, name: string): Json {
     id,
     name,
     exclusive: false,
+    is_archived: false,
     color: "ee0701",
     description: "",
     url: `${repository.apiUrl}/labels/${id}`,
   };
 }
 
-export function milestoneJson(repository: ForgejoRepository, { id, title, closed, at }: Milestone): Json {
+export function milestoneJson(repository: ForgejoRepository, milestone: Milestone): Json {
+  const { id, title, closed, at } = milestone;
   const time = repository.timestamp(at);
-  const state = closed ? "closed" : "open";
+  // A seeded item that nothing has changed has no milestone, so its content need not be made.
+  const items = repository.all.filter(
+    ({ content, gone }) => !gone && typeof content !== "function" && content.milestone === milestone,
+  );
+  const open = items.filter(({ state }) => state === "open").length;
   return {
     id,
     title,
     description: "",
-    state,
+    state: closed ? "closed" : "open",
+    open_issues: open,
+    closed_issues: items.length - open,
     created_at: time,
+    updated_at: time,
     closed_at: closed ? time : null,
     due_on: null,
   };
@@ -86,33 +43,50 @@ export function milestoneJson(repository: ForgejoRepository, { id, title, closed
 
 export function releaseJson(repository: ForgejoRepository, release: Release): Json {
   const { id, tag, body, draft, prerelease } = release;
+  const { apiUrl, webUrl } = repository;
   const time = repository.timestamp(release.at);
-  const htmlUrl = `${repository.webUrl}/releases/tag/${tag}`;
   return {
     id,
     tag_name: tag,
+    target_commitish: "main",
     name: tag,
     body,
-    html_url: htmlUrl,
+    url: `${apiUrl}/releases/${id}`,
+    html_url: `${webUrl}/releases/tag/${tag}`,
+    tarball_url: `${webUrl}/archive/${tag}.tar.gz`,
+    zipball_url: `${webUrl}/archive/${tag}.zip`,
+    upload_url: `${apiUrl}/releases/${id}/assets`,
     draft,
     prerelease,
     created_at: time,
     published_at: time,
+    author: userJson(repository, people.maintainer),
+    assets: release.files.map((file) => ({
+      ...assetJson(repository, { ...file, at: release.at }),
+      ...(file.link && { type: "external", size: 0, browser_download_url: file.link }),
+    })),
+  };
+}
+
+function assetJson(
+  repository: ForgejoRepository,
+  { id, name, content, at, uuid }: Omit<ReleaseFile, "link"> & { at: number },
+): Json {
+  return {
+    id,
+    name,
+    size: Buffer.byteLength(content),
+    download_count: repository.popularity,
+    created_at: repository.timestamp(at),
+    uuid,
+    browser_download_url: `${repository.forge.webRoot}/attachments/${uuid}`,
   };
 }
 
 function assetsJson(repository: ForgejoRepository, ownerId: number): Json[] {
   return repository.uploads
     .filter(({ owner }) => owner === ownerId)
-    .map(({ id, name, content, at, uuid }) => ({
-      id,
-      name,
-      size: Buffer.byteLength(content),
-      download_count: repository.popularity,
-      created_at: repository.timestamp(at),
-      uuid,
-      browser_download_url: `${repository.forge.webRoot}/attachments/${uuid}`,
-    }));
+    .map((upload) => assetJson(repository, upload));
 }
 
 export function issueJson(repository: ForgejoRepository, item: Item): Json {
@@ -144,6 +118,7 @@ export function issueJson(repository: ForgejoRepository, item: Item): Json {
     updated_at: repository.timestamp(item.updatedAt),
     closed_at: closedAt,
     due_date: null,
+    time_estimate: 0,
     pull_request:
       item.kind === "issue"
         ? null

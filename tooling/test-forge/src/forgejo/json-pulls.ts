@@ -1,41 +1,50 @@
 import { branchName, changedFiles, parentSha } from "../content/git.js";
 import type { Json } from "../http/exchange.js";
 import { entriesOf, headSha, holdersOf, type Content, type Item } from "../model/item.js";
-import { issueJson, repositoryJson, userJson } from "./json-issues.js";
-import type { ForgejoRepository } from "./repository.js";
+import { people } from "../model/people.js";
+import { NO_TIME, repositoryJson, userJson } from "./json-accounts.js";
+import { issueJson } from "./json-issues.js";
+import { isOnTimeline, type ForgejoRepository } from "./repository.js";
 
 const STATES = { approved: "APPROVED", changes_requested: "REQUEST_CHANGES", commented: "COMMENT" };
 const STATUSES = { success: "success", failure: "failure", cancelled: "error" };
 const FROM_ISSUE =
-  "number user title body labels milestone assignee assignees state is_locked comments html_url";
+  "number user title body labels milestone assignee state is_locked comments html_url due_date pin_order";
 
-export function pullJson(repository: ForgejoRepository, item: Item): Json {
+export function pullJson(repository: ForgejoRepository, item: Item, login?: string): Json {
   const content = repository.read(item);
   const issue = issueJson(repository, item);
   const files = changedFiles(content);
   const merged = item.state === "merged";
   const deciders = [...holdersOf(content, "approved"), ...holdersOf(content, "changes_requested")];
-  const requested = [...new Set([...content.reviewers, ...deciders])].map((login) =>
-    userJson(repository, login),
+  const requested = [...new Set([...deciders, ...content.reviewers])].map((each) =>
+    userJson(repository, each),
   );
+  const none = repository.isGitea ? [] : null;
+  const reviews =
+    repository.submittedReviews(content).length + repository.pendingReviews(item).filter(isOnTimeline).length;
   const branch = branchName(content, item.number);
-  const repo = repositoryJson(repository);
+  const repo = repositoryJson(repository, login);
   return {
     // A pull request and its issue are rows of two tables.
     id: item.id + 7,
     url: issue.html_url,
     ...Object.fromEntries(FROM_ISSUE.split(" ").map((key) => [key, issue[key]])),
-    requested_reviewers: requested.length > 0 ? requested : null,
-    requested_reviewers_teams: null,
+    assignees: issue.assignees ?? none,
+    requested_reviewers: requested.length > 0 ? requested : none,
+    requested_reviewers_teams: none,
     draft: content.draft,
-    review_comments: repository.submittedReviews(content).length,
+    review_comments: repository.isGitea && reviews === 0 ? undefined : reviews,
     additions: files.reduce((sum, file) => sum + file.additions, 0),
     deletions: files.reduce((sum, file) => sum + file.deletions, 0),
     changed_files: files.length,
     diff_url: `${repository.itemUrl(item)}.diff`,
+    patch_url: `${repository.itemUrl(item)}.patch`,
     mergeable: content.mergeable === true && !content.draft,
     merged,
     merged_at: merged ? issue.closed_at : null,
+    merge_commit_sha: merged ? repository.mergeSha(item) : null,
+    allow_maintainer_edit: false,
     merged_by: merged && content.closed ? userJson(repository, content.closed.by) : null,
     base: { label: "main", ref: "main", sha: content.baseSha, repo_id: repository.id, repo },
     head:
@@ -74,6 +83,8 @@ export function reviewsJson(repository: ForgejoRepository, item: Item): Json[] {
     return request ? [row({ ...request, by }, "REQUEST_REVIEW", {})] : [];
   });
   const verdicts = submitted.filter(({ verdict }) => verdict !== "commented");
+  const isOverruled = (review: (typeof submitted)[number]): boolean =>
+    verdicts.includes(review) && verdicts.some(({ by, id }) => by === review.by && id > review.id);
   return [
     ...requests,
     ...submitted.map((review) =>
@@ -81,15 +92,17 @@ export function reviewsJson(repository: ForgejoRepository, item: Item): Json[] {
         body: review.body,
         commit_id: review.sha,
         stale: review.sha !== headSha(content),
-        dismissed:
-          verdicts.includes(review) && verdicts.some(({ by, id }) => by === review.by && id > review.id),
+        official: verdicts.includes(review) && !isOverruled(review),
+        dismissed: isOverruled(review),
         comments_count: comments.filter((each) => repository.reviewIdOf(content, each) === review.id).length,
         html_url: `${repository.itemUrl(item)}#issuecomment-${review.id}`,
       }),
     ),
     ...repository
       .pendingReviews(item)
-      .map((review) => row(review, "PENDING", { comments_count: review.commentIds.length })),
+      .map((review) =>
+        row(review, "PENDING", { body: review.body ?? "", comments_count: review.commentIds.length }),
+      ),
   ].sort((a, b) => Number(a.id) - Number(b.id));
 }
 
@@ -105,11 +118,11 @@ export function codeCommentsJson(repository: ForgejoRepository, item: Item): Jso
   const pending = repository.pendingReviews(item).flatMap(({ id: reviewId, by, at, commentIds }) =>
     commentIds.map((id) => ({
       ...{ id, reviewId, by, at, editedAt: at, body: "Not submitted yet" },
-      ...{ path: "README.md", line: 1, sha: headSha(content), resolver: undefined },
+      ...{ path: "README.md", line: 1, sha: headSha(content), resolver: undefined, hunk: undefined },
     })),
   );
   return [...submitted, ...pending].map(
-    ({ id, body, by, resolver, reviewId, at, editedAt, path, sha, line }) => ({
+    ({ id, body, by, resolver, reviewId, at, editedAt, path, sha, line, hunk }) => ({
       id,
       body,
       user: userJson(repository, by),
@@ -120,7 +133,7 @@ export function codeCommentsJson(repository: ForgejoRepository, item: Item): Jso
       path,
       commit_id: sha,
       original_commit_id: "",
-      diff_hunk: `@@ -${line},0 +${line},1 @@\n+const value = read();`,
+      diff_hunk: hunk ?? `@@ -${line},0 +${line},1 @@\n+const value = read();`,
       position: line,
       original_position: 0,
       html_url: `${repository.itemUrl(item)}#issuecomment-${id}`,
@@ -134,16 +147,21 @@ export function commitsJson(repository: ForgejoRepository, content: Content): Js
   return content.commits
     .map(({ sha, author, message, at }, index) => {
       const person = { name: author, email: `${author}@example.com`, date: repository.timestamp(at) };
+      const url = `${repository.apiUrl}/git/commits/${sha}`;
+      const tree = { url: `${repository.apiUrl}/git/trees/${sha}`, sha, created: person.date };
+      const parent = parentSha(content, index);
       return {
-        url: `${repository.apiUrl}/git/commits/${sha}`,
+        url,
         sha,
         created: person.date,
         html_url: `${repository.webUrl}/commit/${sha}`,
-        commit: { author: person, committer: person, message: `${message}\n`, verification: null },
+        commit: { url, author: person, committer: person, message: `${message}\n`, tree, verification: null },
         author: userJson(repository, author),
         committer: userJson(repository, author),
-        parents: [{ sha: parentSha(content, index) }],
+        parents: [{ url: `${repository.apiUrl}/git/commits/${parent}`, sha: parent, created: NO_TIME }],
         files: null,
+        // The server sends these even if it is asked not to.
+        stats: { total: 1, additions: 1, deletions: 0 },
       };
     })
     .reverse();
@@ -157,6 +175,8 @@ export function filesJson(repository: ForgejoRepository, content: Content): Json
     deletions,
     changes: additions + deletions,
     html_url: `${repository.webUrl}/src/commit/${headSha(content)}/${path}`,
+    contents_url: `${repository.apiUrl}/contents/${path}?ref=${headSha(content)}`,
+    raw_url: `${repository.webUrl}/raw/commit/${headSha(content)}/${path}`,
   }));
 }
 
@@ -172,7 +192,7 @@ export function diffText(content: Content): string {
     .join("");
 }
 
-/** The latest status of each context. A result is a new row, which follows the pending one. */
+/** The latest status of each context, on Gitea oldest first. A result is a new row, which follows the pending one. */
 export function statusesJson(repository: ForgejoRepository, content: Content, sha: string): Json[] {
   const rows = content.pipelines
     .filter((pipeline) => pipeline.sha === sha)
@@ -184,10 +204,15 @@ export function statusesJson(repository: ForgejoRepository, content: Content, sh
         description: "",
         url: `${repository.apiUrl}/statuses/${sha}`,
         context: name,
-        creator: null,
+        creator: userJson(repository, people.maintainer),
         created_at: repository.timestamp(finished?.at ?? createdAt),
         updated_at: repository.timestamp(finished?.at ?? createdAt),
       })),
     );
-  return [...new Map(rows.map((row) => [row.context, row])).values()];
+  const latest = [...new Map(rows.map((row) => [row.context, row])).values()];
+  if (!repository.isGitea) return latest;
+  const isResult = ({ status }: { status: string }): number => Number(status !== "pending");
+  return latest.sort(
+    (a, b) => Date.parse(a.created_at) - Date.parse(b.created_at) || isResult(a) - isResult(b),
+  );
 }

@@ -21,12 +21,14 @@ export class ForgejoProject extends ForgejoRepository {
   protected bundle(item: Item): Json {
     const content = this.read(item);
     const comments = entriesOf(content, "comment").map((comment) => commentJson(this, item, comment));
-    const events = timelineOf(this, item).filter((row) => row !== null);
+    const events = timelineOf(this, item).filter(
+      (row) => row !== null && !this.pendingReviews(item).some(({ id }) => id === row.review_id),
+    );
     if (item.kind === "issue")
       return { "issue.json": this.row(item), "comments.json": comments, "events.json": events };
     const reviews = reviewsJson(this, item).filter(({ state }) => state !== "PENDING");
     return {
-      "pull.json": pullJson(this, item),
+      "pull.json": pullJson(this, item, this.forge.login),
       "issue-comments.json": comments,
       "events.json": events,
       "reviews.json": reviews,

@@ -1,8 +1,10 @@
+import { derivedSha } from "../content/git.js";
 import type { ServerOptions } from "../http/server.js";
-import type { By } from "../model/conversation.js";
+import type { By, OpenedItem, ReviewOptions } from "../model/conversation.js";
 import type { Forge } from "../model/forge.js";
 import {
   entriesOf,
+  headSha,
   type Content,
   type EntryOf,
   type Item,
@@ -10,11 +12,12 @@ import {
   type Verdict,
 } from "../model/item.js";
 import { people } from "../model/people.js";
+import type { Milestone } from "../model/planning.js";
 import { Project } from "../model/project.js";
-import type { Rules } from "../model/store.js";
+import type { Feature, Rules } from "../model/store.js";
 
 export interface ForgejoOptions extends ServerOptions {
-  /** Gitea ignores `sort` on its list of issues, and answers 500 for a deleted item's comments. */
+  /** The README lists how the two differ. */
   flavour?: "forgejo" | "gitea";
   /** The most rows on a page. Default: 50. */
   maxItems?: number;
@@ -42,6 +45,7 @@ export interface Upload {
   at: number;
   /** The id of the item or comment that it is attached to. */
   owner: number;
+  item: Item;
 }
 
 /** A review that its author has not submitted, with its code comments. */
@@ -50,6 +54,13 @@ export interface PendingReview {
   by: string;
   at: number;
   commentIds: number[];
+  /** Only a review that was started through the API has one. */
+  body?: string;
+}
+
+/** The timeline shows such a review's body to everybody, and the pull request counts it as if it were submitted. */
+export function isOnTimeline({ body }: PendingReview): boolean {
+  return body !== undefined;
 }
 
 /** A repository's state, and the changes that only Forgejo and Gitea know. */
@@ -85,6 +96,10 @@ export abstract class ForgejoRepository extends Project {
     return `localhost/${this.path}`;
   }
 
+  get isGitea(): boolean {
+    return this.forge.options.flavour === "gitea";
+  }
+
   get webUrl(): string {
     return `${this.forge.webRoot}/${this.path}`;
   }
@@ -102,6 +117,59 @@ export abstract class ForgejoRepository extends Project {
     const offset = new Date(Math.abs(zoneMinutes) * 60_000).toISOString().slice(11, 16);
     const zone = zoneMinutes === 0 ? "Z" : `${zoneMinutes < 0 ? "-" : "+"}${offset}`;
     return new Date(ms + zoneMinutes * 60_000).toISOString().slice(0, 19) + zone;
+  }
+
+  showsOwnerTo(login: string | undefined): boolean {
+    const isShown = { public: true, limited: login !== undefined, private: this.members.has(login ?? "") };
+    return isShown[this.ownerVisibility];
+  }
+
+  override readableBy(login: string | undefined): boolean {
+    return this.showsOwnerTo(login) && super.readableBy(login);
+  }
+
+  /** Gitea's timeline begins with the commits that the pull request was opened with. */
+  override openReview(options: ReviewOptions = {}): OpenedItem {
+    const ref = super.openReview(options);
+    if (!this.isGitea) return ref;
+    this.change(ref, "push", (content) =>
+      this.record(content, content.author, {
+        type: "pushed",
+        commits: content.commits,
+        force: false,
+        before: "",
+      }),
+    );
+    return ref;
+  }
+
+  /** The merge commit's message names the pull request, which makes a reference to it. */
+  override merge(ref: ItemRef, { by = people.maintainer }: By = {}): void {
+    super.merge(ref, { by });
+    this.change(ref, "record", (content, item) =>
+      this.record(content, by, { type: "referenced", sha: this.mergeSha(item) }),
+    );
+  }
+
+  mergeSha(item: Item): string {
+    return derivedSha(headSha(this.read(item)), 1);
+  }
+
+  override setMilestone(ref: ItemRef, milestone: Milestone | undefined): void {
+    const json = { type: "milestone", old_milestone: this.read(this.get(ref)).milestone, milestone };
+    super.setMilestone(ref, milestone);
+    this.change(ref, "record", (content) => this.record(content, people.maintainer, { type: "raw", json }));
+  }
+
+  /** A link to another tracker takes the place of the repository's own issues. */
+  useExternalTracker(): void {
+    this.disable("issues");
+    this.hasExternalTracker = true;
+  }
+
+  override enable(feature: Feature): void {
+    if (feature === "issues") this.hasExternalTracker = false;
+    super.enable(feature);
   }
 
   override editComment(ref: ItemRef, id: number, body: string): void {
@@ -126,11 +194,16 @@ export abstract class ForgejoRepository extends Project {
     return id;
   }
 
-  startReview(ref: ItemRef, codeComments: number, { by = people.maintainer }: By = {}): void {
-    const id = this.forge.nextId();
+  startReview(ref: ItemRef, codeComments: number, options: By & { body?: string } = {}): void {
+    const { by = people.maintainer, body } = options;
     const commentIds = Array.from({ length: codeComments }, () => this.forge.nextId());
+    const id = this.forge.nextId();
     const item = this.get(ref);
-    this.#pendingReviews.set(item, [...this.pendingReviews(item), { id, by, at: this.now(), commentIds }]);
+    this.#pendingReviews.set(item, [
+      ...this.pendingReviews(item),
+      { id, by, at: this.now(), commentIds, body },
+    ]);
+    if (body !== undefined) this.change(ref, "note", () => undefined);
   }
 
   pendingReviews(item: Item): PendingReview[] {
@@ -150,7 +223,9 @@ export abstract class ForgejoRepository extends Project {
     const id = this.forge.nextId();
     const uuid = `${id.toString(16).padStart(8, "0")}-0000-4000-8000-${"0".repeat(12)}`;
     const owner = commentId ?? this.get(ref).id;
-    this.change(ref, "record", () => this.uploads.push({ id, uuid, name, content, at: this.now(), owner }));
+    this.change(ref, "record", (_, item) =>
+      this.uploads.push({ id, uuid, name, content, at: this.now(), owner, item }),
+    );
     return `${this.forge.webRoot}/attachments/${uuid}`;
   }
 

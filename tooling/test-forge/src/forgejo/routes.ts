@@ -3,14 +3,8 @@ import { jsonReply, type Json, type Reply } from "../http/exchange.js";
 import { sameName } from "../model/forge.js";
 import { entriesOf, type Item } from "../model/item.js";
 import { cut, paged, refuse, timeFilter, type Call } from "./call.js";
-import {
-  commentJson,
-  issueJson,
-  labelJson,
-  milestoneJson,
-  releaseJson,
-  repositoryJson,
-} from "./json-issues.js";
+import { repositoryJson } from "./json-accounts.js";
+import { commentJson, issueJson, labelJson, milestoneJson, releaseJson } from "./json-issues.js";
 import {
   codeCommentsJson,
   commitsJson,
@@ -20,21 +14,27 @@ import {
   reviewsJson,
   statusesJson,
 } from "./json-pulls.js";
+import { ownerRoute, searchRepositories } from "./owners.js";
 import type { ForgejoRepository } from "./repository.js";
 import { timelineOf } from "./timeline.js";
+
+const WORST_FIRST = ["error", "failure", "pending", "success"];
+const NUMBERED = { linked: true, numbered: true };
+const API_SETTINGS = {
+  default_paging_num: 30,
+  default_git_trees_per_page: 1000,
+  default_max_blob_size: 10_485_760,
+  default_max_response_size: 104_857_600,
+};
 
 export function route(call: Call): Reply {
   const { forge, path, login, query } = call;
   if (path === "/version")
     return jsonReply({ version: forge.options.flavour === "gitea" ? "1.25.0" : "15.0.0+gitea-1.22.0" });
   if (path === "/settings/api")
-    return jsonReply({ max_response_items: forge.options.maxItems ?? 50, default_paging_num: 30 });
-  const [, owner] = /^\/users\/([^/]+)\/repos$/.exec(path) ?? [];
-  if (owner !== undefined) {
-    const owned = forge.projects.filter(({ namespace }) => sameName(namespace, owner));
-    if (owned.length === 0) refuse(404, "user redirect does not exist");
-    return paged(call, owned.filter((each) => each.readableBy(login)).map(repositoryJson), { linked: true });
-  }
+    return jsonReply({ max_response_items: forge.options.maxItems ?? 50, ...API_SETTINGS });
+  if (path === "/repos/search") return searchRepositories(call);
+  if (path.startsWith("/users/")) return ownerRoute(call);
   const [, name = "", tail = ""] = /^\/repos\/([^/]+\/[^/]+)(\/.*)?$/.exec(path) ?? refuse();
   const repository = forge.findProject(name);
   if (!repository?.readableBy(login)) refuse();
@@ -47,7 +47,7 @@ export function route(call: Call): Reply {
 }
 
 function repositoryRoute(call: Call, repository: ForgejoRepository, tail: string): Reply {
-  if (tail === "") return jsonReply(repositoryJson(repository));
+  if (tail === "") return jsonReply(repositoryJson(repository, call.login));
   if (tail === "/labels")
     return paged(
       call,
@@ -61,9 +61,9 @@ function repositoryRoute(call: Call, repository: ForgejoRepository, tail: string
     );
   }
   if (tail === "/releases") {
-    const shown = repository.releases.filter(
-      ({ draft }) => !draft || repository.members.has(call.login ?? ""),
-    );
+    const mayWrite =
+      repository.members.has(call.login ?? "") && (!repository.isGitea || call.allows("write:repository"));
+    const shown = repository.releases.filter(({ draft }) => !draft || mayWrite);
     return paged(
       call,
       shown.map((release) => releaseJson(repository, release)),
@@ -78,20 +78,21 @@ function repositoryRoute(call: Call, repository: ForgejoRepository, tail: string
   if (tail === "/issues/comments") return commentFeed(call, repository);
   const [, collection, number, part = ""] = /^\/(issues|pulls)\/(\d+)(\D.*)?$/.exec(tail) ?? refuse();
   const item = repository.find("review", Number(number)) ?? repository.find("issue", Number(number));
-  if (item?.gone && collection === "issues" && part !== "" && call.forge.options.flavour === "gitea")
-    refuse(500, "issue does not exist");
+  if (item?.gone && collection === "issues" && part !== "" && repository.isGitea) refuse(500, "");
+  // Gitea serves a timeline even if its kind of item is turned off.
+  if (item && part === "/timeline" && repository.isGitea) return issuePart(call, repository, item, part);
   if (!item || !repository.isListed(item)) refuse();
   if (collection === "issues") return issuePart(call, repository, item, part);
   return item.kind === "review" ? pullPart(call, repository, item, part) : refuse();
 }
 
 function issueList(call: Call, repository: ForgejoRepository): Reply {
-  const { query, forge } = call;
+  const { query } = call;
   const [state, type] = [query.get("state") ?? "open", query.get("type")];
   const kind = type === "issues" ? "issue" : type === "pulls" ? "review" : undefined;
   if (kind && repository.disabled.has(`${kind}s`)) refuse();
   const isRecent = timeFilter(call);
-  const byUpdate = query.get("sort") === "recentupdate" && forge.options.flavour !== "gitea";
+  const byUpdate = query.get("sort") === "recentupdate" && !repository.isGitea;
   const items = repository.view(
     JSON.stringify([state, type, byUpdate, query.get("since"), query.get("before")]),
     () =>
@@ -141,11 +142,11 @@ function issuePart(call: Call, repository: ForgejoRepository, item: Item, part: 
 
 function pullPart(call: Call, repository: ForgejoRepository, item: Item, part: string): Reply {
   const content = repository.read(item);
-  if (part === "") return jsonReply(pullJson(repository, item));
+  if (part === "") return jsonReply(pullJson(repository, item, call.login));
   if (part === ".diff")
-    return { status: 200, headers: { "content-type": "text/plain" }, body: diffText(content) };
-  if (part === "/commits") return paged(call, commitsJson(repository, content), { linked: true });
-  if (part === "/files") return paged(call, filesJson(repository, content), { linked: true });
+    return { status: 200, headers: { "content-type": "text/plain; charset=utf-8" }, body: diffText(content) };
+  if (part === "/commits") return paged(call, commitsJson(repository, content), NUMBERED);
+  if (part === "/files") return paged(call, filesJson(repository, content), NUMBERED);
   const isShown = ({ state, user }: Json): boolean =>
     state !== "PENDING" || (user as Json).login === call.login;
   const reviews = reviewsJson(repository, item);
@@ -160,14 +161,17 @@ function pullPart(call: Call, repository: ForgejoRepository, item: Item, part: s
 }
 
 function combinedStatus(call: Call, repository: ForgejoRepository, sha: string): Reply {
-  const item = repository.find("review", reviewNumberOf(sha));
+  const item = repository.find("review", reviewNumberOf(repository, sha));
   const all = item ? statusesJson(repository, repository.read(item), sha) : [];
   return paged(call, all, {
     render: (rows) => ({
-      state: rows.find(({ status }) => status !== "success")?.status ?? (rows.length > 0 ? "success" : ""),
-      sha: rows.length > 0 ? sha : "",
+      state: WORST_FIRST.find((state) => rows.some(({ status }) => status === state)) ?? "",
+      sha: rows.length > 0 || repository.isGitea ? sha : "",
       total_count: rows.length,
       statuses: rows.length > 0 ? rows : null,
+      repository: repositoryJson(repository, call.login),
+      commit_url: `${repository.apiUrl}/commits/${sha}`,
+      url: `${repository.apiUrl}/commits/${sha}/status`,
     }),
   });
 }

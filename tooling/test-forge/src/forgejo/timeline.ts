@@ -1,10 +1,13 @@
 import type { Json } from "../http/exchange.js";
 import type { Entry, Item } from "../model/item.js";
-import { commentFields, issueJson, labelJson, userJson } from "./json-issues.js";
-import type { ForgejoRepository } from "./repository.js";
+import type { Milestone } from "../model/planning.js";
+import { userJson } from "./json-accounts.js";
+import { commentFields, issueJson, labelJson, milestoneJson } from "./json-issues.js";
+import { isOnTimeline, type ForgejoRepository } from "./repository.js";
 
 const PLAIN_TYPES = { closed: "close", reopened: "reopen", merged: "merge_pull", locked: "lock" };
 const UNSET = {
+  ...{ old_project_id: 0, project_id: 0, tracked_time: null },
   ...{ old_milestone: null, milestone: null, old_title: "", new_title: "", old_ref: "", new_ref: "" },
   ...{
     ref_issue: null,
@@ -22,6 +25,13 @@ const UNSET = {
     dependent_issue: null,
   },
 };
+
+/** The entry holds the milestones themselves, and the server writes them as they are today. */
+function milestoneChange(repository: ForgejoRepository, change: Json): Json {
+  const json = (milestone: unknown): Json | null =>
+    milestone ? milestoneJson(repository, milestone as Milestone) : null;
+  return { ...change, old_milestone: json(change.old_milestone), milestone: json(change.milestone) };
+}
 
 /** What an entry adds to the common fields. Null takes a place on a page and is then left out; undefined takes none. */
 function particulars(repository: ForgejoRepository, item: Item, entry: Entry): Json | null | undefined {
@@ -47,6 +57,7 @@ function particulars(repository: ForgejoRepository, item: Item, entry: Entry): J
         type: entry.type === "review-requested" ? "review_request" : "assignees",
         assignee: userJson(repository, entry.login),
         removed_assignee: entry.type === "unassigned",
+        review_id: entry.type === "review-requested" ? entry.id : 0,
       };
     case "renamed":
       return { type: "change_title", old_title: entry.from, new_title: entry.to };
@@ -54,7 +65,10 @@ function particulars(repository: ForgejoRepository, item: Item, entry: Entry): J
     case "readied":
       return { type: "change_title", [entry.type === "drafted" ? "new_title" : "old_title"]: "WIP: …" };
     case "pushed": {
-      const ids = entry.commits.map(({ sha }) => sha);
+      // A force push names only the old head and the new one.
+      const ids = entry.force
+        ? [entry.before, entry.commits.at(-1)?.sha]
+        : entry.commits.map(({ sha }) => sha);
       return { type: "pull_push", body: JSON.stringify({ is_force_push: entry.force, commit_ids: ids }) };
     }
     case "cross-referenced":
@@ -62,14 +76,18 @@ function particulars(repository: ForgejoRepository, item: Item, entry: Entry): J
         ? undefined
         : { type: "issue_ref", ref_issue: issueJson(repository, entry.source) };
     case "referenced":
-      return { type: "commit_ref", ref_commit_sha: entry.sha };
+      return {
+        type: "commit_ref",
+        body: `<a href="/${repository.path}/commit/${entry.sha}">A commit&#39;s subject</a>`,
+        ref_commit_sha: entry.sha,
+      };
     case "closed":
     case "reopened":
     case "merged":
     case "locked":
       return { type: PLAIN_TYPES[entry.type] };
     case "raw":
-      return entry.json;
+      return entry.json.type === "milestone" ? milestoneChange(repository, entry.json) : entry.json;
     case "review-comment":
     case "hidden":
       return null;
@@ -78,15 +96,29 @@ function particulars(repository: ForgejoRepository, item: Item, entry: Entry): J
   }
 }
 
+/** At a force push, Gitea deletes the plain pushes before it, and adds one that lists the new commits. */
+function asGiteaPushes(entry: Entry, at: number, all: readonly Entry[]): Entry[] {
+  if (entry.type !== "pushed") return [entry];
+  const isDeleted = all.slice(at + 1).some((later) => later.type === "pushed" && later.force);
+  const plain = isDeleted ? [] : [{ ...entry, force: false }];
+  return entry.force ? [...plain, { ...entry, id: entry.id + 1 }] : plain;
+}
+
 /** Oldest first, with null in the places of code comments and of references that the reader may not see. */
 export function timelineOf(repository: ForgejoRepository, item: Item): (Json | null)[] {
-  const places = repository.read(item).entries.flatMap((entry) => {
+  const { entries } = repository.read(item);
+  const places = (
+    repository.forge.options.flavour === "gitea" ? entries.flatMap(asGiteaPushes) : entries
+  ).flatMap((entry) => {
     const own = particulars(repository, item, entry);
     const row = own && { ...commentFields(repository, item, entry), ...UNSET, ...own };
     return row === undefined ? [] : { id: entry.id, row };
   });
-  const unsubmitted = repository.pendingReviews(item).flatMap(({ commentIds }) => commentIds);
-  return [...places, ...unsubmitted.map((id) => ({ id, row: null }))]
-    .sort((a, b) => a.id - b.id)
-    .map(({ row }) => row);
+  const pending = repository.pendingReviews(item);
+  const drafts = pending.filter(isOnTimeline).map((review) => ({
+    id: review.id,
+    row: { ...commentFields(repository, item, review), ...UNSET, type: "review", review_id: review.id },
+  }));
+  const draftComments = pending.flatMap(({ commentIds }) => commentIds).map((id) => ({ id, row: null }));
+  return [...places, ...drafts, ...draftComments].sort((a, b) => a.id - b.id).map(({ row }) => row);
 }

@@ -14,6 +14,7 @@ export interface Post {
 export interface DiscussionComment extends Post {
   replies: DiscussionComment[];
   deletedAt?: number;
+  hiddenAs?: string;
 }
 
 export interface Discussion extends Post {
@@ -23,7 +24,7 @@ export interface Discussion extends Post {
   title: string;
   comments: DiscussionComment[];
   closedAt?: number;
-  answer?: { id: number; at: number };
+  answer?: { id: number; at: number; by: string };
 }
 
 /**
@@ -80,9 +81,14 @@ export class Discussions {
       parent.replies = parent.replies.filter((other) => other !== comment);
   }
 
-  chooseAnswer(discussion: Discussion, { id }: DiscussionComment): void {
+  /** Hides a comment or a reply for a reason such as "spam", or without one shows it again. */
+  hideComment(comment: DiscussionComment, reason?: string): void {
+    comment.hiddenAs = reason;
+  }
+
+  chooseAnswer(discussion: Discussion, { id }: DiscussionComment, { by = discussion.by }: By = {}): void {
     discussion.updatedAt = this.#project.now();
-    discussion.answer = { id, at: discussion.updatedAt };
+    discussion.answer = { id, at: discussion.updatedAt, by };
   }
 
   close(discussion: Discussion): void {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { HOUR } from "../clock.js";
+import { DAY, HOUR } from "../clock.js";
+import { serveGit } from "../git/hosting.js";
 import { conditional, jsonReply, replyOf, type ForgeRequest, type Reply } from "../http/exchange.js";
 import { QuotaWindows } from "../http/quota.js";
 import { Forge, sameName, type ProjectOptions } from "../model/forge.js";
@@ -25,6 +26,8 @@ export class GitHubForge extends Forge<GitHubProject> {
   readonly denied = new Set<Permission>();
   /** The GraphQL points charged so far. `log.charged` counts REST alone. */
   points = 0;
+  /** When version 2022-11-28 ends. Until then answers announce it, and from then on it gets a 410. */
+  versionEndsAt: number | undefined;
   readonly #windows = {
     core: new QuotaWindows(this.clock, HOUR),
     graphql: new QuotaWindows(this.clock, HOUR),
@@ -78,12 +81,16 @@ export class GitHubForge extends Forge<GitHubProject> {
   }
 
   protected answer(request: ForgeRequest): Reply {
+    const ofGit = serveGit(this, request, request.path);
+    if (ofGit) return ofGit;
     const { "user-agent": agent, authorization, "x-github-api-version": version } = request.headers;
     if (!agent) {
       const body = "Request forbidden by administrative rules. Send a User-Agent header.";
       return { status: 403, headers: { "content-type": "text/html" }, body };
     }
     if (version !== undefined && version !== "2022-11-28") return errorReply(400, "Unsupported API version");
+    const endsAt = version === undefined ? undefined : this.versionEndsAt;
+    if (this.clock.now() >= (endsAt ?? Infinity)) return errorReply(410, "Gone");
     const login = this.loginOf(/^(?:bearer|token) (.+)$/i.exec(authorization ?? "")?.[1] ?? "");
     const resource =
       request.path === this.#graphqlPath && this.options.graphql !== false ? "graphql" : "core";
@@ -93,10 +100,14 @@ export class GitHubForge extends Forge<GitHubProject> {
     const reply =
       authorization !== undefined && login === undefined
         ? errorReply(401, "Bad credentials")
-        : (this.#secondaryRefusal(login) ??
+        : (this.#secondaryRefusal(login, resource) ??
           (resource === "core" ? this.#rest(request, call) : this.#graphql(request, call)));
     for (const [name, value] of Object.entries(this.#rate(login, resource) ?? {})) {
       reply.headers[`x-ratelimit-${name}`] = String(value);
+    }
+    if (endsAt !== undefined) {
+      reply.headers.deprecation = new Date(endsAt - 365 * DAY).toUTCString();
+      reply.headers.sunset = new Date(endsAt).toUTCString();
     }
     return reply;
   }
@@ -134,18 +145,20 @@ export class GitHubForge extends Forge<GitHubProject> {
     return reply;
   }
 
-  #secondaryRefusal(login: string | undefined): Reply | undefined {
+  #secondaryRefusal(login: string | undefined, resource: Resource): Reply | undefined {
     const limits = this.options.secondaryLimits;
     if (!limits) return undefined;
     const meter = this.#meters.get(login) ?? new SecondaryMeter();
     this.#meters.set(login, meter);
     const seconds = meter.admit(limits, this.clock.now(), this.log.inFlight, this.latencyMs);
     if (seconds === undefined) return undefined;
-    return errorReply(
-      limits.status ?? 403,
-      "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.",
-      limits.retryAfterSeconds === null ? {} : { "retry-after": String(seconds) },
-    );
+    const message =
+      "You have exceeded a secondary rate limit. Please wait a few minutes before you try again.";
+    const headers: Reply["headers"] =
+      limits.retryAfterSeconds === null ? {} : { "retry-after": String(seconds) };
+    if (resource === "graphql" && limits.queriesGet200)
+      return jsonReply({ errors: [{ message }] }, 200, headers);
+    return errorReply(limits.status ?? 403, message, headers);
   }
 
   #limit(login: string | undefined, resource: Resource): number | undefined {

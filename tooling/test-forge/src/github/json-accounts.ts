@@ -113,7 +113,7 @@ export function repositoryJson(project: GitHubRepository, forkOwner?: string): J
     ...{ homepage: null, language: "JavaScript", mirror_url: null, license: null, topics: [] },
     has_issues: !project.disabled.has("issues"),
     has_pull_requests: !project.disabled.has("reviews"),
-    ...{ has_projects: true, has_downloads: true, has_wiki: false, has_pages: false },
+    ...{ has_projects: true, has_downloads: true, has_wiki: true, has_pages: false },
     has_discussions: project.discussions.enabled,
     archived: project.options.archived ?? false,
     ...{ disabled: false, allow_forking: true, is_template: false, web_commit_signoff_required: false },
@@ -148,7 +148,7 @@ const COUNTERS = [
 export function withoutCounters(value: unknown): unknown {
   return JSON.parse(
     JSON.stringify(value, function (this: Json, key, field: unknown) {
-      return "full_name" in this && (COUNTERS as readonly string[]).includes(key) ? undefined : field;
+      return "full_name" in this && [...COUNTERS, "has_discussions"].includes(key) ? undefined : field;
     }),
   );
 }

@@ -89,5 +89,6 @@ export function commentJson(project: GitHubRepository, item: Item, comment: Entr
     body: comment.body,
     reactions: reactionsJson(url, comment.thumbsUp),
     performed_via_github_app: null,
+    minimized: comment.hiddenAs === undefined ? null : { reason: comment.hiddenAs },
   };
 }

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { Json } from "../http/exchange.js";
 import { idOfName, people } from "../model/people.js";
 import type { Milestone, Release } from "../model/planning.js";
@@ -39,9 +40,29 @@ export function milestoneJson(project: GitHubRepository, { id, number, title, cl
 
 export function releaseJson(
   project: GitHubRepository,
-  { id, tag, body, draft, prerelease, at }: Release,
+  { id, tag, body, draft, prerelease, at, files }: Release,
 ): Json {
   const url = `${project.url}/releases/${id}`;
+  const assets = files.map(({ id: fileId, name, content }) => ({
+    ...{
+      url: `${project.url}/releases/assets/${fileId}`,
+      id: fileId,
+      node_id: nodeId("RA", fileId),
+      name,
+      label: null,
+    },
+    ...{
+      uploader: userJson(project.forge, people.maintainer),
+      content_type: "application/octet-stream",
+      state: "uploaded",
+    },
+    ...{
+      size: Buffer.byteLength(content),
+      digest: `sha256:${createHash("sha256").update(content).digest("hex")}`,
+    },
+    ...{ download_count: 0, created_at: timestamp(at), updated_at: timestamp(at) },
+    browser_download_url: `${project.webUrl}/releases/download/${tag}/${encodeURIComponent(name)}`,
+  }));
   return {
     url,
     assets_url: `${url}/assets`,
@@ -50,6 +71,6 @@ export function releaseJson(
     ...{ id, node_id: nodeId("RE", id), tag_name: tag, target_commitish: "main", name: tag },
     author: userJson(project.forge, people.maintainer),
     ...{ draft, prerelease, created_at: timestamp(at), published_at: draft ? null : timestamp(at) },
-    ...{ assets: [], tarball_url: null, zipball_url: null, body },
+    ...{ assets, tarball_url: null, zipball_url: null, body },
   };
 }

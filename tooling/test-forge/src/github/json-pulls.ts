@@ -126,7 +126,7 @@ export function reviewCommentJson(
   item: Item,
   comment: EntryOf<"review-comment">,
 ): Json {
-  const { id, line } = comment;
+  const { id, line, hunk } = comment;
   const url = `${project.url}/pulls/comments/${id}`;
   const html = `${itemWebUrl(project, item)}#discussion_r${id}`;
   const pull = `${project.url}/pulls/${item.number}`;
@@ -135,7 +135,8 @@ export function reviewCommentJson(
     pull_request_review_id: comment.reviewId,
     id,
     node_id: nodeId("PRRC", id),
-    diff_hunk: `@@ -${line},1 +${line},1 @@\n-  return load(options);\n+  return load(options, signal);`,
+    diff_hunk:
+      hunk ?? `@@ -${line},1 +${line},1 @@\n-  return load(options);\n+  return load(options, signal);`,
     path: comment.path,
     commit_id: headSha(project.read(item)),
     original_commit_id: comment.sha,

@@ -2,7 +2,7 @@ import { jsonReply, linkHeader, type Reply } from "../http/exchange.js";
 import { entriesOf, type EntryOf, type Item } from "../model/item.js";
 import { choice, numberedPage, pagingOf, refuse, sinceOf, type Call } from "./call.js";
 import { commentJson, issueJson } from "./json-issues.js";
-import { reviewCommentJson } from "./json-pulls.js";
+import { pullJson, reviewCommentJson } from "./json-pulls.js";
 import type { GitHubRepository } from "./repository.js";
 
 const MAX_OFFSET_WITHOUT_CURSOR = 10_000;
@@ -38,6 +38,14 @@ export function issuesList(call: Call, project: GitHubRepository): Reply {
     prev: !!first && start > 0 && { per_page: size, page: page - 1, before: cursor(first), after: null },
   });
   return jsonReply(render(rows), 200, link);
+}
+
+/** The open pull requests, newest first. GitHub's rows have fewer fields than these. */
+export function pullsList(call: Call, project: GitHubRepository): Reply {
+  const open = project.all.filter(
+    (item) => item.kind === "review" && item.state === "open" && project.isListed(item),
+  );
+  return numberedPage(call, open.toReversed(), (rows) => rows.map((item) => pullJson(project, item)));
 }
 
 function cursorRange(call: Call, items: Item[], positionOf: (item: Item) => Position): [number, number] {

@@ -154,6 +154,11 @@ export abstract class GitHubRepository extends Project {
     });
   }
 
+  /** Hides a comment for a reason such as "spam" or "off-topic", or without one shows it again. No time moves. */
+  hideComment(ref: ItemRef, id: number, reason?: string): void {
+    this.change(ref, "unnoticed", (content) => (this.findComment(content, id).hiddenAs = reason));
+  }
+
   /** Makes the comment counts exceed what is listed. */
   overcountComments(ref: ItemRef, by = 1): void {
     this.#setQuirks(this.get(ref), { phantomComments: by });

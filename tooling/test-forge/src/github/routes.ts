@@ -9,8 +9,10 @@ import { checkRunJson, checkRunsOf, statusesOf, statusJson } from "./json-checks
 import { issueJson } from "./json-issues.js";
 import { labelJson, milestoneJson, releaseJson } from "./json-planning.js";
 import { pullJson } from "./json-pulls.js";
-import { commentFeed, issuesList } from "./lists.js";
+import { commentFeed, issuesList, pullsList } from "./lists.js";
 import type { GitHubRepository } from "./repository.js";
+
+const MOST_RELEASES = 1000;
 
 export function route(call: Call, path: string): Reply {
   const [, name, id, tail = ""] = /^\/(?:repos\/([^/]+\/[^/]+)|repositories\/(\d+))(\/.*)?$/.exec(path) ?? [];
@@ -54,9 +56,15 @@ function repositoryRoute(call: Call, project: GitHubRepository, tail: string): R
   if (tail === "") return jsonReply({ ...repositoryJson(project), network_count: 30, subscribers_count: 9 });
   if (tail === "/issues") return issuesList(call, project);
   if (tail.startsWith("/pulls") && project.disabled.has("reviews")) refuse();
+  if (tail === "/pulls") return pullsList(call, project);
   if (tail === "/pulls/comments") return commentFeed(call, project, "review-comment");
   if (tail === "/issues/comments") return commentFeed(call, project, "comment");
   if (["/labels", "/milestones", "/releases"].includes(tail)) return planningRoute(call, project, tail);
+  const [, fileId] = /^\/releases\/assets\/(\d+)$/.exec(tail) ?? [];
+  if (fileId !== undefined)
+    return call.forge.storage.redirectTo(
+      (project.findReleaseFile(({ id }) => id === Number(fileId)) ?? refuse()).content,
+    );
   const [, sha, commitPart = ""] = /^\/commits\/([^/]+)\/(check-runs|status)$/.exec(tail) ?? [];
   if (sha !== undefined) return commitRoute(call, project, sha, commitPart);
 
@@ -97,7 +105,8 @@ function requirePresent(call: Call, project: GitHubRepository, item: Item, part:
 
 function commitRoute(call: Call, project: GitHubRepository, sha: string, part: string): Reply {
   requirePermission(call, part === "status" ? "statuses" : "checks");
-  const item = project.find("review", reviewNumberOf(sha)) ?? refuse(422, `No commit found for SHA: ${sha}`);
+  const item =
+    project.find("review", reviewNumberOf(project, sha)) ?? refuse(422, `No commit found for SHA: ${sha}`);
   if (part === "check-runs") {
     const runs = checkRunsOf(project.read(item), sha);
     return numberedPage(call, runs, (page) => ({
@@ -127,6 +136,8 @@ function planningRoute(call: Call, project: GitHubRepository, tail: string): Rep
     );
   }
   requirePermission(call, "contents");
+  if (Number(call.query.get("page")) * Number(call.query.get("per_page") ?? 30) > MOST_RELEASES)
+    refuse(422, "Only the first 1000 results are available.");
   const isMember = call.login !== undefined && project.members.has(call.login);
   return list(
     project.releases.filter(({ draft }) => isMember || !draft),

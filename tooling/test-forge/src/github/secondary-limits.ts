@@ -11,6 +11,8 @@ export interface SecondaryLimitOptions {
   retryAfterSeconds?: number | null;
   /** Default: 403. */
   status?: 403 | 429;
+  /** GraphQL may also refuse inside a 200. Default: false. */
+  queriesGet200?: boolean;
 }
 
 /** One caller's last minute of requests, 304s included. */

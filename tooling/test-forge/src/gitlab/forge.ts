@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { MINUTE } from "../clock.js";
+import { serveGit } from "../git/hosting.js";
 import {
   conditional,
   jsonReply,
@@ -26,6 +27,8 @@ export interface GitLabOptions extends ServerOptions {
   offsetLimit?: number;
   /** The origin that the server believes it has, and writes in `Link` and `Location`. Default: its true one. */
   externalOrigin?: string;
+  /** Where GitLab is installed below its host, such as "/gitlab". */
+  subPath?: string;
   /** What a gateway in front of the server does to requests and answers. */
   gateway?: { decodesSlashes?: boolean; dropsPagingHeaders?: boolean };
   /** Further fields in every list row, as after an upgrade. */
@@ -51,11 +54,11 @@ export class GitLabForge extends Forge<GitLabProject> {
   }
 
   get apiUrl(): string {
-    return this.origin + PREFIX;
+    return this.origin + (this.options.subPath ?? "") + PREFIX;
   }
 
   get linkApiUrl(): string {
-    return (this.options.externalOrigin ?? this.origin) + PREFIX;
+    return (this.options.externalOrigin ?? this.origin) + (this.options.subPath ?? "") + PREFIX;
   }
 
   /** A token that works as `Authorization: Bearer` but not as `PRIVATE-TOKEN`. */
@@ -69,7 +72,25 @@ export class GitLabForge extends Forge<GitLabProject> {
     return new GitLabProject(this, path, options);
   }
 
-  protected answer(request: ForgeRequest): Reply {
+  /** Gives a new OAuth token for any refresh token but "revoked". */
+  #renewToken({ body }: ForgeRequest): Reply {
+    if (new URLSearchParams(body).get("refresh_token") === "revoked")
+      return jsonReply({ error: "invalid_grant" }, 400);
+    return jsonReply({
+      access_token: this.addOAuthToken(),
+      refresh_token: "next",
+      token_type: "Bearer",
+      expires_in: 7200,
+    });
+  }
+
+  protected answer(whole: ForgeRequest): Reply {
+    const { subPath = "" } = this.options;
+    if (!whole.path.startsWith(`${subPath}/`)) return jsonReply({ message: "404 Not Found" }, 404);
+    const request = { ...whole, path: whole.path.slice(subPath.length) };
+    const ofGit = serveGit(this, whole, request.path);
+    if (ofGit) return ofGit;
+    if (request.method === "POST" && request.path === "/oauth/token") return this.#renewToken(request);
     const privateToken = String(request.headers["private-token"] ?? "");
     const token = privateToken || /^bearer (.+)$/i.exec(request.headers.authorization ?? "")?.[1];
     const login =

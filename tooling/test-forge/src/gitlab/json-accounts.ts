@@ -16,12 +16,19 @@ export function userJson(forge: GitLabForge, login: string): Json {
   return {
     id,
     username,
-    name: username.replace(/[-_]/g, " ").replace(/\b\w/g, (letter) => letter.toUpperCase()),
+    name: forge.isDeleted(login)
+      ? "Ghost User"
+      : username.replace(/[-_]/g, " ").replace(/\b\w/g, (letter) => letter.toUpperCase()),
     state: "active",
     locked: false,
     avatar_url: `${WEB}/uploads/-/system/user/avatar/${id}/avatar.png`,
     web_url: `${WEB}/${username}`,
   };
+}
+
+/** A deleted account is taken off lists such as the assignees, with no note. */
+export function usersJson(forge: GitLabForge, logins: readonly string[]): Json[] {
+  return logins.filter((login) => !forge.isDeleted(login)).map((login) => userJson(forge, login));
 }
 
 /** The short form that a to-do embeds. */

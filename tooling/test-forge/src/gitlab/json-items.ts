@@ -2,8 +2,9 @@ import { branchName, changedFiles, derivedSha, parentSha } from "../content/git.
 import type { Json } from "../http/exchange.js";
 import { entriesOf, headSha, holdersOf, pipelineResult } from "../model/item.js";
 import type { Content, Item, Pipeline } from "../model/item.js";
-import { timestamp, userJson } from "./json-accounts.js";
+import { timestamp, userJson, usersJson } from "./json-accounts.js";
 import { pipelineJson } from "./json-pipelines.js";
+import { milestones } from "./json-planning.js";
 import type { GitLabProject } from "./project.js";
 
 /** The server's default `diff_max_files`. */
@@ -17,8 +18,9 @@ export function itemWebUrl(project: GitLabProject, { kind, number }: Item): stri
   return `${project.webUrl}/-/${kind === "issue" ? "issues" : "merge_requests"}/${number}`;
 }
 
-export function stateOf({ state }: Item): string {
-  return state === "open" ? "opened" : state;
+export function stateOf(project: GitLabProject, item: Item): string {
+  if (item.state !== "open") return item.state;
+  return project.quirksOf(item).isBeingMerged ? "locked" : "opened";
 }
 
 export function headPipelineOf(content: Content): Pipeline | undefined {
@@ -33,7 +35,7 @@ function summary(project: GitLabProject, item: Item): Json {
     project_id: project.id,
     title: draft ? `Draft: ${title}` : title,
     description: body,
-    state: stateOf(item),
+    state: stateOf(project, item),
     created_at: timestamp(item.createdAt),
     updated_at: timestamp(item.updatedAt),
   };
@@ -41,7 +43,7 @@ function summary(project: GitLabProject, item: Item): Json {
 
 function sharedFields(project: GitLabProject, item: Item, notesUpTo: number): Json {
   const content = project.read(item);
-  const assignees = content.assignees.map((login) => userJson(project.forge, login));
+  const assignees = usersJson(project.forge, content.assignees);
   const closed = item.state === "closed" ? content.closed : undefined;
   const short = referenceOf(item);
   const notes = entriesOf(content, "comment", "review-comment", "review");
@@ -50,7 +52,8 @@ function sharedFields(project: GitLabProject, item: Item, notesUpTo: number): Js
     closed_at: closed ? timestamp(closed.at) : null,
     closed_by: closed ? userJson(project.forge, closed.by) : null,
     labels: content.labels.toSorted(),
-    milestone: null,
+    milestone:
+      (content.milestone && milestones(project).find(({ id }) => id === content.milestone?.id)) ?? null,
     assignees,
     assignee: assignees[0] ?? null,
     author: userJson(project.forge, content.author),
@@ -85,8 +88,8 @@ function issueRow(project: GitLabProject, item: Item): Json {
   };
 }
 
-function detailedMergeStatus(item: Item, content: Content): string {
-  if (item.state !== "open") return "not_open";
+function detailedMergeStatus(state: string, content: Content): string {
+  if (state !== "opened") return "not_open";
   if (content.draft) return "draft_status";
   if (content.mergeable === null) return "unchecked";
   if (!content.mergeable) return "conflict";
@@ -103,14 +106,14 @@ function mergeRequestFields(project: GitLabProject, item: Item, notesUpTo: numbe
     ...{ merged_by: merger, merge_user: merger, merged_at: merge ? timestamp(merge.at) : null },
     target_branch: "main",
     source_branch: branchName(content, item.number),
-    reviewers: content.reviewers.map((login) => userJson(project.forge, login)),
+    reviewers: usersJson(project.forge, content.reviewers),
     source_project_id: content.fork === "deleted" ? null : project.sourceProjectId(content),
     target_project_id: project.id,
     draft,
     work_in_progress: draft,
     merge_when_pipeline_succeeds: false,
     merge_status: mergeable === null ? "unchecked" : mergeable ? "can_be_merged" : "cannot_be_merged",
-    detailed_merge_status: detailedMergeStatus(item, content),
+    detailed_merge_status: detailedMergeStatus(stateOf(project, item), content),
     sha: headSha(content),
     merge_commit_sha: merge ? derivedSha(headSha(content), 2) : null,
     ...{ squash_commit_sha: null, should_remove_source_branch: null, force_remove_source_branch: true },
@@ -174,7 +177,8 @@ export function changesJson(
       diff: patch ? `${patch()}\n` : `Binary files a/${path} and b/${path} differ\n`,
       ...{ new_path: path, old_path: path, a_mode: "100644", b_mode: "100644" },
       ...{ new_file: false, renamed_file: false, deleted_file: false, generated_file: false },
-      ...(withoutDiffText && { diff: "", [withoutDiffText]: true }),
+      ...(withoutDiffText && { diff: "" }),
+      ...(withoutDiffText && withoutDiffText !== "unflagged" && { [withoutDiffText]: true }),
     })),
     overflow: files.length < content.fileCount,
   };

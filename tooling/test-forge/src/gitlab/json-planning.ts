@@ -10,7 +10,7 @@ function labels(project: GitLabProject): Json[] {
   }));
 }
 
-function milestones(project: GitLabProject): Json[] {
+export function milestones(project: GitLabProject): Json[] {
   return project.milestones.toReversed().map(({ id, number, title, closed, at }) => ({
     ...{
       id,
@@ -35,7 +35,7 @@ function milestones(project: GitLabProject): Json[] {
 function releases(project: GitLabProject): Json[] {
   return project.releases
     .filter(({ draft }) => !draft)
-    .map(({ tag, body, at }) => ({
+    .map(({ tag, body, at, files }) => ({
       ...{
         name: tag,
         tag_name: tag,
@@ -45,7 +45,14 @@ function releases(project: GitLabProject): Json[] {
       },
       upcoming_release: false,
       author: userJson(project.forge, project.forge.login),
-      assets: { count: 0, sources: [], links: [] },
+      assets: {
+        count: files.length,
+        sources: [],
+        links: files.map(({ id, name, link }) => {
+          const url = link ?? `${project.url}/packages/generic/files/${id}/download.bin`;
+          return { id, name, url, direct_asset_url: url, link_type: link ? "other" : "package" };
+        }),
+      },
       _links: { self: `${project.webUrl}/-/releases/${tag}` },
     }));
 }

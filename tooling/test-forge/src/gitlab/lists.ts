@@ -47,7 +47,7 @@ export function itemList(call: Call, project: GitLabProject, kind: Kind): Reply 
     item.kind === kind &&
     updated.has(item.updatedAt) &&
     created.has(item.createdAt) &&
-    (state === "all" || state === stateOf(item)) &&
+    (state === "all" || state === stateOf(project, item)) &&
     (iids.size === 0 || iids.has(item.number)) &&
     project.shows(item, login) &&
     (scope === "all" || inScope(item));

@@ -12,7 +12,7 @@ export type Rows = ((() => Json) | null)[];
 const typeOf = (item: Item) => (item.kind === "issue" ? "Issue" : "MergeRequest");
 
 /** Changes of state and of labels have lists of their own, and leave no note. */
-function systemNote(entry: Entry): string | undefined {
+function systemNote(project: GitLabProject, item: Item, entry: Entry): string | undefined {
   switch (entry.type) {
     case "assigned":
       return `assigned to @${entry.login}`;
@@ -24,7 +24,8 @@ function systemNote(entry: Entry): string | undefined {
       return `changed title from **{-${entry.from}-}** to **{+${entry.to}+}**`;
     case "pushed": {
       const list = entry.commits.map(({ sha, message }) => `<li>${sha.slice(0, 8)} - ${message}</li>`);
-      return `added ${list.length} commit${list.length === 1 ? "" : "s"}\n\n<ul>${list.join("")}</ul>`;
+      const link = `/${project.path}/-/merge_requests/${item.number}/diffs?diff_id=${entry.id}&start_sha=${entry.before}`;
+      return `added ${list.length} commit${list.length === 1 ? "" : "s"}\n\n<ul>${list.join("")}</ul>\n\n[Compare with previous version](${link})`;
     }
     case "cross-referenced":
       return `mentioned in ${entry.source.kind === "issue" ? "issue" : "merge request"} ${referenceOf(entry.source)}`;
@@ -84,7 +85,7 @@ function diffNoteJson(project: GitLabProject, item: Item, note: EntryOf<"review-
   });
 }
 
-export function discussionsOf(project: GitLabProject, item: Item): Rows {
+export function discussionsOf(project: GitLabProject, item: Item, viewer?: string): Rows {
   const rows: Rows = [];
   const threads = new Map<number, EntryOf<"review-comment">[]>();
   const add = (id: number, individual: boolean, notes: () => Json[]) =>
@@ -94,14 +95,18 @@ export function discussionsOf(project: GitLabProject, item: Item): Rows {
 
   for (const entry of project.read(item).entries) {
     if (entry.type === "hidden" && entry.among === "discussions") rows.push(null);
-    if (entry.type === "comment" || (entry.type === "review" && entry.body !== "")) addNote(entry, entry.id);
+    if (project.quirksOf(item).internalNotes?.includes(entry.id)) {
+      if (project.members.has(viewer ?? "")) addNote(entry, entry.id, { internal: true, confidential: true });
+      else rows.push(null);
+    } else if (entry.type === "comment" || (entry.type === "review" && entry.body !== ""))
+      addNote(entry, entry.id);
     if (entry.type === "review-comment") {
       const thread = threads.get(entry.threadId) ?? [];
       if (thread.push(entry) > 1) continue;
       threads.set(entry.threadId, thread);
       add(entry.threadId, false, () => thread.map((note) => diffNoteJson(project, item, note)));
     }
-    const body = systemNote(entry);
+    const body = systemNote(project, item, entry);
     if (body !== undefined) addNote(entry, entry.id + 1, { body, system: true });
   }
   return rows;

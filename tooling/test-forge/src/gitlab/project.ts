@@ -17,7 +17,9 @@ interface Quirks {
   confidential?: boolean;
   movedToId?: number;
   noDiffRefs?: boolean;
-  withoutDiffText?: "collapsed" | "too_large";
+  withoutDiffText?: "collapsed" | "too_large" | "unflagged";
+  isBeingMerged?: boolean;
+  internalNotes?: number[];
 }
 
 export interface TodoOptions {
@@ -130,6 +132,13 @@ export class GitLabProject extends Project {
     this.change(ref, "record", (_, item) => this.#setQuirks(item, { confidential: true }));
   }
 
+  /** A comment that only members see. Gives its id. */
+  internalNote(ref: ItemRef, body: string): number {
+    const [item, id] = [this.get(ref), this.comment(ref, body)];
+    this.#setQuirks(item, { internalNotes: [...(this.quirksOf(item).internalNotes ?? []), id] });
+    return id;
+  }
+
   /** Closes the issue with `moved_to_id`, and gives its copy in the other project. */
   move(ref: ItemRef, project: GitLabProject): OpenedItem {
     const item = this.get(ref);
@@ -145,9 +154,14 @@ export class GitLabProject extends Project {
     this.#setQuirks(this.get(ref), { noDiffRefs: true });
   }
 
-  /** The diff's files come without their text, and with this flag. */
-  dropDiffText(ref: ItemRef, flag: "collapsed" | "too_large"): void {
+  /** The diff's files come without their text, and with this flag. Servers before 18.4 have neither flag. */
+  dropDiffText(ref: ItemRef, flag: NonNullable<Quirks["withoutDiffText"]>): void {
     this.#setQuirks(this.get(ref), { withoutDiffText: flag });
+  }
+
+  /** Gives a merge request the state "locked", which it has while it is being merged. False makes that fail. */
+  setBeingMerged(ref: ItemRef, isBeingMerged = true): void {
+    this.change(ref, "record", (_content, item) => this.#setQuirks(item, { isBeingMerged }));
   }
 
   /** Gives the head pipeline any status, such as "manual". */
@@ -198,7 +212,7 @@ export class GitLabProject extends Project {
     if (item.kind === "issue") {
       return {
         "issue.json": detailJson(this, item, viewer),
-        "discussions.json": rendered(discussionsOf(this, item)),
+        "discussions.json": rendered(discussionsOf(this, item, viewer)),
         "resource-state-events.json": rendered(stateEventsOf(this, item)),
         "resource-label-events.json": rendered(labelEventsOf(this, item)),
       };
@@ -206,7 +220,7 @@ export class GitLabProject extends Project {
     return {
       "merge-request.json": detailJson(this, item, viewer),
       "approvals.json": approvalsJson(this, item, viewer),
-      "discussions.json": rendered(discussionsOf(this, item)),
+      "discussions.json": rendered(discussionsOf(this, item, viewer)),
       "commits.json": rendered(commitsOf(this, item)),
       "changes.json": changesJson(this, item, viewer),
       "pipeline.json": this.#expectedPipeline(item),

@@ -11,7 +11,8 @@ import { discussionsOf, labelEventsOf, rendered, stateEventsOf } from "./notes.j
 import { FORK_ID_OFFSETS, type GitLabProject } from "./project.js";
 import { uploadReply } from "./uploads.js";
 
-const PROJECT_ROUTES = /^(\/(issues|merge_requests|pipelines|labels|milestones|releases|uploads)(\/.*)?)?$/;
+const PROJECT_ROUTES =
+  /^(\/(issues|merge_requests|pipelines|labels|milestones|releases|uploads|packages)(\/.*)?)?$/;
 
 const LOGIN_ONLY_LISTS = new Map([
   ["discussions", discussionsOf],
@@ -44,6 +45,11 @@ export function route(call: Call): Reply {
   }
   if (tail === "") return jsonReply(projectJson(project, call.login));
   if (tail.startsWith("/uploads/")) return uploadReply(project, tail);
+  const [, version] = /^\/packages\/generic\/files\/(\d+)\//.exec(tail) ?? [];
+  if (version)
+    return call.forge.storage.redirectTo(
+      (project.findReleaseFile((file) => file.id === Number(version)) ?? refuse(404, "Not found")).content,
+    );
   const list = PROJECT_LISTS.get(tail);
   if (list) return offsetPage(call, list(project), (rows) => rows);
   const [, collection, number, part] =
@@ -96,7 +102,7 @@ function itemPart(call: Call, project: GitLabProject, item: Item, part: string |
   const list = LOGIN_ONLY_LISTS.get(part);
   if (list) {
     requireLogin(call);
-    return offsetPage(call, list(project, item), rendered);
+    return offsetPage(call, list(project, item, call.login), rendered);
   }
   if (item.kind === "issue") noRoute();
   if (part === "commits") return offsetPage(call, commitsOf(project, item), rendered);

@@ -1,12 +1,12 @@
-// Behaves like `glab api` 1.33, 1.53 or 1.79, on loopback only. The launcher from setup.ts passes the version and
+// Behaves like `glab api` 1.33, 1.53, 1.79 or 1.91, on loopback only. The launcher from setup.ts passes the version and
 // the call log first. CommonJS, because it starts sooner than a module.
 const fs = process.getBuiltinModule("node:fs");
-const https = process.getBuiltinModule("node:https");
 const { parseArgs } = process.getBuiltinModule("node:util");
 
 const [version, log, ...args] = process.argv.slice(2);
 const { env } = process;
 const isOld = version === "1.33";
+const isNew = version === "1.91";
 const tokenInEnvironment = env.GITLAB_TOKEN || env.GITLAB_ACCESS_TOKEN || env.OAUTH_TOKEN;
 
 const many = (short) => ({ type: "string", short, multiple: true, default: [] });
@@ -34,20 +34,51 @@ function readConfig() {
     process.exit(2);
   }
   for (const [, name, lines] of fs.readFileSync(file, "utf8").matchAll(/^ {2}(\S+):\n((?: {4}.*\n)*)/gm)) {
-    hosts[name] = Object.fromEntries([...lines.matchAll(/(\w+): (.*)/g)].map((match) => match.slice(1)));
+    const pairs = (pattern) =>
+      Object.fromEntries([...lines.matchAll(pattern)].map((match) => match.slice(1)));
+    hosts[name] = { ...pairs(/^ {4}(\w+): (.*)/gm), headers: pairs(/name: (.*), value: (.*) }/g) };
   }
   return hosts;
 }
 
-function connectionTo(hostname = env.GITLAB_HOST || "gitlab.com") {
-  const stored = readConfig()[hostname] ?? {};
-  const token = tokenInEnvironment || stored.token;
-  const caFile = env.CA_CERT || stored.ca_cert || env.SSL_CERT_FILE;
-  return {
-    base: `https://${env.GITLAB_API_HOST || stored.api_host || hostname}/api/v4/`,
-    ca: caFile ? fs.readFileSync(caFile) : undefined,
-    headers: { "user-agent": `glab/v${version}.0`, ...(token && { "private-token": token }) },
+/** The environment comes before the file. */
+function setting(key, hostname) {
+  const inEnvironment = {
+    token: tokenInEnvironment,
+    api_host: env.GITLAB_API_HOST,
+    subfolder: env.GITLAB_SUBFOLDER,
   };
+  const given = key in inEnvironment ? inEnvironment[key] : env[key.toUpperCase()];
+  return given || readConfig()[hostname]?.[key] || (key === "api_protocol" ? "https" : "");
+}
+
+function connectionTo(hostname = env.GITLAB_HOST || "gitlab.com") {
+  const get = (key) => setting(key, hostname);
+  const read = (file) => (file ? fs.readFileSync(file) : undefined);
+  const token = get("token");
+  if (!token && isNew) throw new Error("unauthenticated");
+  const apiHost = get("api_host") || hostname;
+  const subfolder = isNew && get("subfolder").replace(/^\/|\/$/g, "");
+  return {
+    base: `${get("api_protocol")}://${subfolder ? `${apiHost.split("/")[0]}/${subfolder}` : apiHost}/api/v4/`,
+    tls: {
+      ca: read(get("ca_cert") || env.SSL_CERT_FILE),
+      cert: read(get("client_cert")),
+      key: read(get("client_key")),
+      rejectUnauthorized: get("skip_tls_verify") !== "true",
+    },
+    headers: {
+      "user-agent": `glab/v${version}.0`,
+      ...(isNew && readConfig()[hostname]?.headers),
+      ...(token && { "private-token": token }),
+    },
+  };
+}
+
+/** Go's words for Node's errors. */
+function causeOf({ code, message }) {
+  if (code === "ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED") return "remote error: tls: certificate required";
+  return code === "ECONNRESET" ? "EOF" : message;
 }
 
 /** Follows redirects silently, token and all. */
@@ -55,9 +86,10 @@ async function send(url, options, redirects = 0) {
   const failure = (cause) => new Error(`Get "${url}": ${cause}`);
   if (!["127.0.0.1", "localhost"].includes(url.hostname)) throw failure("the stand-in calls only loopback");
   const response = await new Promise((resolve, reject) => {
-    https
+    process
+      .getBuiltinModule(url.protocol === "http:" ? "node:http" : "node:https")
       .request(url, { ...options, agent: false }, resolve)
-      .on("error", (error) => reject(failure(error.code === "ECONNRESET" ? "EOF" : error.message)))
+      .on("error", (error) => reject(failure(causeOf(error))))
       .end();
   });
   if (![301, 302, 303, 307, 308].includes(response.statusCode) || !response.headers.location) return response;
@@ -127,7 +159,7 @@ async function api() {
   if (/:(id|fullpath|group|namespace|repo|branch|user|username)\b/.test(endpoint)) {
     throw new Error("unable to expand placeholder in path: not a git repository");
   }
-  const { base, ca, headers } = connectionTo(flags.hostname);
+  const { base, tls, headers } = connectionTo(flags.hostname);
   for (const [, name, value] of flags.header.map((text) => /^([^:]*):?\s*(.*)$/.exec(text)))
     headers[name] = value;
   const fields = [...flags.field, ...flags["raw-field"]];
@@ -139,7 +171,7 @@ async function api() {
   while (next) {
     const response = await send(new URL(next), {
       method,
-      ca,
+      ...tls,
       headers: { connection: "keep-alive", ...headers },
     });
     const goOn = (await print(response, flags)) && flags.paginate;
@@ -154,10 +186,9 @@ function printDeprecations() {
     console.log(`DEPRECATION WARNING: ${name} is deprecated. Use GLAB_${name} instead.`);
 }
 
-/** `config get KEY --host HOST`. The environment comes before the file, and no value prints nothing. */
+/** `config get KEY --host HOST`. No value prints nothing. */
 function printSetting(key, hostname) {
-  const value =
-    { token: tokenInEnvironment, api_host: env.GITLAB_API_HOST }[key] || readConfig()[hostname]?.[key];
+  const value = setting(key, hostname);
   if (value) console.log(value);
 }
 
@@ -166,16 +197,25 @@ async function main() {
     /CHECK_UPDATE|TELEMETRY|^(GLAB_)?DEBUG|NO_PROMPT|HYPERLINKS|GLAMOUR/.test(name),
   );
   fs.appendFileSync(log, `${JSON.stringify({ args, pid: process.pid, env: Object.fromEntries(watched) })}\n`);
-  if (version === "1.79") printDeprecations();
+  if (version === "1.79" || isNew) printDeprecations();
   if (args[0] === "api") return api();
   if (args[0] === "config" && args[1] === "get") return printSetting(args[2], args[4]);
   if (!["version", "--version", "-v"].includes(args[0]))
     throw new Error(`the stand-in has no command "${args[0]}"`);
-  console.log(isOld ? "glab version 1.33.0" : `Current glab version: ${version}.0`);
+  console.log(
+    { 1.33: "glab version 1.33.0", 1.91: "glab 1.91.0 ()" }[version] ?? `Current glab version: ${version}.0`,
+  );
 }
 
 main().catch((error) => {
-  process.stdout.write("\n");
-  console.error(error.message);
+  const { message } = error;
+  if (isNew)
+    console.error(
+      `\n   ERROR  \n\n  ${message[0].toUpperCase()}${message.slice(1).replace(/\.?$/, ".")}  \n`,
+    );
+  else {
+    process.stdout.write("\n");
+    console.error(message);
+  }
   process.exitCode = 1;
 });

@@ -10,12 +10,14 @@ export interface ForgeRequest {
   headers: IncomingHttpHeaders;
   /** Empty for a GET. */
   body: string;
+  /** The body as it was sent. */
+  bytes: Buffer;
 }
 
 export interface Reply {
   status: number;
   headers: Record<string, string>;
-  body: string;
+  body: string | Buffer;
   /** Whether it cost the caller a request of their quota. */
   charged?: boolean;
 }

@@ -1,11 +1,16 @@
 import { once } from "node:events";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
-import { STATUS_CODES, type IncomingMessage, type ServerResponse } from "node:http";
-import { createServer } from "node:https";
+import {
+  createServer as createPlainServer,
+  STATUS_CODES,
+  type IncomingMessage,
+  type ServerResponse,
+} from "node:http";
+import { createServer, Server as TlsServer } from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { text } from "node:stream/consumers";
+import { buffer } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { ForgeClock } from "../clock.js";
@@ -13,11 +18,16 @@ import { loopbackCertificate } from "./certificate.js";
 import { jsonReply, type ForgeRequest, type Reply } from "./exchange.js";
 import { Faults, type Fault, type InjectedFault } from "./faults.js";
 import { RequestLog, type LoggedRequest } from "./request-log.js";
+import { Storage } from "./storage.js";
 
 export interface ServerOptions {
   /** Default: a clock of its own, following real time. */
   clock?: ForgeClock;
   latencyMs?: number;
+  /** Speak plain HTTP, as a Gitea does when it is first installed. */
+  http?: boolean;
+  /** Demand a client certificate in the handshake, of at most this version of TLS. */
+  clientCertificate?: "TLSv1.2" | "TLSv1.3";
   /** Compress for clients that ask. Default: false. */
   gzip?: boolean;
   /** False keeps only the log's counters, for very long runs. */
@@ -28,6 +38,7 @@ export interface ServerOptions {
 export abstract class ForgeServer {
   readonly clock: ForgeClock;
   readonly log = new RequestLog();
+  readonly storage = new Storage(this);
   /** Real time between working out an answer and sending it. */
   latencyMs: number;
   /** Awaited before each request is answered. If it throws, so does `close`. */
@@ -36,17 +47,23 @@ export abstract class ForgeServer {
   host = "";
   ca = "";
   caFile = "";
+  /** The files of a client certificate that this server accepts. They exist if it demands one. */
+  clientFiles = { clientCert: "", clientKey: "" };
   /** A temporary directory that `close` removes. */
   scratchDir = "";
 
   readonly #options: ServerOptions;
   readonly #faults = new Faults();
   readonly #sockets = new Set<Socket>();
-  readonly #server = createServer({ keepAliveTimeout: 120_000 });
+  readonly #server;
   readonly #errors: unknown[] = [];
 
   constructor(options: ServerOptions) {
     this.#options = options;
+    const keptAlive = { keepAliveTimeout: 120_000 };
+    this.#server = options.http
+      ? createPlainServer(keptAlive)
+      : createServer({ ...keptAlive, requestCert: options.clientCertificate !== undefined });
     this.clock = options.clock ?? new ForgeClock();
     this.latencyMs = options.latencyMs ?? 0;
   }
@@ -54,7 +71,7 @@ export abstract class ForgeServer {
   protected abstract answer(request: ForgeRequest): Reply;
 
   get origin(): string {
-    return `https://${this.host}`;
+    return `${this.#options.http ? "http" : "https"}://${this.host}`;
   }
 
   inject(fault: Fault): InjectedFault {
@@ -66,12 +83,21 @@ export abstract class ForgeServer {
   }
 
   async listen(): Promise<this> {
-    const { ca, cert, key } = await loopbackCertificate();
+    const { ca, cert, key, client } = await loopbackCertificate();
     this.ca = ca;
     this.scratchDir = await mkdtemp(join(tmpdir(), "test-forge-"));
     this.caFile = join(this.scratchDir, "ca.pem");
     await writeFile(this.caFile, ca);
-    this.#server.setSecureContext({ cert, key });
+    const maxVersion = this.#options.clientCertificate;
+    if (maxVersion) {
+      this.clientFiles = {
+        clientCert: join(this.scratchDir, "client.pem"),
+        clientKey: join(this.scratchDir, "client.key"),
+      };
+      await writeFile(this.clientFiles.clientCert, client.cert);
+      await writeFile(this.clientFiles.clientKey, client.key);
+    }
+    if (this.#server instanceof TlsServer) this.#server.setSecureContext({ ca, cert, key, maxVersion });
     this.#server
       .on("connection", (socket: Socket) => {
         this.#sockets.add(socket.once("close", () => this.#sockets.delete(socket)));
@@ -100,7 +126,7 @@ export abstract class ForgeServer {
 
   async #serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
     const request = this.#record(incoming, response);
-    if (request.method !== "GET") request.body = await text(incoming);
+    if (request.method !== "GET") request.body = (request.bytes = await buffer(incoming)).toString();
     await this.beforeRequest?.(request);
     const fault = this.#faults.take(request) ?? {};
     if (fault.network === "hang") return;
@@ -137,7 +163,7 @@ export abstract class ForgeServer {
   #reply(request: ForgeRequest, { status, body }: Fault): Reply {
     const reply =
       status === undefined
-        ? this.answer(request)
+        ? (this.storage.answer(request) ?? this.answer(request))
         : jsonReply({ message: `${status} ${STATUS_CODES[status] ?? ""}` }, status);
     if (body === undefined) return reply;
     if (typeof body !== "string") return { ...reply, body: JSON.stringify(body) };
@@ -154,6 +180,7 @@ export abstract class ForgeServer {
       query,
       headers,
       body: "",
+      bytes: Buffer.alloc(0),
       at: this.clock.now(),
       status: 0,
       charged: false,

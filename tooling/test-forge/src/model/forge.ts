@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import type { Hosted } from "../git/hosting.js";
 import { ForgeServer } from "../http/server.js";
 import { people } from "./people.js";
 
@@ -11,9 +12,8 @@ export interface ProjectOptions {
 }
 
 /** What a forge needs to know of a project to find it. */
-interface Named {
+interface Named extends Hosted {
   readonly id: number;
-  readonly path: string;
   readonly formerPaths: string[];
 }
 
@@ -73,6 +73,12 @@ export abstract class Forge<P extends Named = Named> extends ForgeServer {
 
   isDeleted(login: string): boolean {
     return this.#deletedAccounts.has(login);
+  }
+
+  /** Gives a function that makes the server give out the ids from here on a second time. */
+  dumpIds(): () => void {
+    const lastId = this.#lastId;
+    return () => void (this.#lastId = lastId);
   }
 
   nextId(): number {

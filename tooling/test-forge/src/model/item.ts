@@ -1,3 +1,4 @@
+import type { ChangedFile } from "../content/git.js";
 import type { Milestone } from "./planning.js";
 
 /** A review is a pull request or a merge request. */
@@ -47,6 +48,8 @@ export interface Content {
   baseSha: string;
   commits: Commit[];
   fileCount: number;
+  /** Of a review of real commits. Those of any other are made up from `fileCount`. */
+  files?: ChangedFile[];
   /** Oldest first. */
   pipelines: Pipeline[];
   /** GitHub's legacy commit statuses, oldest first. */
@@ -96,6 +99,8 @@ interface Text {
   body: string;
   editedAt: number;
   thumbsUp: number;
+  /** Why a moderator hid it. Only GitHub can. */
+  hiddenAs?: string;
 }
 
 export type EntryFields =
@@ -106,7 +111,7 @@ export type EntryFields =
   | { type: "labeled" | "unlabeled"; label: string }
   | { type: "assigned" | "unassigned" | "review-requested"; login: string }
   | { type: "renamed"; from: string; to: string }
-  | { type: "pushed"; commits: Commit[]; force: boolean }
+  | { type: "pushed"; commits: Commit[]; force: boolean; before: string }
   | { type: "cross-referenced"; source: Item }
   | { type: "referenced"; sha: string }
   | { type: "closed" | "reopened" | "merged" | "locked" | "drafted" | "readied" | "threads-resolved" }
@@ -122,6 +127,8 @@ interface ThreadPosition {
   path: string;
   line: number;
   sha: string;
+  /** In a review of real commits: the line that it was written on, as a piece of a diff. */
+  hunk?: string | undefined;
   resolved?: { at: number; by: string };
 }
 

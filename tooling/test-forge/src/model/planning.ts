@@ -14,4 +14,13 @@ export interface Release {
   draft: boolean;
   prerelease: boolean;
   at: number;
+  files: ReleaseFile[];
+}
+
+export interface ReleaseFile {
+  id: number;
+  uuid: string;
+  name: string;
+  content: string;
+  link: string | undefined;
 }

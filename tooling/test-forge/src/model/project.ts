@@ -1,12 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { randomChange, type RandomChange, type RandomChangeOptions } from "../content/random-change.js";
 import { seedProject, type SeedOptions } from "../content/seed.js";
 import { LABELS } from "../content/text.js";
 import type { Json } from "../http/exchange.js";
 import type { Rng } from "../random.js";
+import { CodeChanges } from "./code.js";
 import type { OpenedItem } from "./conversation.js";
 import type { Item, ItemRef, Kind, State } from "./item.js";
-import type { Milestone, Release } from "./planning.js";
-import { ReviewChanges } from "./reviewing.js";
+import type { Milestone, Release, ReleaseFile } from "./planning.js";
 import type { Feature } from "./store.js";
 
 export interface ItemSummary extends OpenedItem {
@@ -17,7 +18,7 @@ export interface ItemSummary extends OpenedItem {
 }
 
 /** What a test can do to a project, and ask of it, on either forge. */
-export abstract class Project extends ReviewChanges {
+export abstract class Project extends CodeChanges {
   abstract readonly webUrl: string;
   /** As a mirror's manifest has it. */
   abstract readonly identity: string;
@@ -54,9 +55,25 @@ export abstract class Project extends ReviewChanges {
   }
 
   addRelease(tag: string, { body = "What is new.", draft = false, prerelease = false } = {}): Release {
-    const release = { id: this.forge.nextId(), tag, body, draft, prerelease, at: this.now() };
+    const release = { id: this.forge.nextId(), tag, body, draft, prerelease, at: this.now(), files: [] };
     this.releases.unshift(release);
     return release;
+  }
+
+  /** With `link`, it is only a link to another site. GitHub has no such thing. */
+  addReleaseFile(
+    release: Release,
+    name: string,
+    content: string,
+    { link }: { link?: string } = {},
+  ): ReleaseFile {
+    const file = { id: this.forge.nextId(), uuid: randomUUID(), name, content, link };
+    release.files.push(file);
+    return file;
+  }
+
+  findReleaseFile(fits: (file: ReleaseFile, release: Release) => boolean): ReleaseFile | undefined {
+    return this.releases.flatMap((release) => release.files.filter((file) => fits(file, release)))[0];
   }
 
   /** Everything that the API lists, oldest first. */

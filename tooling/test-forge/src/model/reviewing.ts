@@ -62,7 +62,16 @@ export abstract class ReviewChanges extends ConversationChanges {
       const threadId = first?.threadId ?? id;
       const path = first?.path ?? options.path ?? changedFiles(content, 1)[0]?.path ?? "README.md";
       const line = first?.line ?? options.line ?? 12;
-      const place = { threadId, reviewId, path, line, sha };
+      const text =
+        content.files && this.repositories.code?.git(["show", `${sha}:${path}`]).split("\n")[line - 1];
+      const place = {
+        threadId,
+        reviewId,
+        path,
+        line,
+        sha,
+        hunk: text && `@@ -${line},0 +${line},1 @@\n+${text}`,
+      };
       content.entries.push({ type: "review-comment", id, by, at, body, editedAt: at, thumbsUp: 0, ...place });
       return id;
     });
@@ -90,9 +99,10 @@ export abstract class ReviewChanges extends ConversationChanges {
         by,
         this.now(),
       );
+      const before = headSha(content);
       content.commits = force ? commits : [...content.commits, ...commits];
       content.fileCount = options.files ?? content.fileCount;
-      this.record(content, by, { type: "pushed", commits, force });
+      this.record(content, by, { type: "pushed", commits, force, before });
       return headSha(content);
     });
   }

@@ -1,4 +1,5 @@
 import { MINUTE } from "../clock.js";
+import type { Hosted } from "../git/hosting.js";
 import type { Forge, ProjectOptions } from "./forge.js";
 import type { Content, Item, ItemRef, Kind } from "./item.js";
 import { people } from "./people.js";
@@ -35,6 +36,7 @@ export abstract class ProjectStore {
   /** A login that looks like a bot's on this forge. */
   abstract readonly bot: string;
   readonly forge: Forge<ProjectStore>;
+  abstract readonly repositories: Hosted["repositories"];
   readonly id: number;
   path: string;
   readonly formerPaths: string[] = [];
@@ -127,6 +129,27 @@ export abstract class ProjectStore {
     this.#byNumber[item.kind].set(item.number, item);
     this.forgetViews();
     return item;
+  }
+
+  /** Gives a function that puts the items back as they are now, as restoring a dump does. Later numbers and ids are then free again. */
+  dump(): () => void {
+    const restoreIds = this.forge.dumpIds();
+    const copyOf = (item: Item): Item => {
+      const { entries, commits, pipelines, ...rest } = this.read(item);
+      const copies = { entries: entries.map((entry) => ({ ...entry })), commits: [...commits] };
+      return {
+        gone: false,
+        ...item,
+        content: { closed: undefined, ...rest, ...copies, pipelines: structuredClone(pipelines) },
+      };
+    };
+    const saved = this.all.map(copyOf);
+    return () => {
+      restoreIds();
+      for (const { kind, number } of this.all.splice(saved.length)) this.#byNumber[kind].delete(number);
+      this.all.forEach((item, at) => Object.assign(item, copyOf(saved[at] as Item)));
+      this.forgetViews();
+    };
   }
 
   /** A number from the shared sequence, for something that is neither issue nor review. */

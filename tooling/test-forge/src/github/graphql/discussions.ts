@@ -28,8 +28,8 @@ export function commentFields(
     url: `${project.webUrl}/${discussion.dir}#discussioncomment-${comment.id}`,
     isAnswer: discussion.answer?.id === comment.id,
     ...{
-      isMinimized: false,
-      minimizedReason: null,
+      isMinimized: comment.hiddenAs !== undefined,
+      minimizedReason: comment.hiddenAs ?? null,
       deletedAt: timeOrNull(comment.deletedAt),
       upvoteCount: 1,
     },
@@ -48,6 +48,7 @@ export function discussionFields(project: GitHubRepository, discussion: Discussi
       stateReason: closedAt ? "RESOLVED" : null,
     },
     ...{ locked: false, upvoteCount: 1, answerChosenAt: timeOrNull(answer?.at) },
+    answerChosenBy: answer ? actor(project.forge, answer.by) : null,
     answer: answer ? { id: nodeId("DC", answer.id) } : null,
     category: { name: "Q&A", slug: "q-a", isAnswerable: true },
     labels: { nodes: [] },

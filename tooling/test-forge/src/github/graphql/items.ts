@@ -113,13 +113,17 @@ export function itemNode(call: Call, project: GitHubRepository, item: Item): Jso
       // The type stands in for any event's: only its id is ever looked at.
       return { __typename: "ReferencedEvent", id: event.node_id ?? nodeId("CRE", String(event.created_at)) };
     }),
-    comments: connection(entriesOf(project.read(item), "comment"), ({ id, at, editedAt, thumbsUp }) => ({
-      fullDatabaseId: String(id),
-      updatedAt: timestamp(editedAt),
-      lastEditedAt: editedAt === at ? null : timestamp(editedAt),
-      isMinimized: false,
-      reactions: { totalCount: thumbsUp },
-    })),
+    comments: connection(
+      entriesOf(project.read(item), "comment"),
+      ({ id, at, editedAt, thumbsUp, hiddenAs }) => ({
+        fullDatabaseId: String(id),
+        updatedAt: timestamp(editedAt),
+        lastEditedAt: editedAt === at ? null : timestamp(editedAt),
+        isMinimized: hiddenAs !== undefined,
+        minimizedReason: hiddenAs ?? null,
+        reactions: { totalCount: thumbsUp },
+      }),
+    ),
     ...(item.kind === "review" && pullFields(call, project, item)),
   };
 }
