@@ -1,7 +1,7 @@
 // Which directories belong to an entry. Nothing here makes a request.
 import { existsSync, readdirSync } from "node:fs";
 import { join, sep } from "node:path";
-import { findManifest, MANIFEST_FILE, unlessMissing, type Manifest } from "@x/mirror/read";
+import { findManifest, MANIFEST_FILE, unlessMissing, type Manifest } from "@x/format";
 import type { Config, MirrorConfig, ReadingConfig } from "./types.js";
 
 export const NAME_PLACEHOLDER = "{name}";

@@ -1,4 +1,5 @@
 // The rules that concern several keys of one `[[mirror]]`.
+import { loose, messageOf } from "@x/format";
 import type { ForgeProvider } from "@x/mirror/read";
 import { isWildcard, NAME_PLACEHOLDER } from "./directories.js";
 import type { MistakeAt } from "./errors.js";
@@ -11,6 +12,8 @@ function checkLogin(mirror: MirrorConfig, forge: ForgeProvider, mistake: Mistake
   const [login, second] = chosen.filter(({ isLogin }) => isLogin);
   if (login && second)
     throw mistake(second.key, `It does not go with "${login.key}".`, "Keep one of the two.");
+  if (mirror.clientKey !== undefined && mirror.clientCert === undefined)
+    throw mistake("client_key", 'It needs "client_cert".', 'Add: client_cert = "~/client.pem"');
   const dependent = chosen.find(({ needsToken }) => needsToken);
   if (dependent && (mirror.tokenEnv ?? mirror.tokenCommand) === undefined)
     throw mistake(
@@ -18,6 +21,14 @@ function checkLogin(mirror: MirrorConfig, forge: ForgeProvider, mistake: Mistake
       'It needs "token_env" or "token_command".',
       `Add one, or remove "${dependent.key}".`,
     );
+}
+
+function checkApiUrl(mirror: MirrorConfig, forge: ForgeProvider, mistake: MistakeAt): void {
+  try {
+    if (mirror.apiUrl !== undefined) forge.check.apiUrl?.(mirror.apiUrl, mirror);
+  } catch (error) {
+    throw mistake("api_url", messageOf(error), loose.text(loose.record(error).hint) || undefined);
+  }
 }
 
 function checkWildcard(mirror: MirrorConfig, mistake: MistakeAt): void {
@@ -51,6 +62,7 @@ export function toMirror(
   const { [name]: project, ...settings } = entry;
   const mirror = { ...settings, provider: forge.name, project } as MirrorConfig;
   checkLogin(mirror, forge, mistake);
+  checkApiUrl(mirror, forge, mistake);
   checkWildcard(mirror, mistake);
   return mirror;
 }

@@ -1,4 +1,4 @@
-import { printable, PrintableError } from "@x/mirror/read";
+import { printable, PrintableError } from "@x/format";
 
 export class ConfigError extends PrintableError<"ERR_NO_CONFIG" | "ERR_BAD_CONFIG"> {
   override readonly name = "ConfigError";

@@ -1,6 +1,7 @@
 // The keys of the file, and what each may hold.
 import { isAbsolute } from "node:path";
-import { isRecord, type ForgeProvider } from "@x/mirror/read";
+import { isRecord } from "@x/format";
+import type { ForgeProvider } from "@x/mirror/read";
 import * as v from "valibot";
 import { namesOf, projectLines, settingsOf } from "./settings.js";
 import type { Config, MirrorConfig } from "./types.js";
@@ -29,7 +30,13 @@ const remote = v.pipe(
   ),
 );
 
-const PUBLISH_KEYS = { remote, branch: text("main"), allow_private: boolean, attachments: boolean };
+const PUBLISH_KEYS = {
+  remote,
+  branch: text("main"),
+  allow_private: boolean,
+  attachments: boolean,
+  everything: boolean,
+};
 
 const publish = v.pipe(
   v.custom(
@@ -78,7 +85,9 @@ function keysOf(forges: readonly ForgeProvider[]): v.ObjectEntries {
     for (const name of namesOf(forge)) keys[name] = text("acme/widgets");
     if (forge.check.host) keys.host = text(`${forge.name}.example.com`);
     for (const { key, type, example = "…" } of settingsOf(forge))
-      keys[key] = { boolean, command, count, path: absolutePath, text: text(example) }[type];
+      keys[key] = { boolean, command, count, path: absolutePath, file: absolutePath, text: text(example) }[
+        type
+      ];
   }
   return keys;
 }

@@ -15,8 +15,17 @@ const COMMON_SETTINGS: Record<string, Setting> = {
     help: "use the token that this prints; it runs without a shell, and again after a 401",
   },
   api_url: { type: "text", example: "https://HOST/api", help: "the API's root, if it is not the usual one" },
+  client_cert: { type: "file", help: "show this PEM certificate to a server that demands one" },
+  client_key: { type: "file", help: "its PEM key, unless the certificate's file holds it too" },
   concurrency: { type: "count", help: "requests at once" },
   attachments: { type: "boolean", help: "also save the uploaded files that bodies and comments link to" },
+  code: { type: "boolean", help: "also save the code and the wiki, with every tip that they ever had" },
+  lfs: { type: "boolean", help: "also save the code's LFS files, which GitHub charges to its owner" },
+  release_files: { type: "boolean", help: "also save the files of releases" },
+  everything: {
+    type: "boolean",
+    help: "all of the project but LFS files: closed items, attachments, release files, code and wiki",
+  },
   reconcile: { type: "boolean", help: "check every open item now, and repair damaged files" },
   full_reconcile: { type: "boolean", help: "like --reconcile, but fetch even the items that look unchanged" },
   wait: { type: "boolean", help: "when the quota runs out, sleep until it is back and go on" },
@@ -25,14 +34,29 @@ const COMMON_SETTINGS: Record<string, Setting> = {
 /** The common settings that are for the sync loop, not for the forge. */
 export interface SyncSettings {
   attachments?: boolean;
+  code?: boolean;
+  lfs?: boolean;
+  releaseFiles?: boolean;
+  /** Turns on those of the above, but `lfs`, that are not set. */
+  everything?: boolean;
   reconcile?: boolean;
   fullReconcile?: boolean;
   wait?: boolean;
 }
 
 /** Those settings as options of `syncMirror`. */
-export function syncOptionsOf({ attachments, reconcile, fullReconcile, wait }: SyncSettings): SyncOptions {
-  return { attachments, reconcile: fullReconcile ? "full" : reconcile, wait };
+export function syncOptionsOf(settings: SyncSettings): SyncOptions {
+  const { everything, lfs, reconcile, fullReconcile, wait } = settings;
+  const { attachments = everything, code = everything, releaseFiles = everything } = settings;
+  return {
+    attachments,
+    code,
+    lfs,
+    releaseFiles,
+    about: everything,
+    reconcile: fullReconcile ? "full" : reconcile,
+    wait,
+  };
 }
 
 export interface NamedSetting extends Setting {

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { messageOf, unlessMissing } from "@x/mirror/read";
+import { messageOf, unlessMissing } from "@x/format";
 import { parse, TomlError } from "smol-toml";
 import { ConfigError } from "./errors.js";
 

@@ -10,6 +10,8 @@ export interface PublishConfig {
   allowPrivate?: boolean;
   /** Commit the saved attachments too. */
   attachments?: boolean;
+  /** The remote is private, and should lose nothing. */
+  everything?: boolean;
 }
 
 /** What the reading commands need to know. A mirror's own values replace those at the top of the file. */

@@ -1,8 +1,8 @@
 // The schemas of single values. No message repeats a value, since a token may have been put in the wrong place.
 import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
-import { isRecord } from "@x/mirror/read";
-import { closest, distance } from "fastest-levenshtein";
+import { isRecord } from "@x/format";
+import leven, { closestMatch } from "leven";
 import * as v from "valibot";
 import { camelCase } from "./settings.js";
 
@@ -103,8 +103,9 @@ export const absolutePath = v.pipe(
 
 function suggestion(key: string, known: string[]): string {
   const plain = key.toLowerCase().replaceAll("-", "_").slice(0, 40);
-  const near = known.find((name) => name.length > 2 && plain.startsWith(name)) ?? closest(plain, known);
-  if (plain.startsWith(near) || distance(plain, near) <= Math.max(2, near.length / 3))
+  const near =
+    known.find((name) => name.length > 2 && plain.startsWith(name)) ?? closestMatch(plain, known) ?? "";
+  if (plain.startsWith(near) || leven(plain, near) <= Math.max(2, near.length / 3))
     return `Did you mean "${near}"?`;
   return `The keys here are: ${known.join(", ")}.`;
 }

@@ -1,10 +1,11 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { homedir, tmpdir } from "node:os";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { githubProvider } from "@x/forge-github/provider";
 import { gitlabProvider } from "@x/forge-gitlab/provider";
-import { afterEach, expect, onTestFinished, test, vi } from "vitest";
+import { scratch } from "@x/test-kit";
+import { afterEach, expect, test, vi } from "vitest";
 import { loadConfig, mirrorDirectories } from "../src/index.js";
 
 const SAMPLE = `interval = "1h30m"
@@ -30,12 +31,6 @@ const WILDCARD = ENTRY.replace("widgets", "*");
 const forges = [githubProvider, gitlabProvider];
 
 afterEach(() => void vi.unstubAllEnvs());
-
-function scratch() {
-  const dir = mkdtempSync(join(tmpdir(), "config-test-"));
-  onTestFinished(() => rmSync(dir, { recursive: true }));
-  return dir;
-}
 
 function load(content, options = { forges }) {
   const path = join(scratch(), "config.toml");

@@ -1,21 +1,26 @@
 // Carries out a plan: compares the mirror with the last commit, and makes the next.
-import type { Store } from "@x/mirror";
 import {
+  ATTACHMENTS_DIRECTORY,
   bundlePath,
   INDEX_FILE,
   listBundles,
   parseBundlePath,
+  readForgotten,
   readIndex,
+  sumLeftOut,
   unlessDamaged,
-} from "@x/mirror/read";
+  type LeftOut,
+} from "@x/format";
+import type { Store } from "@x/mirror";
 import { TransactionError, type Repository, type Transaction } from "@x/push-daemon";
-import { readBundle, stageBundle } from "./bundle.js";
+import { readBundle } from "./bundle.js";
 import { damaged } from "./errors.js";
-import { stageExtra } from "./extras.js";
+import { stageAttachments, stageWeeklyFile, type StagedExtra } from "./extras.js";
 import { commitMessage, summarise, type Changes } from "./message.js";
 import type { Mirror } from "./mirror.js";
 import type { CommitPlan } from "./plan.js";
-import { pendingCheck, PUBLIC_TRAILER, type Tip } from "./tip.js";
+import { removeBundle, stageBundle } from "./stage-bundle.js";
+import { EVERYTHING_TRAILER, PUBLIC_TRAILER, type Omission, type Tip } from "./tip.js";
 import { stageTopLevel } from "./top-level.js";
 
 const AUTHOR = { name: "forge-sync", email: "forge-sync@localhost" };
@@ -29,14 +34,20 @@ export interface Snapshot {
   itemsChanged: number;
   /** Damaged files that were left out. Those of closed items may be beyond repair, so they stop nothing. */
   skipped: string[];
+  /** All that the newest commit lacks because it may not leave the machine, whichever run left it out. */
+  leftOut: LeftOut;
+  /** The bundles and lists from which this commit took something that earlier commits still hold. */
+  stillInHistory: string[];
 }
 
-export const UNCHANGED: Snapshot = { commit: null, summary: null, itemsChanged: 0, skipped: [] };
+export function unchanged(tip: Tip | undefined): Snapshot {
+  const leftOut = sumLeftOut(Object.values(tip?.omissions ?? {}).map(({ counts }) => counts));
+  return { commit: null, summary: null, itemsChanged: 0, skipped: [], leftOut, stillInHistory: [] };
+}
 
-interface Staged extends Changes {
+interface Staged extends Changes, Pick<Snapshot, "skipped" | "stillInHistory">, Pick<Tip, "omissions"> {
   /** The bundles in which only the marker differs. */
   markerOnly: string[];
-  skipped: string[];
 }
 
 /** Thrown to leave a transaction without a commit. */
@@ -58,16 +69,36 @@ function openBundles({ dir, layout }: Mirror): Set<string> {
   return new Set(paths);
 }
 
-async function stageBundles(tx: Transaction, mirror: Mirror, planned: string[] | undefined): Promise<Staged> {
+function noteOmission({ omissions }: Staged, path: string, omission: Omission | undefined): void {
+  if (omission) omissions[path] = omission;
+  else Reflect.deleteProperty(omissions, path);
+}
+
+async function stageBundles(
+  tx: Transaction,
+  store: Store,
+  mirror: Mirror,
+  plan: CommitPlan,
+  staged: Staged,
+): Promise<void> {
   const { dir, layout, manifest } = mirror;
-  const staged: Staged = { items: [], extras: [], markerOnly: [], skipped: [] };
+  const forgotten = new Set(readForgotten(dir).filter((path) => !store.has(path)));
   // The index is large, so it is read only when it is needed.
   let open: Set<string> | undefined;
   const paths =
-    planned ?? new Set([...listBundles(dir, layout).map(bundlePath), ...(open = openBundles(mirror))]);
+    plan.bundles ??
+    new Set([...listBundles(dir, layout).map(bundlePath), ...(open = openBundles(mirror)), ...forgotten]);
   for (const path of paths) {
     const key = parseBundlePath(layout, path);
     if (!key) continue;
+    if (forgotten.has(path)) {
+      noteOmission(staged, path, undefined);
+      if (await removeBundle(tx, key)) {
+        staged.items.push({ ...key, verb: "removed" });
+        staged.stillInHistory.push(path);
+      }
+      continue;
+    }
     const bundle = readBundle(mirror, key);
     const [faulty] = bundle.faulty;
     // The sync has already named an item that it could not fetch, and that must not hold back the others.
@@ -75,42 +106,90 @@ async function stageBundles(tx: Transaction, mirror: Mirror, planned: string[] |
     if (faulty !== undefined && !isOwed && (open ??= openBundles(mirror)).has(path)) throw damaged(faulty);
     if (!bundle.isFinished) continue;
     staged.skipped.push(...bundle.faulty);
-    const verb = await stageBundle(tx, bundle);
+    if (!bundle.files.has(key.kind.files[0])) {
+      // Without its own file, nothing tells whether the item is confidential.
+      noteOmission(staged, path, { counts: {}, state: "frozen" });
+      continue;
+    }
+    const { verb, omission, isStillInHistory } = await stageBundle(tx, mirror, plan, bundle);
+    noteOmission(staged, path, omission);
+    if (isStillInHistory) staged.stillInHistory.push(path);
     if (verb === "marker only") staged.markerOnly.push(path);
     else if (verb !== "unchanged") staged.items.push({ ...key, verb });
   }
-  return staged;
+}
+
+async function stageExtras(
+  tx: Transaction,
+  store: Store,
+  mirror: Mirror,
+  plan: CommitPlan,
+  staged: Staged,
+): Promise<void> {
+  function note(name: string, { changed, faulty }: StagedExtra): void {
+    if (changed && plan.parent) staged.extras.push(name);
+    staged.skipped = staged.skipped.concat(faulty);
+  }
+  for (const name of plan.weeklyFiles) {
+    const extra = await stageWeeklyFile(tx, mirror, plan, name);
+    note(name, extra);
+    if (extra.isStillInHistory) staged.stillInHistory.push(name);
+    if (extra.faulty.length === 0) noteOmission(staged, name, extra.omission);
+  }
+  // Which attachments may go depends on which texts do, so a change to any item can change that.
+  const hidesTexts = [staged, plan.parent].some((each) =>
+    Object.values(each?.omissions ?? {}).some(({ state }) => state),
+  );
+  if (hidesTexts || (plan.attachments && plan.attachmentsMayDiffer))
+    note(ATTACHMENTS_DIRECTORY, await stageAttachments(tx, store, mirror, plan, staged.omissions));
 }
 
 /** Resolves to what was committed, and to the tip that the next publish starts from. */
 export async function commitMirror(
   repo: Repository,
+  store: Store,
   mirror: Mirror,
   plan: CommitPlan,
-  { lock, signal }: { lock: Store["lock"]; signal: AbortSignal | undefined },
+  signal: AbortSignal | undefined,
 ): Promise<{ snapshot: Snapshot; tip: Tip }> {
-  const { parent, isPublic } = plan;
+  const { parent, isPublic, everything, ruleDigest: rule } = plan;
   const options = {
     message: (staged: Staged) => commitMessage(staged, mirror.layout),
     author: AUTHOR,
-    trailers: { [PUBLIC_TRAILER]: isPublic ? "yes" : "no" },
+    trailers: {
+      [PUBLIC_TRAILER]: isPublic ? "yes" : "no",
+      ...(everything && { [EVERYTHING_TRAILER]: "yes" }),
+    },
     signal,
   };
+  // Attachments that may differ wait until they are asked for.
+  const waiting = plan.attachmentsMayDiffer && !plan.attachments ? [ATTACHMENTS_DIRECTORY] : [];
+
   async function stage(tx: Transaction): Promise<Staged> {
     if (tx.parent !== (parent?.head ?? null))
       throw new TransactionError("parent_moved", "Its branch was moved.");
-    const staged = await stageBundles(tx, mirror, plan.bundles);
-    for (const name of plan.extras) {
-      const { changed, faulty } = await stageExtra(tx, mirror, name);
-      if (changed && parent) staged.extras.push(name);
-      staged.skipped = staged.skipped.concat(faulty);
-    }
+    const omissions = plan.bundles ? { ...parent?.omissions } : {};
+    const staged: Staged = {
+      items: [],
+      extras: [],
+      markerOnly: [],
+      skipped: [],
+      stillInHistory: [],
+      omissions,
+    };
+    await stageBundles(tx, store, mirror, plan, staged);
+    await stageExtras(tx, store, mirror, plan, staged);
     if (parent && staged.items.length + staged.extras.length === 0) {
-      const tip = { ...parent, pending: [...staged.markerOnly, ...plan.topLevel, ...plan.withheld] };
-      throw new NothingToCommit({ snapshot: { ...UNCHANGED, skipped: staged.skipped }, tip });
+      const tip = {
+        ...parent,
+        rule,
+        omissions,
+        pending: [...staged.markerOnly, ...plan.topLevel, ...waiting],
+      };
+      throw new NothingToCommit({ snapshot: { ...unchanged(tip), skipped: staged.skipped }, tip });
     }
-    await stageTopLevel(tx, mirror, plan);
-    lock.assertHeld();
+    await stageTopLevel(tx, mirror, plan, omissions);
+    store.lock.assertHeld();
     return staged;
   }
 
@@ -118,15 +197,28 @@ export async function commitMirror(
     const { value, commitHash } = await repo.transact(options, stage);
     // Whatever got this far has changed a file, so there is a commit.
     const head = commitHash as string;
-    const { items, skipped } = value;
+    const { items, skipped, stillInHistory, omissions } = value;
+    const { uncheckedSince } = mirror.exposure;
+    const tip = {
+      head,
+      isPublic,
+      holdsEverything: everything,
+      rule,
+      omissions,
+      pending: waiting,
+      uncheckedSince,
+    };
+    const summary = summarise(value, mirror.layout);
     return {
       snapshot: {
+        ...unchanged(tip),
         commit: head,
-        summary: summarise(value, mirror.layout),
+        summary,
         itemsChanged: items.length,
         skipped,
+        stillInHistory,
       },
-      tip: { head, isPublic, pending: plan.withheld, uncheckedSince: pendingCheck(mirror.manifest) },
+      tip,
     };
   } catch (error) {
     if (error instanceof NothingToCommit) return error.result;

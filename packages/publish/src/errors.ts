@@ -1,7 +1,7 @@
 import { statfsSync } from "node:fs";
 import { dirname } from "node:path";
 import { writeError } from "@x/mirror";
-import { codeOf, messageOf, PrintableError, shellWord, type Manifest } from "@x/mirror/read";
+import { codeOf, messageOf, PrintableError, shellWord, type Manifest } from "@x/format";
 import { TransactionError } from "@x/push-daemon";
 
 export type PublishErrorCode =

@@ -1,12 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord, isSameStamp, MANIFEST_FILE, shellWord, type Manifest } from "@x/mirror/read";
+import { isRecord, isSameStamp, MANIFEST_FILE, shellWord, type Manifest } from "@x/format";
 import { initRepo, openRepo, type InitOptions, type Repository } from "@x/push-daemon";
 import { parseIfIntact } from "./bundle.js";
 import { PublishError } from "./errors.js";
 import type { Mirror } from "./mirror.js";
 import { prepareClone } from "./restore.js";
-import { HISTORY, pendingCheck, PUBLIC_TRAILER, readLooseHead, readSavedTip, type Tip } from "./tip.js";
+import { EVERYTHING_TRAILER, HISTORY, PUBLIC_TRAILER, readLooseHead, readSavedTip, type Tip } from "./tip.js";
 
 /** A mirror's git repository. Git is started only when it is needed. */
 export class History {
@@ -51,13 +51,16 @@ export class History {
     });
     if (head === null) return undefined;
     if (head === saved?.head) return saved;
-    const notMarkedPublic = ["--invert-grep", `--grep=^${PUBLIC_TRAILER}: yes$`];
-    const count = await repo.git(["rev-list", "--count", "--max-count=1", ...notMarkedPublic, head, "--"]);
+    const hasCommit = async (...filter: string[]): Promise<boolean> =>
+      (await repo.git(["rev-list", "--max-count=1", ...filter, head, "--"])) !== "";
     return {
       head,
-      isPublic: count.trim() === "0",
+      isPublic: !(await hasCommit("--invert-grep", `--grep=^${PUBLIC_TRAILER}: yes$`)),
+      holdsEverything: await hasCommit(`--grep=^${EVERYTHING_TRAILER}: yes$`),
       pending: undefined,
-      uncheckedSince: pendingCheck(this.#mirror.manifest),
+      uncheckedSince: this.#mirror.exposure.uncheckedSince,
+      rule: undefined,
+      omissions: {},
     };
   }
 

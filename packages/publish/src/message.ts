@@ -1,6 +1,16 @@
-import { bundlePath, type ItemKey, type Layout } from "@x/mirror/read";
+import { bundlePath, type ItemKey, type Layout } from "@x/format";
 
-const VERBS = ["added", "updated", "merged", "closed", "reopened", "deleted", "transferred"] as const;
+const VERBS = [
+  "added",
+  "updated",
+  "merged",
+  "closed",
+  "reopened",
+  "deleted",
+  "transferred",
+  "lost",
+  "removed",
+] as const;
 const MAX_LISTED = 100;
 
 export interface ItemChange extends ItemKey {

@@ -1,13 +1,12 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import {
-  AUTHENTICATED_MARK,
   forProvider,
+  readExposure,
   readManifest,
-  type ForgeProvider,
+  type Exposure,
   type Layout,
   type Manifest,
-} from "@x/mirror/read";
+} from "@x/format";
+import type { ForgeProvider } from "@x/mirror/read";
 
 /** What publishing needs to know about a mirror. */
 export interface Mirror {
@@ -15,6 +14,7 @@ export interface Mirror {
   manifest: Manifest;
   forge: ForgeProvider;
   layout: Layout;
+  exposure: Exposure;
   /** Why what it now holds may be private. Undefined if it is known to be public. */
   whyMaybePrivate: string | undefined;
 }
@@ -25,12 +25,13 @@ export function describeMirror(dir: string, forges: readonly ForgeProvider[]): M
     forges.map((each) => ({ provider: each.name, forge: each })),
     manifest,
   );
+  const { layout } = forge.normaliser;
+  const exposure = readExposure(dir, manifest, layout, forge.isPublic(manifest));
   let whyMaybePrivate;
-  if (manifest.authenticated || existsSync(join(dir, AUTHENTICATED_MARK))) {
-    whyMaybePrivate =
-      "it has been fetched with a login, which also sees confidential issues and private cross-references";
+  if (exposure.usedLogin) {
+    whyMaybePrivate = "it has been fetched with a login, which can see more than a visitor";
   } else if (!forge.isPublic(manifest)) {
     whyMaybePrivate = "it has been fetched from a server that may be open only to its own network";
   }
-  return { dir, manifest, forge, layout: forge.normaliser.layout, whyMaybePrivate };
+  return { dir, manifest, forge, layout, exposure, whyMaybePrivate };
 }

@@ -2,7 +2,7 @@ import { hash } from "node:crypto";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Store } from "@x/mirror";
-import { readBytes, unlessMissing } from "@x/mirror/read";
+import { readBytes, unlessMissing } from "@x/format";
 import { HISTORY, readLooseHead } from "./tip.js";
 import type { Destination } from "./destination.js";
 

@@ -1,18 +1,33 @@
 // Decides what one commit has to look at. It touches neither the disk nor git.
-import { ATTACHMENTS_DIRECTORY, isWrittenByRustTool, parseBundlePath, requiredFiles } from "@x/mirror/read";
+import {
+  ATTACHMENTS_DIRECTORY,
+  digest,
+  isWrittenByRustTool,
+  optionalFiles,
+  parseBundlePath,
+  requiredFiles,
+  type Rule,
+} from "@x/format";
 import type { Mirror } from "./mirror.js";
 import type { Tip } from "./tip.js";
 
-export interface CommitPlan {
+/** What the user has asked to be committed. */
+export interface Wishes {
+  rule: Rule;
+  everything: boolean;
+  attachments: boolean;
+}
+
+export interface CommitPlan extends Wishes {
   parent: Tip | undefined;
+  ruleDigest: string;
   /** The bundles to compare with the parent. Undefined means all of them. */
   bundles: string[] | undefined;
-  /** The weekly files, and the attachments' directory, to compare. Like a bundle, each is worth a commit. */
-  extras: string[];
+  /** The weekly files, and the others that a mirror may lack, to compare. Like a bundle, each is worth a commit. */
+  weeklyFiles: string[];
+  attachmentsMayDiffer: boolean;
   /** The top-level files that go along if there is a commit. */
   topLevel: string[];
-  /** What may differ, but waits until it is asked for. */
-  withheld: string[];
   /** Whether the new commit and all before it are known to be public. */
   isPublic: boolean;
 }
@@ -22,25 +37,30 @@ export interface CommitPlan {
  * since the last publish, or undefined if that is not known.
  */
 export function planCommit(
-  { manifest, layout, whyMaybePrivate }: Mirror,
+  { manifest, forge, layout, whyMaybePrivate }: Mirror,
   parent: Tip | undefined,
   changedPaths: string[] | undefined,
-  { attachments }: { attachments?: boolean },
+  wishes: Wishes,
 ): CommitPlan | undefined {
   const isBundle = (path: string): boolean => parseBundlePath(layout, path) !== undefined;
+  const ruleDigest = digest([forge.normaliser.version, wishes.rule.inputs]);
   // The Rust tool does not note what it writes.
-  const isKnown = parent?.pending && changedPaths && !isWrittenByRustTool(manifest);
+  const isKnown =
+    parent?.pending && parent.rule === ruleDigest && changedPaths && !isWrittenByRustTool(manifest);
   const paths = isKnown ? new Set([...changedPaths, ...(parent.pending ?? [])]) : undefined;
   const mayDiffer = (path: string): boolean => paths?.has(path) ?? true;
-  const uploads = [ATTACHMENTS_DIRECTORY].filter(mayDiffer);
-  const extras = [...(layout.weeklyFiles ?? []).filter(mayDiffer), ...(attachments === true ? uploads : [])];
-  if (isKnown && !changedPaths.some(isBundle) && extras.length === 0) return undefined;
+  const weeklyFiles = optionalFiles(layout).filter(mayDiffer);
+  const attachmentsMayDiffer = mayDiffer(ATTACHMENTS_DIRECTORY);
+  const hasExtras = weeklyFiles.length > 0 || (wishes.attachments && attachmentsMayDiffer);
+  if (isKnown && !changedPaths.some(isBundle) && !hasExtras) return undefined;
   return {
+    ...wishes,
     parent,
+    ruleDigest,
     bundles: paths && [...paths].filter(isBundle),
-    extras,
+    weeklyFiles,
+    attachmentsMayDiffer,
     topLevel: requiredFiles(layout).filter(mayDiffer),
-    withheld: attachments === true ? [] : uploads,
     isPublic: whyMaybePrivate === undefined && (parent?.isPublic ?? true),
   };
 }

@@ -1,15 +1,17 @@
-// What may leave the machine. The rules are functions of values.
-import { shellWord, type ForgeProvider } from "@x/mirror/read";
+// Whether a history may be pushed. What goes into its commits is for the rule in `@x/format` to say.
+import { needsConfirmation, shellWord, type Clearance } from "@x/format";
+import type { ForgeProvider } from "@x/mirror/read";
 import { PublishError } from "./errors.js";
 import { describeMirror, type Mirror } from "./mirror.js";
-import { pendingCheck, readSavedTip, type Tip } from "./tip.js";
-import type { PushRecord, Visibility } from "./visibility.js";
+import { readSavedTip, type Tip } from "./tip.js";
 
 export interface PrivacyOptions {
   /** Push even if the mirror is not known to be public. */
   allowPrivate?: boolean;
   /** Start the pushes again that stopped when the project turned private. It needs `allowPrivate`. */
   nowPrivate?: boolean;
+  /** The remote is private, and should lose nothing. It implies `allowPrivate` and `attachments`. */
+  everything?: boolean;
 }
 
 /** Why a mirror with this history may hold private data, or undefined if all of it is known to be public. */
@@ -24,22 +26,6 @@ export function whyMaybePrivate(dir: string, forges: readonly ForgeProvider[]): 
   return privacyDoubt(mirror, readSavedTip(mirror));
 }
 
-/**
- * Stops the pushes of a project that has turned private, or starts them again. They stay stopped if it turns
- * public once more, since the history then holds what was written, and perhaps removed, in between.
- */
-export function nextPushRecord(
-  before: PushRecord | undefined,
-  visibility: Visibility | undefined,
-  { nowPrivate }: PrivacyOptions,
-): PushRecord | undefined {
-  if (!before?.stopped && !(before && before.visibility !== "private" && visibility === "private"))
-    return before;
-  return nowPrivate === true
-    ? { visibility: visibility ?? "private", stopped: false }
-    : { ...before, stopped: true };
-}
-
 const resumeCommand = ({ dir }: Mirror): string =>
   `forge-sync publish ${shellWord(dir)} --allow-private --now-private`;
 
@@ -47,15 +33,25 @@ const resumeCommand = ({ dir }: Mirror): string =>
 export function pushRefusal(
   mirror: Mirror,
   tip: Tip,
-  record: PushRecord | undefined,
-  { allowPrivate }: PrivacyOptions,
+  clearance: Clearance | undefined,
+  { allowPrivate, everything }: PrivacyOptions,
 ): PublishError | undefined {
-  if (record?.stopped) {
+  if (everything === true) return undefined;
+  if (tip.holdsEverything) {
+    return new PublishError(
+      "ERR_NOT_PUBLIC",
+      "Nothing was pushed: this history has a commit that was made with --everything, and a push sends all commits.",
+      {
+        hint: "If the remote is private and should lose nothing, add --everything, or everything = true under publish. Any other remote needs a mirror of its own.",
+      },
+    );
+  }
+  if (clearance?.stopped) {
     const { identity } = mirror.manifest;
     const what =
-      record.visibility === "public"
-        ? `${identity} was public when this mirror was pushed before, but has turned private`
-        : `${identity} is private, and may have been public when this mirror was pushed before`;
+      clearance.visibility === "unknown"
+        ? `${identity} is private, and may have been public when this mirror was pushed before`
+        : `${identity} was public when this mirror was pushed before, but has turned private`;
     return new PublishError(
       "ERR_NOT_PUBLIC",
       `Nothing was pushed: ${what}. Commits go on, and stay on this machine.`,
@@ -77,13 +73,13 @@ export function pushRefusal(
 
 /** Whether a commit holds what a login fetched after the project was last seen to be public. */
 export function awaitsCheck(
-  { manifest }: Mirror,
+  { exposure }: Mirror,
   tip: Tip,
-  record: PushRecord | undefined,
-  { nowPrivate }: PrivacyOptions,
+  clearance: Clearance | undefined,
+  { nowPrivate, everything }: PrivacyOptions,
 ): boolean {
-  if (!record || record.visibility === "private" || nowPrivate === true) return false;
-  return tip.uncheckedSince !== undefined && tip.uncheckedSince === pendingCheck(manifest);
+  if (!needsConfirmation(clearance) || nowPrivate === true || everything === true) return false;
+  return tip.uncheckedSince !== undefined && tip.uncheckedSince === exposure.uncheckedSince;
 }
 
 export function notChecked(mirror: Mirror): PublishError {

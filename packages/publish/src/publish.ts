@@ -1,22 +1,18 @@
 import { join } from "node:path";
-import { isCaughtUp, lockMirror, type ForgeProvider, type Store } from "@x/mirror";
-import { commitMirror, UNCHANGED, type Snapshot } from "./commit.js";
+import { afterGiving, audienceOf, isCaughtUp, readRule, reviewClearance, type Clearance } from "@x/format";
+import { lockMirror, type ForgeProvider, type Store } from "@x/mirror";
+import { readClearance, saveClearance } from "./clearance.js";
+import { commitMirror, unchanged, type Snapshot } from "./commit.js";
 import { checkBranch, destinationOf, type Destination } from "./destination.js";
 import { historyError, notComplete, PublishError } from "./errors.js";
 import { History } from "./history.js";
 import { describeMirror, type Mirror } from "./mirror.js";
 import { fillOutbox } from "./outbox.js";
-import { planCommit } from "./plan.js";
-import { awaitsCheck, nextPushRecord, notChecked, pushRefusal, type PrivacyOptions } from "./privacy.js";
+import { planCommit, type Wishes } from "./plan.js";
+import { awaitsCheck, notChecked, pushRefusal, type PrivacyOptions } from "./privacy.js";
 import { pushNow, type Deliver } from "./push.js";
 import { HISTORY, saveTip, type Tip } from "./tip.js";
-import { currentVisibility, readPushRecord, savePushRecord, type PushRecord } from "./visibility.js";
-
-interface Warning {
-  code: string;
-  message: string;
-  hint: string;
-}
+import { warningsOf, type Warning } from "./warnings.js";
 
 export interface PublishOptions extends PrivacyOptions {
   /** The forges that the mirror may be of. */
@@ -30,13 +26,13 @@ export interface PublishOptions extends PrivacyOptions {
   /** How the commits get to the remote. Default: one push, waited for. */
   deliver?: Deliver;
   signal?: AbortSignal;
-  /** Told of what went wrong without stopping anything. */
+  /** Told of what was left out, and of what went wrong without stopping anything. */
   onWarning?: (warning: Warning) => void;
   /** Called once the history is up to date, before any push. */
   onSnapshot?: (snapshot: Snapshot) => void;
 }
 
-export interface PublishReport extends Omit<Snapshot, "skipped"> {
+export interface PublishReport extends Omit<Snapshot, "skipped" | "stillInHistory"> {
   /** The history's newest commit. */
   head: string;
   /** Without its credentials. */
@@ -46,31 +42,24 @@ export interface PublishReport extends Omit<Snapshot, "skipped"> {
   pushed: boolean;
 }
 
-function firstAndCount([first, ...others]: string[]): string {
-  return `${String(first)}${others.length > 0 ? ` and ${others.length} more` : ""}`;
-}
-
-function warningsOf({ skipped }: Snapshot, { manifest: { owed = [] } }: Mirror): Warning[] {
-  const damaged = {
-    code: "ERR_MIRROR_DAMAGED",
-    message: `Left out of the history, as missing, damaged or a link: ${firstAndCount(skipped)}.`,
-    hint: "The history keeps any earlier version, which you can copy back.",
-  };
-  const unfetched = {
-    code: "ERR_ITEMS_FAILED",
-    message: `The history is up to date, except for what the last sync could not fetch: ${firstAndCount(owed)}.`,
-    hint: 'Each sync asks for it again, and "forge-sync status" says why it failed.',
-  };
-  return [...(skipped.length > 0 ? [damaged] : []), ...(owed.length > 0 ? [unfetched] : [])];
-}
-
 interface Update {
   /** Undefined if the mirror is in no state to be committed. */
   snapshot?: Snapshot;
   /** The history's newest commit before and after. */
   parent: Tip | undefined;
   tip: Tip | undefined;
-  record: PushRecord | undefined;
+  clearance: Clearance | undefined;
+}
+
+function wishesOf(
+  { dir, manifest, layout, exposure }: Mirror,
+  { parent, clearance }: Pick<Update, "parent" | "clearance">,
+  options: PublishOptions,
+): Wishes {
+  // Such a history goes only to destinations that should lose nothing, so a run without the option takes nothing out of it.
+  const everything = options.everything === true || parent?.holdsEverything === true;
+  const rule = readRule(dir, manifest, layout, audienceOf(exposure, clearance, everything));
+  return { rule, everything, attachments: everything || options.attachments === true };
 }
 
 /** Commits what has changed. If the last sync did not catch up, it only finds the newest commit. */
@@ -81,19 +70,20 @@ async function updateHistory(store: Store, mirror: Mirror, options: PublishOptio
   try {
     const parent = canCommit || history.exists ? await history.tip() : undefined;
     // This is saved before the commit, so that no kill leaves private data in a history that may be pushed.
-    const record = nextPushRecord(
-      await readPushRecord(mirror, history, parent),
-      currentVisibility(mirror),
-      options,
+    const clearance = reviewClearance(
+      await readClearance(mirror, history, parent),
+      mirror.exposure,
+      options.nowPrivate === true,
     );
-    await savePushRecord(store, record);
-    const plan = canCommit ? planCommit(mirror, parent, store.changedPaths(), options) : undefined;
-    if (!plan) return { snapshot: canCommit ? UNCHANGED : undefined, parent, tip: parent, record };
-    const made = await commitMirror(await history.open(), mirror, plan, { lock: store.lock, signal });
+    await saveClearance(store, clearance);
+    const wishes = wishesOf(mirror, { parent, clearance }, options);
+    const plan = canCommit ? planCommit(mirror, parent, store.changedPaths(), wishes) : undefined;
+    if (!plan) return { snapshot: canCommit ? unchanged(parent) : undefined, parent, tip: parent, clearance };
+    const made = await commitMirror(await history.open(), store, mirror, plan, signal);
     // In this order, a crash between the two only has the next publish look at more than it needs to.
     await saveTip(store, mirror.manifest, made.tip);
     await store.forgetChanges();
-    return { ...made, parent, record };
+    return { ...made, parent, clearance };
   } catch (error) {
     throw historyError(join(store.dir, HISTORY), error);
   } finally {
@@ -105,18 +95,17 @@ async function updateHistory(store: Store, mirror: Mirror, options: PublishOptio
 async function pushHistory(
   store: Store,
   mirror: Mirror,
-  { parent, tip, record }: Update,
+  { parent, tip, clearance }: Update,
   destination: Destination,
   options: PublishOptions,
 ): Promise<boolean> {
   if (!tip) return false;
   const { deliver = pushNow(options.signal) } = options;
-  const refusal = pushRefusal(mirror, tip, record, options);
+  const refusal = pushRefusal(mirror, tip, clearance, options);
   if (refusal) throw refusal;
-  const visibility = currentVisibility(mirror);
-  if (visibility) await savePushRecord(store, { visibility, stopped: false });
+  await saveClearance(store, afterGiving(clearance, mirror.exposure));
   // During a long backfill every sync ends early, so the pushes then follow one commit behind.
-  const cleared = [tip, parent].find((each) => each && !awaitsCheck(mirror, each, record, options));
+  const cleared = [tip, parent].find((each) => each && !awaitsCheck(mirror, each, clearance, options));
   const pushed = cleared && (await deliver(await fillOutbox(store, destination, cleared.head), destination));
   if (cleared !== tip) throw notChecked(mirror);
   return pushed ?? false;
@@ -124,9 +113,9 @@ async function pushHistory(
 
 /** Throws for options that cannot be used. Gives the remote's branch, if they name one. */
 export function checkOptions(options: Omit<PublishOptions, "forges">): Destination | undefined {
-  if (options.nowPrivate === true && options.allowPrivate !== true) {
+  if (options.nowPrivate === true && options.allowPrivate !== true && options.everything !== true) {
     throw new PublishError("ERR_BAD_ARGUMENT", "--now-private goes only with --allow-private.", {
-      hint: "Give both, if everyone who can read the remote may see private data.",
+      hint: "Give both, if everyone who can read the destination may see private data.",
     });
   }
   return destinationOf(options);
@@ -140,18 +129,20 @@ export async function publishLocked(store: Store, options: PublishOptions): Prom
   const update = await updateHistory(store, mirror, options);
   const { snapshot, tip } = update;
   if (snapshot) {
-    for (const warning of warningsOf(snapshot, mirror)) options.onWarning?.(warning);
+    const everything = options.everything === true || tip?.holdsEverything === true;
+    for (const warning of warningsOf(snapshot, mirror, everything)) options.onWarning?.(warning);
     options.onSnapshot?.(snapshot);
   }
   // Earlier commits were whole snapshots, so they are pushed whatever state the mirror is in now.
   const pushed = destination ? await pushHistory(store, mirror, update, destination, options) : false;
   if (!snapshot || !tip) throw notComplete(mirror.manifest);
-  const { commit, summary, itemsChanged } = snapshot;
+  const { commit, summary, itemsChanged, leftOut } = snapshot;
   const remote = destination?.shown ?? null;
   return {
     commit,
     summary,
     itemsChanged,
+    leftOut,
     head: tip.head,
     remote,
     branch: checkBranch(options.branch),

@@ -1,4 +1,4 @@
-import { openRepo, PushError } from "@x/push-daemon";
+import { openRepo, PushError, trustProblemIn } from "@x/push-daemon";
 import { DISK_FULL, PublishError } from "./errors.js";
 import type { Destination } from "./destination.js";
 import { secretRefusal } from "./secret-scanning.js";
@@ -31,6 +31,14 @@ export function pushFailure({ kind, message }: PushError, { shown, branch }: Des
       {
         hint: `A new history is SHA-1, so create the remote with --object-format=sha1. If this is an older SHA-256 history, move the mirror's ${HISTORY} away to begin a new one.`,
       },
+    );
+  }
+  const distrust = kind === "hook" ? undefined : trustProblemIn(message);
+  if (distrust) {
+    return new PublishError(
+      kind === "authentication" ? "ERR_PUSH_REFUSED" : "ERR_UNREACHABLE",
+      `Could not push to ${shown}, because ${distrust.cause}: ${message}`,
+      { hint: `${distrust.hint} The commits are kept for the next run.` },
     );
   }
   if (kind === "authentication" || kind === "hook") {

@@ -1,6 +1,6 @@
 import { appendFileSync, existsSync, mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { readBytes, requiredFiles, shellWord, type Layout } from "@x/mirror/read";
+import { readBytes, requiredFiles, shellWord, type Layout } from "@x/format";
 import { openRepo, type Repository } from "@x/push-daemon";
 import { PublishError } from "./errors.js";
 import type { Mirror } from "./mirror.js";

@@ -1,7 +1,16 @@
 // What is known about the history's newest commit. It is saved, so that most publishes need not ask git.
 import { join } from "node:path";
 import type { Store } from "@x/mirror";
-import { isRecord, readBytes, readIntactJson, STATE_DIRECTORY, type Manifest } from "@x/mirror/read";
+import {
+  isRecord,
+  readBytes,
+  readIntactJson,
+  STATE_DIRECTORY,
+  loose,
+  textField,
+  type LeftOut,
+  type Manifest,
+} from "@x/format";
 import type { Mirror } from "./mirror.js";
 
 /** Relative to the mirror's root. */
@@ -12,19 +21,32 @@ const TIP_FILE = `${HISTORY}/forge-sync.json`;
 /** Every commit has this trailer. It says `yes` only if the commit and all before it are known to be public. */
 export const PUBLIC_TRAILER = "Forge-Sync-Public";
 
+/** A commit has this trailer if it, or one before it, was made for a private destination that should lose nothing. */
+export const EVERYTHING_TRAILER = "Forge-Sync-Everything";
+
+/** What the tree lacks of one bundle or list. */
+export interface Omission {
+  counts: LeftOut;
+  /**
+   * "withheld" is a whole item that only a login can see, and "cut" one that lacks some such rows. "frozen" is an item
+   * that is gone from the forge, or damaged. It stays as it was last committed, if it ever was.
+   */
+  state?: "withheld" | "cut" | "frozen";
+}
+
 export interface Tip {
   head: string;
   /** Whether every commit up to `head` is known to be public. */
   isPublic: boolean;
   /** Paths that differ from `head` though no item has changed. Undefined means that any path may differ. */
   pending: string[] | undefined;
-  /** What `pendingCheck` gave when `head` was made. */
+  /** The mirror's `exposure.uncheckedSince` when `head` was made. */
   uncheckedSince: string | undefined;
-}
-
-/** If a login has stored something since the project's visibility was last checked: the time of that check. */
-export function pendingCheck(manifest: Manifest): string | undefined {
-  return manifest.visibility_unconfirmed ? (manifest.visibility_at ?? "never") : undefined;
+  holdsEverything: boolean;
+  /** A digest of the rule that the tree was last held to. With any other, every file has to be looked at again. */
+  rule: string | undefined;
+  /** By path. */
+  omissions: Record<string, Omission>;
 }
 
 function projectOf({ provider, identity, project }: Manifest): string {
@@ -35,13 +57,16 @@ function projectOf({ provider, identity, project }: Manifest): string {
 export function readSavedTip({ dir, manifest }: Mirror): Tip | undefined {
   const value = readIntactJson(join(dir, TIP_FILE));
   if (!isRecord(value) || value.project !== projectOf(manifest)) return undefined;
-  const { head, isPublic, pending, uncheckedSince: since } = value;
+  const { head, isPublic, pending } = value;
   if (typeof head !== "string" || typeof isPublic !== "boolean" || !Array.isArray(pending)) return undefined;
   return {
     head,
     isPublic,
     pending: pending.map(String),
-    uncheckedSince: typeof since === "string" ? since : undefined,
+    uncheckedSince: textField(value, "uncheckedSince") ?? undefined,
+    holdsEverything: value.holdsEverything === true,
+    rule: textField(value, "rule") ?? undefined,
+    omissions: loose.record(value.omissions) as Tip["omissions"],
   };
 }
 

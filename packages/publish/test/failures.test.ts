@@ -1,7 +1,8 @@
 import { readdirSync, statfsSync, symlinkSync, writeFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
+import { bareRemote, git, historyOf, scratch, setEnv, subjects } from "@x/test-kit";
 import { expect, test, vi } from "vitest";
-import { bareRemote, git, historyOf, publishMirror, scratch, setEnv, setUp, subjects } from "./setup.js";
+import { publishMirror, setUp } from "./setup.js";
 
 vi.mock("node:fs", async (original) => {
   const fs = await original();

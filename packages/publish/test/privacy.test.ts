@@ -1,34 +1,15 @@
 import { once } from "node:events";
-import {
-  cpSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { githubProvider } from "@x/forge-github";
 import { gitlabProvider } from "@x/forge-gitlab";
 import { writeRustMirror } from "@x/test-forge";
+import { bareRemote, filesIn, git, historyOf, isEmpty } from "@x/test-kit";
 import { expect, onTestFinished, test } from "vitest";
 import { whyMaybePrivate } from "../src/index.js";
-import {
-  bareRemote,
-  editJson,
-  filesIn,
-  git,
-  historyOf,
-  isEmpty,
-  passOffAsPublic,
-  publishMirror,
-  setUp,
-} from "./setup.js";
+import { editJson, passOffAsPublic, publishMirror, setUp } from "./setup.js";
 
 async function expectRefusal(dir, reason) {
   const remote = bareRemote();

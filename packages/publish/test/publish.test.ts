@@ -1,18 +1,10 @@
-import {
-  chmodSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { lockMirror } from "@x/mirror";
 import { seededRng, writeRustMirror } from "@x/test-forge";
+import { bareRemote, filesIn, git, historyOf, subjects } from "@x/test-kit";
 import { expect, test } from "vitest";
-import { bareRemote, editJson, filesIn, git, historyOf, publishMirror, setUp, subjects } from "./setup.js";
+import { editJson, publishMirror, setUp } from "./setup.js";
 
 const allowPrivate = true;
 
@@ -78,7 +70,7 @@ test("what changed in a marker alone goes with the next commit", async () => {
 });
 
 test.each(["github", "gitlab"])(
-  "on %s, the history equals the mirror through random changes",
+  "on %s, a history of everything equals the mirror through random changes",
   async (provider) => {
     const { project, dir, sync } = await setUp({ provider });
     const rng = seededRng(6);
@@ -86,7 +78,7 @@ test.each(["github", "gitlab"])(
       for (let change = 0; change < 3; change++) project.randomChange(rng);
       await sync();
       if (round % 3 === 1) continue;
-      if ((await publishMirror(dir)).commit) expect(drift(dir)).toEqual([]);
+      if ((await publishMirror(dir, { everything: true })).commit) expect(drift(dir)).toEqual([]);
     }
     const onDisk = readdirSync(dir, { recursive: true }).filter((path) => /^[^.].*\/.*\.json$/.test(path));
     await publishMirror(dir);

@@ -2,9 +2,10 @@ import { readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { githubProvider } from "@x/forge-github";
 import { lockMirror, parseBundlePath } from "@x/mirror";
+import { bareRemote, filesIn, git, historyOf } from "@x/test-kit";
 import { expect, test } from "vitest";
 import { textsInHistory } from "../src/index.js";
-import { bareRemote, filesIn, git, historyOf, publishMirror, setUp } from "./setup.js";
+import { publishMirror, setUp } from "./setup.js";
 
 const everything = (repo) => git(repo, "cat-file", "--batch", "--batch-all-objects");
 const committed = (dir, path) => JSON.parse(git(historyOf(dir), "show", `HEAD:${path}`));

@@ -2,8 +2,9 @@
 import { execFileSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { git, historyOf, subjects } from "@x/test-kit";
 import { expect, test } from "vitest";
-import { editJson, git, historyOf, publishMirror, setUp, subjects } from "./setup.js";
+import { editJson, publishMirror, setUp } from "./setup.js";
 
 async function setUpReleased(name) {
   const [provider] = name.split("-");

@@ -1,17 +1,8 @@
 import { chmodSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { bareRemote, filesIn, git, historyOf, isEmpty, subjects } from "@x/test-kit";
 import { expect, test } from "vitest";
-import {
-  bareRemote,
-  filesIn,
-  git,
-  historyOf,
-  isEmpty,
-  passOffAsPublic,
-  publishMirror,
-  setUp,
-  subjects,
-} from "./setup.js";
+import { passOffAsPublic, publishMirror, setUp } from "./setup.js";
 
 /** Publishes a mirror twice, and clones the remote. */
 async function restored({ provider = "gitlab", cloneArgs = [], branch } = {}) {

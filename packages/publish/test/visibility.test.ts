@@ -1,7 +1,8 @@
 import { chmodSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { bareRemote, git, historyOf, subjects } from "@x/test-kit";
 import { describe, expect, test } from "vitest";
-import { bareRemote, editJson, git, historyOf, publishMirror, setUp, subjects } from "./setup.js";
+import { editJson, publishMirror, setUp } from "./setup.js";
 
 const STOPPED = { code: "ERR_NOT_PUBLIC", hint: expect.stringContaining("--allow-private --now-private") };
 

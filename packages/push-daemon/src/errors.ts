@@ -1,4 +1,4 @@
-import { redact } from "./redact.js";
+import { redact, trustProblemIn } from "@x/git";
 
 /** Each code, with the next step that is given where the place that throws knows no better one. */
 const TRANSACTION_HINTS = {
@@ -75,7 +75,7 @@ export class PushError extends Error {
     kind: PushFailureKind,
     message: string,
     code: PushErrorCode = "push_failed",
-    hint: string = PUSH_HINTS[kind],
+    hint: string = (kind === "hook" ? undefined : trustProblemIn(message)?.hint) ?? PUSH_HINTS[kind],
   ) {
     super(redact(message));
     this.code = code;

@@ -1,3 +1,4 @@
+export { redact, trustProblemIn, type TrustProblem } from "@x/git";
 export type { Identity } from "./commit/commit-text.js";
 export type { TransactOptions } from "./commit/committer.js";
 export type { Transaction } from "./commit/transaction.js";
@@ -15,5 +16,4 @@ export { initRepo, type InitOptions } from "./init.js";
 export type { PushDaemon } from "./push/daemon.js";
 export type { PushDaemonEvents, PushDaemonStatus } from "./push/events.js";
 export type { PushDaemonOptions } from "./push/options.js";
-export { redact } from "./redact.js";
 export { openRepo, type Repository, type TransactResult } from "./repository.js";

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { mkdir, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, join } from "node:path";
+import type { Setting } from "@x/git";
 import { invalidOption, refuseUnknownOptions, TransactionError } from "./errors.js";
 import { branchRef, headRef, readRef } from "./git/branch.js";
-import type { Setting } from "./git/environment.js";
 import {
   absolutePath,
   inspectRepository,

@@ -1,6 +1,7 @@
 import { Committer, type TransactOptions } from "./commit/committer.js";
 import type { Transaction } from "./commit/transaction.js";
 import { refuseUnknownOptions, TransactionError } from "./errors.js";
+import { everyBlob } from "./git/blobs.js";
 import { absolutePath, inspectRepository, type RepositoryInfo } from "./git/repository-info.js";
 import { runGit } from "./git/run.js";
 import { PushDaemon, type DaemonHost } from "./push/daemon.js";
@@ -66,6 +67,11 @@ export class Repository {
   async git(args: string[], options: { signal?: AbortSignal } = {}): Promise<string> {
     refuseUnknownOptions(options, ["signal"]);
     return runGit(this.#repo, args, options);
+  }
+
+  /** Gives the content of every version of every file in the repository, in no order. */
+  blobs(): AsyncGenerator<Buffer> {
+    return everyBlob(this.#repo);
   }
 
   /** Waits for the queued transactions, stops the daemon and ends every git process. The handle stays usable. */

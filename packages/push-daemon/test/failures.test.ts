@@ -104,7 +104,7 @@ it("rides out a connection that is cut in the middle of a push", async () => {
   expect(tip(remote)).toBe(hash);
 });
 
-it("works, silently, amid the settings and variables that simple-git guards against", async () => {
+it("works, silently, amid unusual settings and variables", async () => {
   const warnings = vi.spyOn(process, "emitWarning");
   const program = script(at("program"), "exit 1");
   for (const name of ["EDITOR", "PAGER", "GIT_ASKPASS", "SSH_ASKPASS", "GIT_SSH"]) vi.stubEnv(name, program);

@@ -1,6 +1,8 @@
-import { PrintableError } from "@x/mirror/read";
+import { PrintableError } from "@x/format";
 
-export class RunnerError extends PrintableError<"ERR_BAD_ARGUMENT" | "ERR_INTERRUPTED" | "ERR_RUN_LEDGER"> {
+export class RunnerError extends PrintableError<
+  "ERR_BAD_ARGUMENT" | "ERR_INTERRUPTED" | "ERR_NOT_LISTED" | "ERR_RUN_LEDGER"
+> {
   override readonly name = "RunnerError";
 
   /** Callers catch the errors of `loadConfig` and `publishMirror` by this class too. */

@@ -1,4 +1,4 @@
-import { codeOf, messageOf, printable } from "@x/mirror/read";
+import { codeOf, messageOf, printable } from "@x/format";
 
 /** From best to worst. `partial` goes on when run again; `refused` needs other arguments or settings. */
 const OUTCOMES = ["complete", "partial", "locked", "refused", "failed"] as const;
@@ -16,6 +16,7 @@ const OUTCOME_BY_CODE: Record<string, Outcome | undefined> = {
   ERR_UNSAFE_DESTINATION: "refused",
   ERR_OTHER_PROJECT: "refused",
   ERR_NEWER_SCHEMA: "refused",
+  ERR_NO_CODE: "refused",
   ERR_NO_CONFIG: "refused",
   ERR_BAD_CONFIG: "refused",
   ERR_NOT_PUBLIC: "refused",

@@ -2,16 +2,17 @@
 import { mkdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
+import { scratch } from "@x/test-kit";
 import { expect, test, vi } from "vitest";
 import { RunnerError, syncAll } from "../src/index.js";
-import { load, scratch } from "./setup.js";
+import { forges, load } from "./setup.js";
 
 const ENTRY = '[[mirror]]\ngithub = "acme/widgets"\ndir = "/srv/a"\n';
 
 /** The error of loading and then syncing, which must come before any request. */
 async function mistake(content) {
   const transport = vi.fn(() => Promise.reject(new Error("no request is expected")));
-  const error = await (async () => syncAll(load(content), { transport }))().catch((thrown) => thrown);
+  const error = await (async () => syncAll(load(content), { forges, transport }))().catch((thrown) => thrown);
   expect(error.code).toBe("ERR_BAD_CONFIG");
   expect(error).toBeInstanceOf(RunnerError);
   expect(transport).not.toHaveBeenCalled();

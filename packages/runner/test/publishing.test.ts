@@ -1,23 +1,10 @@
 // What `syncAll` and `watch` commit and push while a mirror is not simply complete.
 import { join } from "node:path";
 import { readAttachments } from "@x/mirror";
+import { bareRemote, filesIn, git, historyOf, isEmpty, scratch, setEnv } from "@x/test-kit";
 import { expect, test } from "vitest";
 import { syncAll } from "../src/index.js";
-import {
-  bareRemote,
-  configure,
-  filesIn,
-  git,
-  historyOf,
-  isEmpty,
-  load,
-  optionsFor,
-  scratch,
-  setEnv,
-  setUpMany,
-  startForge,
-  startWatch,
-} from "./setup.js";
+import { configure, load, optionsFor, setUpMany, startForge, startWatch } from "./setup.js";
 
 const publishTo = (remote) => `publish = { remote = "${remote}", allow_private = true }`;
 

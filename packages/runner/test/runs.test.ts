@@ -3,9 +3,10 @@ import { join } from "node:path";
 import { systemClock } from "@x/backoff";
 import { Ledger } from "@x/ledger";
 import { lockMirror } from "@x/mirror";
+import { scratch } from "@x/test-kit";
 import { expect, test } from "vitest";
 import { listRuns, publishMirror, repairRuns } from "../src/index.js";
-import { scratch, setUp } from "./setup.js";
+import { forges, setUp } from "./setup.js";
 
 const DAY_MS = 86_400_000;
 const ledgerOf = (dir) => join(dir, ".forge-sync/ledger");
@@ -17,7 +18,7 @@ test("lists syncs and publishes newest first, with what each spent and changed",
   const { forge, project, dir, sync } = await setUp();
   await sync();
   const spent = forge.log.total;
-  const { commit } = await publishMirror(dir);
+  const { commit } = await publishMirror(dir, { forges });
   project.revokeAccess();
   await expect(sync()).rejects.toMatchObject({ code: "ERR_NO_ACCESS" });
 
@@ -133,7 +134,7 @@ test("a damaged ledger costs neither the sync nor the publish, and can be repair
     state: "complete",
     itemsChanged: 1,
   });
-  expect((await publishMirror(dir, { onWarning })).itemsChanged).toBe(6);
+  expect((await publishMirror(dir, { forges, onWarning })).itemsChanged).toBe(6);
   const trouble = {
     code: "ERR_RUN_LEDGER",
     message: expect.stringContaining("is damaged at line"),

@@ -1,61 +1,24 @@
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { github, GitHubAccount } from "@x/forge-github";
+import { githubProvider } from "@x/forge-github";
+import { gitlabProvider } from "@x/forge-gitlab";
 import { httpsTransport } from "@x/forge-http";
-import { startGitHub, startGitLab } from "@x/test-forge";
+import { scratch } from "@x/test-kit";
+import { setUpMirror, startForge as startTestForge } from "@x/test-mirror";
 import { onTestFinished, vi } from "vitest";
 import { loadConfig, recordedSync, syncAll, watch } from "../src/index.js";
 
-export function scratch() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "runner-test-")));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
+export const forges = [githubProvider, gitlabProvider];
 
-export function setEnv(name, value) {
-  vi.stubEnv(name, value);
-  onTestFinished(() => void vi.unstubAllEnvs());
-}
-
-export function git(dir, ...args) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  return execFileSync("git", ["-C", dir, ...identity, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
-}
-
-export function bareRemote(path = join(scratch(), "remote.git")) {
-  git("/", "init", "--bare", "--initial-branch=main", path);
-  return path;
-}
-
-export const historyOf = (dir) => join(dir, ".forge-sync/history.git");
-export const filesIn = (repo, ref = "HEAD") => git(repo, "ls-tree", "-r", "--name-only", ref).split("\n");
-export const subjects = (repo, ref = "HEAD") => git(repo, "log", "--format=%s", ref).split("\n");
-export const isEmpty = (repo) => git(repo, "cat-file", "--batch-check", "--batch-all-objects") === "";
-
-export async function startForge(
-  provider = "github",
-  options = provider === "github" ? { quota: false } : {},
-) {
-  const forge = await (provider === "github" ? startGitHub : startGitLab)(options);
-  onTestFinished(() => forge.close());
-  return forge;
-}
+export const startForge = (provider = "github", options = provider === "github" ? { quota: false } : {}) =>
+  startTestForge(provider, options);
 
 /** A forge with one project, and the means to sync it into `dir`. */
-export async function setUp({ seed = { issues: 3, reviews: 2 }, forgeOptions } = {}) {
-  const forge = await startForge("github", forgeOptions);
-  const project = forge.addProject("acme/widgets").seed(seed);
-  const root = scratch();
-  const dir = join(root, "mirror");
-  const { apiUrl } = forge;
-  const transport = httpsTransport({ ca: forge.ca });
+export async function setUp({ seed = { issues: 3, reviews: 2 }, forgeOptions = { quota: false } } = {}) {
+  const { forge, project, root, dir, source, tick } = await setUpMirror("github", { seed, ...forgeOptions });
   function sync({ into = dir, token, closed, name = "acme/widgets", ...options } = {}) {
-    const source = github(name, { account: new GitHubAccount({ apiUrl, transport, token }), closed });
-    // A change shows in `updated_at` only to the second.
-    forge.clock.advance(120_000);
-    return recordedSync(into, source, options);
+    tick();
+    return recordedSync(into, source({ name, token, closed }), options);
   }
   return { forge, project, root, dir, sync };
 }
@@ -63,7 +26,7 @@ export async function setUp({ seed = { issues: 3, reviews: 2 }, forgeOptions } =
 export function load(content) {
   const path = join(scratch(), "config.toml");
   writeFileSync(path, content);
-  return loadConfig(path);
+  return loadConfig(path, { forges });
 }
 
 /** Writes and loads a configuration of GitHub mirrors on `forge`, by project, each with further lines. */
@@ -77,7 +40,12 @@ export function configure(forge, root, mirrors, top = "") {
 
 export function optionsFor(forge) {
   const events = [];
-  return { events, transport: httpsTransport({ ca: forge.ca }), onEvent: (event) => void events.push(event) };
+  return {
+    forges,
+    events,
+    transport: httpsTransport({ ca: forge.ca }),
+    onEvent: (event) => void events.push(event),
+  };
 }
 
 export async function setUpMany(seeds, forgeOptions) {
@@ -95,6 +63,7 @@ export function startWatch(forge, config, more = {}) {
   const { events, onEvent, transport } = optionsFor(forge);
   const controller = new AbortController();
   const done = watch(config, {
+    forges,
     transport,
     signal: controller.signal,
     ...more,

@@ -1,19 +1,10 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { lockMirror, readManifest } from "@x/mirror";
+import { bareRemote, git, isEmpty, setEnv, subjects } from "@x/test-kit";
 import { expect, test } from "vitest";
 import { listRuns, syncAll } from "../src/index.js";
-import {
-  bareRemote,
-  git,
-  isEmpty,
-  load,
-  optionsFor,
-  outcomes,
-  setEnv,
-  setUpMany,
-  subjects,
-} from "./setup.js";
+import { load, optionsFor, outcomes, setUpMany } from "./setup.js";
 
 test("one mirror that fails, is locked or may not be pushed stops no other", async () => {
   const small = { issues: 1 };

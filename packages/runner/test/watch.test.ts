@@ -1,19 +1,8 @@
 import { join } from "node:path";
+import { bareRemote, git, isEmpty, scratch, setEnv, subjects } from "@x/test-kit";
 import { expect, test, vi } from "vitest";
 import { publishMirror } from "../src/index.js";
-import {
-  bareRemote,
-  configure,
-  git,
-  isEmpty,
-  load,
-  scratch,
-  setEnv,
-  setUp,
-  startForge,
-  startWatch,
-  subjects,
-} from "./setup.js";
+import { configure, load, setUp, startForge, startWatch, forges } from "./setup.js";
 
 const HOUR = 'interval = "1h"';
 const MINUTE_MS = 60_000;
@@ -139,7 +128,7 @@ test("its daemon sends no commit that another run made and did not clear for tha
   const dir = join(root, "acme-widgets");
   project.openIssue({ title: "Confidential" });
   await sync({ into: dir, token: forge.token });
-  await publishMirror(dir, { remote: other, allowPrivate: true });
+  await publishMirror(dir, { forges, remote: other, allowPrivate: true });
   await stop();
   expect([remote, other].map((repo) => subjects(repo).length)).toEqual([1, 2]);
 });

@@ -1,20 +1,11 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { readManifest } from "@x/mirror";
+import { bareRemote, git, scratch, setEnv } from "@x/test-kit";
 import { describe, expect, test } from "vitest";
 import { mirrorDirectories, syncAll } from "../src/index.js";
 import { wantedProjects } from "../src/schedule/wildcard.js";
-import {
-  bareRemote,
-  git,
-  load,
-  optionsFor,
-  outcomes,
-  scratch,
-  setEnv,
-  setUpMany,
-  startForge,
-} from "./setup.js";
+import { load, optionsFor, outcomes, setUpMany, startForge } from "./setup.js";
 
 /** A forge, a remote, and a wildcard `acme/*` in `all` that pushes each project to a branch of that remote. */
 async function setUpWildcard(provider, names) {

@@ -1,5 +1,6 @@
+import { tryGit } from "@x/git";
 import { gitFailed, TransactionError } from "../errors.js";
-import { runGit, tryGit } from "../git/run.js";
+import { runGit } from "../git/run.js";
 import { forgetUpdate, recordUpdate } from "./recovery.js";
 import type { Change } from "./tree.js";
 import { obstacle, prefixes, type Checkout } from "./work-tree.js";
@@ -37,7 +38,7 @@ export async function updateCheckout(
   /** Resolves to git's reason if it refused. */
   async function attempt(): Promise<string | undefined> {
     await recordUpdate(checkout, from, to);
-    const { ok, stderr } = await tryGit(checkout, merge, { outlivesHost: true });
+    const { ok, stderr } = await tryGit(checkout, merge);
     if (ok) return undefined;
     if (!REFUSED.test(stderr)) throw gitFailed(merge, stderr);
     forgetUpdate(checkout, from, to);

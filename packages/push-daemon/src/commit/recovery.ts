@@ -2,8 +2,8 @@
 // So each update is recorded first, and the next transaction undoes any whose record it finds.
 import { lstatSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { GitOptions } from "../git/environment.js";
-import { runGit, tryGit } from "../git/run.js";
+import { tryGit, type GitOptions } from "@x/git";
+import { runGit } from "../git/run.js";
 import { flushPath } from "../store/durability.js";
 import { fromHex, type ObjectReader } from "../store/objects.js";
 import { modifiedAt, outwaitLock } from "../store/stale-lock.js";

@@ -38,7 +38,7 @@ interface Parts {
   signal: AbortSignal | undefined;
 }
 
-interface Outcome<T> {
+interface Applied<T> {
   value: T;
   /** Whether it wrote a file that git-fsck has rules for. */
   needsFsck: boolean;
@@ -52,7 +52,7 @@ const LONGEST_TURN_MS = 10;
 export async function runTransaction<T>(
   { parent, tree, blobs, pack, reader, signal }: Parts,
   work: (tx: Transaction) => T | Promise<T>,
-): Promise<Outcome<T>> {
+): Promise<Applied<T>> {
   const operations = new Operations();
   const streams = new Set<Readable>();
   let needsFsck = false;

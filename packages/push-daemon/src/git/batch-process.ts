@@ -1,14 +1,14 @@
 import { Socket } from "node:net";
+import { startGit, type GitContext, type GitProcess, type Setting } from "@x/git";
 import { gitFailed } from "../errors.js";
-import type { GitContext, Setting } from "./environment.js";
-import { startGit, type GitProcess } from "./process.js";
 
 interface Reply {
+  hasMore(): Promise<boolean>;
   line(): Promise<string>;
   bytes(length: number): Promise<Buffer>;
 }
 
-function replyOf(git: GitProcess, args: string[]): Reply {
+export function replyOf(git: GitProcess, args: string[]): Reply {
   const chunks = git.child.stdout[Symbol.asyncIterator]() as AsyncIterator<Buffer, undefined>;
   let unread: Buffer = Buffer.alloc(0);
 
@@ -19,6 +19,10 @@ function replyOf(git: GitProcess, args: string[]): Reply {
   }
 
   return {
+    async hasMore() {
+      if (unread.length === 0) unread = (await chunks.next()).value ?? unread;
+      return unread.length > 0;
+    },
     async line() {
       while (!unread.includes("\n")) unread = Buffer.concat([unread, await nextChunk()]);
       const end = unread.indexOf("\n");

@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { tryGit, type GitContext } from "@x/git";
 import { gitFailed, invalidOption } from "../errors.js";
-import type { GitContext } from "./environment.js";
 import type { RepositoryInfo } from "./repository-info.js";
-import { runGitSync, tryGit } from "./run.js";
+import { runGitSync } from "./run.js";
 
 /** The rules of git-check-ref-format, for a branch. */
 const FORBIDDEN = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|(^|\/)(\.|\/|$)|\.lock(\/|$)|\.$|^-|^(@|HEAD)$|^refs\//u;

@@ -1,4 +1,4 @@
-import type { Setting } from "./environment.js";
+import type { Setting } from "@x/git";
 
 export const LIST_CONFIG = ["config", "--list", "-z"];
 

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import type { GitContext } from "@x/git";
 import { invalidOption, TransactionError } from "../errors.js";
 import { LIST_CONFIG, parseConfig } from "./config.js";
-import type { GitContext } from "./environment.js";
 import { runGit } from "./run.js";
 
 export type HashName = "sha1" | "sha256";

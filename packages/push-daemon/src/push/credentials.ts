@@ -1,5 +1,5 @@
 import { unescape } from "node:querystring";
-import type { Setting } from "../git/environment.js";
+import type { Setting } from "@x/git";
 
 interface Login {
   /** The URL without its user name and password. */

@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { redact } from "../redact.js";
+import { redact } from "@x/git";
 import { fileModeIn, setMode } from "../store/modes.js";
 
 /**

@@ -1,6 +1,5 @@
+import { redact, type GitResult } from "@x/git";
 import { PushError, type PushFailureKind } from "../errors.js";
-import type { GitResult } from "../git/environment.js";
-import { redact } from "../redact.js";
 
 /** The first match decides. "access rights" is left out on purpose: ssh says that of a refused connection too. */
 const SIGNS: [PushFailureKind, RegExp][] = [

@@ -1,12 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { tryGit, type GitResult, type Setting } from "@x/git";
 import { PushError } from "../errors.js";
 import { findRef } from "../git/branch.js";
 import { LIST_CONFIG, parseConfig } from "../git/config.js";
-import type { GitResult, Setting } from "../git/environment.js";
 import type { RepositoryInfo } from "../git/repository-info.js";
-import { runGit, tryGit } from "../git/run.js";
+import { runGit } from "../git/run.js";
 import { removeIfStale } from "../store/stale-lock.js";
 import { moveLoginToEnvironment, pinUrl, secretsOf } from "./credentials.js";
 import { after } from "./deadline.js";

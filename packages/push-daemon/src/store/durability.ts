@@ -1,5 +1,5 @@
 import { open } from "node:fs/promises";
-import type { Setting } from "../git/environment.js";
+import type { Setting } from "@x/git";
 
 /** By default git does not flush refs, and on macOS flushes nothing past the drive's cache. */
 export const FLUSH_EVERYTHING: Setting[] = [

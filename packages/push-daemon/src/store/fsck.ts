@@ -1,6 +1,6 @@
 import { mkdir, rm, symlink } from "node:fs/promises";
 import { join } from "node:path";
-import type { GitContext } from "../git/environment.js";
+import type { GitContext } from "@x/git";
 import { runGit } from "../git/run.js";
 
 /**

@@ -1,8 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Setting } from "../git/environment.js";
+import { tryGit, type Setting } from "@x/git";
 import type { RepositoryInfo } from "../git/repository-info.js";
-import { tryGit } from "../git/run.js";
 import { FLUSH_EVERYTHING } from "./durability.js";
 import { fileModeIn, setMode } from "./modes.js";
 import { isAbandoned } from "./temporary.js";

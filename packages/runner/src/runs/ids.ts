@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import { RunnerError } from "../errors.js";
 
 export type RunKind = "sync" | "publish";

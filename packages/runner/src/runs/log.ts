@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { systemClock, type Clock } from "@x/backoff";
 import { Ledger, LedgerError, RequestCoordinator, type LedgerOptions, type ReadOptions } from "@x/ledger";
 import type { Store } from "@x/mirror";
-import { codeOf, messageOf, shellWord, STATE_DIRECTORY } from "@x/mirror/read";
+import { codeOf, messageOf, shellWord, STATE_DIRECTORY } from "@x/format";
 import { RunnerError } from "../errors.js";
 import { failureOf, type Failure } from "../outcome.js";
 import { newId, type RunKind } from "./ids.js";

@@ -1,4 +1,4 @@
-import { lockMirror, type ForgeProvider, type Store } from "@x/mirror";
+import { lockMirror, type Store } from "@x/mirror";
 import {
   checkOptions,
   publishLocked,
@@ -6,16 +6,12 @@ import {
   type PublishReport,
   type Snapshot,
 } from "@x/publish";
-import { DEFAULT_FORGES } from "../default-forges.js";
 import { RunLog, type RecordOptions } from "./log.js";
 
-export interface PublishOptions extends Omit<Options, "forges" | "onWarning">, RecordOptions {
-  forges?: readonly ForgeProvider[];
-}
+export type PublishOptions = Omit<Options, "onWarning"> & RecordOptions;
 
 /** Publishes a mirror that is locked already. */
 export function recordedPublish(store: Store, log: RunLog, options: PublishOptions): Promise<PublishReport> {
-  const { forges = DEFAULT_FORGES } = options;
   const counts = { requests: 0, itemsChanged: 0 };
   function onSnapshot(snapshot: Snapshot): void {
     counts.itemsChanged = snapshot.itemsChanged;
@@ -23,13 +19,13 @@ export function recordedPublish(store: Store, log: RunLog, options: PublishOptio
   }
   return log.record({
     kind: "publish",
-    work: async () => ({ ...counts, ...(await publishLocked(store, { ...options, forges, onSnapshot })) }),
+    work: async () => ({ ...counts, ...(await publishLocked(store, { ...options, onSnapshot })) }),
     countsSoFar: () => counts,
   });
 }
 
 /** Publishes a mirror as `@x/publish` does, and records the run in the mirror's ledger. */
-export async function publishMirror(dir: string, options: PublishOptions = {}): Promise<PublishReport> {
+export async function publishMirror(dir: string, options: PublishOptions): Promise<PublishReport> {
   // A mistyped remote is refused without waiting for the lock.
   checkOptions(options);
   const store = await lockMirror(dir, options);

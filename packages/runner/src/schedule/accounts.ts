@@ -2,6 +2,11 @@ import { settingsOf, type MirrorConfig } from "@x/config";
 import { checkApiUrl, tokenFromEnvironment } from "@x/forge-http";
 import type { Account, AccountOptions, ForgeProvider } from "@x/mirror";
 import { forgeOf } from "./check.js";
+import type { RunnerEvent } from "./events.js";
+
+interface Options extends AccountOptions {
+  onEvent?: (event: RunnerEvent) => void;
+}
 
 /** Equal for entries with the same server and login, even if they name one token in two variables. */
 function accountKey(entry: MirrorConfig, forge: ForgeProvider): string {
@@ -13,6 +18,8 @@ function accountKey(entry: MirrorConfig, forge: ForgeProvider): string {
     entry.host?.toLowerCase(),
     checkApiUrl(entry.apiUrl ?? forge.defaultApiUrl(entry)),
     entry.tokenEnv === undefined ? logins : tokenFromEnvironment(entry.tokenEnv),
+    entry.clientCert,
+    entry.clientKey,
   ]);
 }
 
@@ -34,10 +41,10 @@ function sharedSettings(entry: MirrorConfig, peers: MirrorConfig[], forge: Forge
 export class Accounts {
   readonly #entries: { entry: MirrorConfig; key: string }[];
   readonly #forges: readonly ForgeProvider[];
-  readonly #options: AccountOptions;
+  readonly #options: Options;
   readonly #open = new Map<string, Promise<Account>>();
 
-  constructor(entries: readonly MirrorConfig[], forges: readonly ForgeProvider[], options: AccountOptions) {
+  constructor(entries: readonly MirrorConfig[], forges: readonly ForgeProvider[], options: Options) {
     this.#entries = entries.map((entry) => ({ entry, key: accountKey(entry, forgeOf(entry, forges)) }));
     this.#forges = forges;
     this.#options = options;
@@ -50,7 +57,12 @@ export class Accounts {
     let account = this.#open.get(key);
     if (!account) {
       const peers = this.#entries.flatMap((peer) => (peer.key === key ? [peer.entry] : []));
-      account = forge.connect(sharedSettings(entry, peers, forge), this.#options);
+      const { project, dir } = entry;
+      account = forge.connect(sharedSettings(entry, peers, forge), {
+        ...this.#options,
+        onWarning: (warning) =>
+          this.#options.onEvent?.({ event: "warning", project, dir, failure: { code: null, ...warning } }),
+      });
       this.#open.set(key, account);
       account.catch(() => this.#open.delete(key));
     }

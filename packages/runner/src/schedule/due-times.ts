@@ -1,4 +1,5 @@
 import { delayFor } from "@x/backoff";
+import { isCaughtUpDespite } from "@x/format";
 import type { MirrorResult } from "./events.js";
 
 const LONGEST_BACKOFF_MS = 3_600_000;
@@ -39,7 +40,7 @@ export class DueTimes {
         this.#delays.set(result.dir, { failures: 0, until: backAt, forQuota: true });
       if (result.sync !== "failed" && result.sync !== "refused") return [];
       // Only some items failed, and the rest of that mirror must stay as fresh as any other.
-      if (result.failure?.code === "ERR_ITEMS_FAILED") return [];
+      if (isCaughtUpDespite(result.failure?.code)) return [];
       const failures = (earlier.get(result.dir)?.failures ?? 0) + 1;
       const schedule = { base: this.#intervalMs, cap: Math.max(this.#intervalMs, LONGEST_BACKOFF_MS) };
       const delay = { failures, until: startedAt + delayFor(failures, schedule), forQuota: false };

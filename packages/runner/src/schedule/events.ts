@@ -45,7 +45,7 @@ export type RunnerEvent =
 
 export interface ScheduleOptions {
   /** The same as were given to `loadConfig`. */
-  forges?: readonly ForgeProvider[];
+  forges: readonly ForgeProvider[];
   /** Stops the work and leaves every mirror resumable. */
   signal?: AbortSignal;
   onEvent?: (event: RunnerEvent) => void;

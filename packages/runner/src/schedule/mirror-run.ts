@@ -1,7 +1,7 @@
 import { systemClock } from "@x/backoff";
 import type { MirrorConfig } from "@x/config";
 import { syncOptionsOf } from "@x/config/settings";
-import { codeOf, openSync, type Account, type Sync, type SyncReport } from "@x/mirror";
+import { codeOf, isCaughtUpDespite, openSync, type Account, type Sync, type SyncReport } from "@x/mirror";
 import type { Deliver, Snapshot } from "@x/publish";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
 import { RunLog, type RecordOptions } from "../runs/log.js";
@@ -116,7 +116,7 @@ export class MirrorRun {
       await this.pause.after(timeLimits.update, () => sync.update()).finally(queue.endUpdate);
     } catch (error) {
       // One bad item must not cost the others their backfill.
-      if (codeOf(error) === "ERR_ITEMS_FAILED") await this.#backfill(sync, log);
+      if (isCaughtUpDespite(codeOf(error))) await this.#backfill(sync, log);
       throw error;
     }
     await this.#backfill(sync, log);

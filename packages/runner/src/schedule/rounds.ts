@@ -1,12 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { systemClock } from "@x/backoff";
 import { isWildcard, manifestIn, manifestsOf, ownerOf, type Config, type MirrorConfig } from "@x/config";
-import type { Account, ForgeProvider } from "@x/mirror/read";
-import { DEFAULT_FORGES } from "../default-forges.js";
+import { codeOf, markFailed, type Account, type ForgeProvider, type OwnedProject } from "@x/mirror";
 import { RunnerError } from "../errors.js";
 import { failureOf, outcomeOf } from "../outcome.js";
 import { Accounts } from "./accounts.js";
 import { checkConfig, forgeOf } from "./check.js";
+import { findDropouts, notListed } from "./dropouts.js";
 import { blankResult, type MirrorResult, type ScheduleOptions } from "./events.js";
 import { MirrorRun, type MirrorRunOptions } from "./mirror-run.js";
 import { withoutOwnEntries } from "./own-entries.js";
@@ -48,7 +48,7 @@ export class Rounds {
   readonly #longerSlices = new Map<string, number>();
 
   constructor(config: Config, options: RoundsOptions) {
-    const { forges = DEFAULT_FORGES, clock = systemClock } = options;
+    const { forges, clock = systemClock } = options;
     checkConfig(config, forges);
     // Every mirror listens to this signal, and whatever the caller's reason, stopping is no failure.
     const own = new AbortController();
@@ -84,19 +84,45 @@ export class Rounds {
     try {
       const account = await this.#accounts.of(entry);
       refuseForgottenServer(entry, account, manifestsOf(entry, entries), entries);
-      const mirrors = isWildcard(entry.project) ? await this.#list(entry, account) : [entry];
-      return mirrors.map((mirror) => ({ mirror, account }));
+      return isWildcard(entry.project) ? await this.#list(entry, account) : [{ mirror: entry, account }];
     } catch (error) {
       return [{ mirror: entry, account: withEntryHint(error) as Error }];
     }
   }
 
-  async #list(wildcard: MirrorConfig, account: Account): Promise<MirrorConfig[]> {
+  async #list(wildcard: MirrorConfig, account: Account): Promise<Candidate[]> {
+    const { signal } = this.#options;
+    const projects = await account
+      .listProjects(ownerOf(wildcard.project), signal)
+      .catch(async (error: unknown) => {
+        // The owner is gone or hidden, and all its projects with it. The wildcard's own failure names that once.
+        if (codeOf(error) === "ERR_NO_ACCESS")
+          for (const mirror of findDropouts(wildcard, [], this.#config))
+            await this.#markFailed(mirror, error as Error);
+        throw error;
+      });
+    const dropouts = findDropouts(wildcard, projects, this.#config).map((mirror) => ({
+      mirror,
+      account: notListed(wildcard, mirror, projects),
+    }));
+    for (const { mirror, account: error } of dropouts) await this.#markFailed(mirror, error);
+    const mirrors = await this.#expand(wildcard, account, projects);
+    return [...mirrors.map((mirror) => ({ mirror, account })), ...dropouts];
+  }
+
+  /** Without the mark, a mirror that no sync opens any more would go on calling itself complete. */
+  async #markFailed({ project, dir }: MirrorConfig, error: Error): Promise<void> {
+    const { signal, onEvent } = this.#options;
+    await markFailed(dir, error, { signal }).catch((cause: unknown) =>
+      onEvent?.({ event: "warning", project, dir, failure: failureOf(cause) }),
+    );
+  }
+
+  async #expand(wildcard: MirrorConfig, account: Account, projects: OwnedProject[]): Promise<MirrorConfig[]> {
     const { signal, onEvent } = this.#options;
     const { project, dir, publish } = wildcard;
     const warn = (message: string, hint: string): void =>
       onEvent?.({ event: "warning", project, dir, failure: { code: null, message, hint } });
-    const projects = await account.listProjects(ownerOf(project), signal);
     if (projects.length === 0) warn("It matches no project.", "Private ones need a login.");
     const entries = this.#config.mirrors;
     const forge = forgeOf(wildcard, this.#forges);

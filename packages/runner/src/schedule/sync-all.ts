@@ -15,7 +15,7 @@ function addUp(earlier: MirrorResult | undefined, later: MirrorResult): MirrorRe
 }
 
 /** Syncs and publishes each mirror once. Only a mistake in the configuration throws, before any work. */
-export async function syncAll(config: Config, options: ScheduleOptions = {}): Promise<MirrorResult[]> {
+export async function syncAll(config: Config, options: ScheduleOptions): Promise<MirrorResult[]> {
   const { clock = systemClock, signal } = options;
   // A long backfill is paused now and then, so that what it has so far and what has changed since are committed.
   const pauses = { firstSyncs: false, backfills: config.mirrors.some(({ publish }) => publish) };

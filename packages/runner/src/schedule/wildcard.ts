@@ -3,23 +3,27 @@ import { manifestsOf, NAME_PLACEHOLDER, ownerOf, reservedNames, type MirrorConfi
 import type { OwnedProject } from "@x/mirror";
 import picomatch from "picomatch";
 
-function pathBelowOwner(wildcard: MirrorConfig, project: string): string[] {
+export function pathBelowOwner(wildcard: MirrorConfig, project: string): string[] {
   return project.split("/").slice(ownerOf(wildcard.project).split("/").length);
+}
+
+/** Gives a test of whether `exclude` names a project. */
+export function exclusionsOf(wildcard: MirrorConfig): (name: string) => boolean {
+  const globs = (wildcard.exclude ?? []).map((glob) => glob.replace(/^\/|\/$/g, ""));
+  const matcher = (some: string[]): picomatch.Matcher => picomatch(some, { nocase: true, dot: true });
+  const [matchesAny, matchesPath] = [matcher(globs), matcher(globs.filter((glob) => glob.includes("/")))];
+  // A glob may name the project or a subgroup above it: alone, from the owner down, or with the owner.
+  return (name) =>
+    pathBelowOwner(wildcard, name).some((part, at, parts) => {
+      const path = parts.slice(0, at + 1).join("/");
+      return matchesAny(part) || matchesPath(path) || matchesPath(`${ownerOf(wildcard.project)}/${path}`);
+    });
 }
 
 /** Applies `exclude`, `forks` and `archived`. */
 export function wantedProjects(wildcard: MirrorConfig, projects: readonly OwnedProject[]): OwnedProject[] {
-  const { exclude = [], forks = true, archived = true } = wildcard;
-  const globs = exclude.map((glob) => glob.replace(/^\/|\/$/g, ""));
-  const matcher = (some: string[]): picomatch.Matcher => picomatch(some, { nocase: true, dot: true });
-  const [matchesAny, matchesPath] = [matcher(globs), matcher(globs.filter((glob) => glob.includes("/")))];
-  // A glob may name the project or a subgroup above it: alone, from the owner down, or with the owner.
-  function isExcluded(name: string): boolean {
-    return pathBelowOwner(wildcard, name).some((part, at, parts) => {
-      const path = parts.slice(0, at + 1).join("/");
-      return matchesAny(part) || matchesPath(path) || matchesPath(`${ownerOf(wildcard.project)}/${path}`);
-    });
-  }
+  const { forks = true, archived = true } = wildcard;
+  const isExcluded = exclusionsOf(wildcard);
   return projects.filter(
     (project) => (forks || !project.fork) && (archived || !project.archived) && !isExcluded(project.name),
   );
