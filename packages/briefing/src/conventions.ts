@@ -1,4 +1,4 @@
-import { APPROVAL_WORDS } from "@x/mirror/read";
+import { APPROVAL_WORDS } from "@x/format";
 
 /** How a project's people say in words and labels what the forge has no button for. */
 export interface Conventions {

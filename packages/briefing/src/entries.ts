@@ -1,4 +1,4 @@
-import type { Entry, Person } from "@x/mirror/read";
+import type { Entry, Person } from "@x/format";
 
 /** The name that both forges give to a deleted account. */
 export function nameOf(person: Person | null): string {

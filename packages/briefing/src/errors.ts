@@ -1,6 +1,6 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 
-export type BriefingErrorCode = "ERR_BAD_ARGUMENT" | "ERR_NO_SUCH_ITEM" | "ERR_BAD_MARKER";
+export type BriefingErrorCode = "ERR_BAD_ARGUMENT" | "ERR_NO_SUCH_ITEM" | "ERR_BAD_MARKER" | "ERR_NO_CODE";
 
 export class BriefingError extends Error {
   override readonly name = "BriefingError";

@@ -1,6 +1,6 @@
 import { readdirSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { earlierPath, unlessMissing, type EarlierText, type ItemKey } from "@x/mirror/read";
+import { earlierPath, unlessMissing, type EarlierText, type ItemKey } from "@x/format";
 import { cacheDirectory, removeDirectory, removeOrphanCaches, type CacheOptions } from "./cache/directory.js";
 import { findItem, keysFor } from "./reference.js";
 import { earlierTextsOf } from "./source/earlier.js";
@@ -14,6 +14,8 @@ export interface Forgotten {
   texts: EarlierText[];
   /** A damaged file was erased too, so there may have been more than `texts`. */
   damaged: boolean;
+  /** If the forge had deleted the item, so that all of it was erased: its last title, description and comments. */
+  lastTexts?: Omit<EarlierText, "change" | "noticed_at">[] | undefined;
 }
 
 /** The item's file of earlier texts, and the damaged ones that a sync set aside. */
@@ -32,7 +34,7 @@ export function keyToForget(mirror: Mirror, reference: string): ItemKey {
   );
 }
 
-/** Erases items' edited and deleted texts from a mirror and its caches. It takes the mirror's lock. */
+/** Erases items' edited and deleted texts from a mirror and its caches, and whole items that the forge has deleted. It takes the mirror's lock. */
 export async function forget(
   mirror: Mirror,
   references: readonly string[],
@@ -42,7 +44,7 @@ export async function forget(
     references.map((each) => keyToForget(mirror, each)).map((key) => [earlierPath(key), key]),
   );
   // Every other function only reads, and should not have to load the code that writes.
-  const { forgetEarlier, lockMirror } = await import("@x/mirror");
+  const { forgetDeleted, forgetEarlier, lockMirror } = await import("@x/mirror");
   const store = await lockMirror(mirror.dir, options);
   try {
     // A cache that was last used before the edit still has the words. Deleting it whole leaves no trace of them.
@@ -54,7 +56,14 @@ export async function forget(
       const damaged =
         !earlierTextsOf(mirror, key) || earlierFiles(mirror, key).some((name) => !name.endsWith(".json"));
       const reference = referenceOf(mirror, { kind: key.kind.name, number: key.number });
-      forgotten.push({ key, reference, damaged, texts: await forgetEarlier(store, mirror.normaliser, key) });
+      const texts = await forgetEarlier(store, mirror.normaliser, key);
+      forgotten.push({
+        key,
+        reference,
+        damaged,
+        texts,
+        lastTexts: await forgetDeleted(store, mirror.normaliser, key),
+      });
     }
     return forgotten;
   } finally {

@@ -1,34 +1,11 @@
-// How people name an item: "12", "#12", "!12", "widgets#12", or its address on the forge.
-import type { ItemKey } from "@x/mirror/read";
+// Finds the mirror and the item that a number or an address names.
+import { bundlePath, printable, type ItemKey } from "@x/format";
+import { isOfProject, parseReference as parse, type Place, type Reference } from "@x/query";
+import { configuredPlaces, indexedPlaces, placesIn, renamedPlaces } from "./address.js";
 import { BriefingError } from "./errors.js";
 import { loadItem, type MirroredItem } from "./source/item.js";
 import { referenceOf, type Mirror } from "./source/mirror.js";
-
-interface Reference {
-  /** The end of the project's name, in lower case. It is empty if none was given. */
-  project: string;
-  /** Given only by an address. */
-  host?: string;
-  isReview: boolean;
-  number: number;
-}
-
-const NAME = /^(?:(.*)(?=[#!]))?([#!]?)([1-9]\d{0,14})$/;
-const PAGE =
-  /^\/(.+?)(?:\/-)?\/(issues|work_items|discussions|pulls?|merge_requests)\/([1-9]\d{0,14})(?:[/.]|$)/;
-
-function parse(text: string): Reference | undefined {
-  if (/^https?:\/\//i.test(text) && URL.canParse(text)) {
-    const { hostname, pathname } = new URL(text);
-    const [, project, page = "", number] = PAGE.exec(pathname.toLowerCase()) ?? [];
-    if (project === undefined) return undefined;
-    const host = hostname.replace(/^www\./, "");
-    return { project, host, isReview: /pull|merge/.test(page), number: Number(number) };
-  }
-  const [, project = "", sigil, number] = NAME.exec(text.trim()) ?? [];
-  if (number === undefined) return undefined;
-  return { project: project.toLowerCase(), isReview: sigil === "!", number: Number(number) };
-}
+import { setAsideUnder } from "./source/set-aside.js";
 
 function parseOrThrow(text: string): Reference {
   const reference = parse(text);
@@ -40,11 +17,10 @@ function parseOrThrow(text: string): Reference {
   );
 }
 
-function isOfProject({ manifest }: Mirror, { project, host }: Reference): boolean {
-  const identity = manifest.identity.toLowerCase();
-  // Some forges' identities begin with the host and its port, and others are the path alone.
-  if (host !== undefined) return [project, `${host}/${project}`].includes(identity.replace(/:\d+\//, "/"));
-  return project === "" || `/${identity}`.endsWith(`/${project}`);
+/** `seen` are the places that the mirror's own addresses name. They differ from the configured ones after a rename. */
+function isOfMirror(mirror: Mirror, reference: Reference, seen: readonly Place[]): boolean {
+  const places = reference.host === undefined ? seen : [...configuredPlaces(mirror), ...seen];
+  return isOfProject(reference, mirror.manifest.identity, places);
 }
 
 function keysOf({ normaliser }: Mirror, { isReview, number }: Omit<Reference, "project">): ItemKey[] {
@@ -55,13 +31,12 @@ function keysOf({ normaliser }: Mirror, { isReview, number }: Omit<Reference, "p
 
 /**
  * The bundles that a reference may mean, without reading the mirror. None if it is to another project.
- * `ownUrl`, the address of any of its items, tells what the forge calls itself if we reach it by another name.
+ * `ownUrl`, the address of any of its items, tells what the forge calls itself and the project, if we know them by other names.
  */
 export function keysFor(mirror: Mirror, text: string, ownUrl = ""): ItemKey[] {
-  const [reference, own] = [parse(text), parse(ownUrl)];
-  if (!reference) return [];
-  const isBesideOwn = own !== undefined && own.host === reference.host && own.project === reference.project;
-  return isBesideOwn || isOfProject(mirror, reference) ? keysOf(mirror, reference) : [];
+  const reference = parse(text);
+  const seen = [...placesIn([ownUrl]), ...renamedPlaces(mirror)];
+  return reference && isOfMirror(mirror, reference, seen) ? keysOf(mirror, reference) : [];
 }
 
 function firstItem(mirror: Mirror, reference: Reference): MirroredItem | undefined {
@@ -72,28 +47,77 @@ function firstItem(mirror: Mirror, reference: Reference): MirroredItem | undefin
   return undefined;
 }
 
-function isMeant(mirror: Mirror, reference: Reference): boolean {
-  const { project, host } = reference;
-  if (host === undefined) return isOfProject(mirror, reference);
-  if (!mirror.manifest.identity.toLowerCase().endsWith(project.slice(project.lastIndexOf("/")))) return false;
-  // Two servers can have projects of one name, and only an item's own address tells them apart.
-  const own = parse(firstItem(mirror, reference)?.url ?? "");
-  return own ? own.host === host && own.project === project : isOfProject(mirror, reference);
+function placesOfItem(mirror: Mirror, reference: Reference): Place[] {
+  const item = firstItem(mirror, reference);
+  return item ? placesIn([item, ...item.entries].map(({ url }) => url)) : [];
+}
+
+/** As on the forge, a project that has a name now wins over one that had it before. */
+function mirrorsMeant(mirrors: readonly Mirror[], reference: Reference): Mirror[] {
+  const isMeant = (mirror: Mirror): boolean =>
+    isOfMirror(mirror, reference, [...renamedPlaces(mirror), ...placesOfItem(mirror, reference)]) ||
+    isOfMirror(mirror, reference, [...renamedPlaces(mirror), ...indexedPlaces(mirror)]);
+  // Two servers can have projects of one name, and only their items' own addresses tell them apart.
+  const named = mirrors.filter((mirror) =>
+    reference.host === undefined
+      ? isOfMirror(mirror, reference, [])
+      : configuredPlaces(mirror).some(({ project }) => project === reference.project) && isMeant(mirror),
+  );
+  return named.length > 0 ? named : mirrors.filter(isMeant);
+}
+
+/** An address from before a rollback can name an item, or a comment, that the mirror now keeps under another number. */
+function numberMeant(mirror: Mirror, reference: Reference): number {
+  const kinds = keysOf(mirror, reference).map(({ kind }) => kind);
+  const former =
+    mirror.manifest.rollback && reference.host !== undefined
+      ? setAsideUnder(mirror, kinds, reference.number)
+      : [];
+  if (former.length === 0) return reference.number;
+  const items = [firstItem(mirror, reference), ...former.map((key) => loadItem(mirror, key))];
+  const meant =
+    items.find((item) => item?.entries.some(({ id }) => id !== undefined && id === reference.anchor)) ??
+    items.find(Boolean);
+  return meant?.key.number ?? reference.number;
 }
 
 /** Picks the mirror that a reference is to, and gives the reference as "#12" or "!12". */
 export function locate(mirrors: readonly Mirror[], text: string): { mirror: Mirror; reference: string } {
   const reference = parseOrThrow(text);
-  const meant = mirrors.filter((mirror) => isMeant(mirror, reference));
+  const meant = mirrorsMeant(mirrors, reference);
   const exact = meant.find(({ manifest }) => manifest.identity.toLowerCase() === reference.project);
-  const mirror = meant.length === 1 ? meant[0] : exact;
-  if (mirror) return { mirror, reference: `${reference.isReview ? "!" : "#"}${reference.number}` };
+  const having = meant.length > 1 && !exact ? meant.filter((each) => firstItem(each, reference)) : [];
+  const mirror = meant.length === 1 ? meant[0] : (exact ?? (having.length === 1 ? having[0] : undefined));
+  if (mirror)
+    return { mirror, reference: `${reference.isReview ? "!" : "#"}${numberMeant(mirror, reference)}` };
+  if (having.length > 1) {
+    const offer = (each: Mirror): string =>
+      `${each.manifest.identity}${reference.isReview ? "!" : "#"}${reference.number} (${printable(firstItem(each, reference)?.title ?? "", 50)})`;
+    throw new BriefingError(
+      "ERR_BAD_ARGUMENT",
+      "More than one mirror could be meant.",
+      `Give one of: ${having.map(offer).join(", ")}.`,
+    );
+  }
   const names = (meant.length > 0 ? meant : mirrors).map(({ manifest }) => manifest.identity).join(", ");
   const project = [reference.host, reference.project].filter(Boolean).join("/");
   throw new BriefingError(
     "ERR_BAD_ARGUMENT",
     meant.length > 0 ? "More than one mirror could be meant." : `No mirror is called "${project}".`,
     `Give the item as PROJECT#${reference.number}, where PROJECT is one of: ${names}.`,
+  );
+}
+
+/** Every item that a reference can mean. On GitLab a bare number is that of an issue and of a merge request. */
+export function itemsMeant(mirrors: readonly Mirror[], reference: Reference): Map<Mirror, MirroredItem[]> {
+  return new Map(
+    mirrorsMeant(mirrors, reference).map((mirror) => {
+      const number = numberMeant(mirror, reference);
+      const keys = reference.isBare
+        ? mirror.normaliser.layout.kinds.map((kind) => ({ kind, number }))
+        : keysOf(mirror, { ...reference, number });
+      return [mirror, keys.flatMap((key) => loadItem(mirror, key) ?? [])];
+    }),
   );
 }
 
@@ -106,9 +130,11 @@ export function findItem(mirror: Mirror, text: string): MirroredItem {
   const other = firstItem(mirror, { ...reference, isReview: !isReview })?.key.kind;
   throw new BriefingError(
     "ERR_NO_SUCH_ITEM",
-    `${mirror.manifest.identity}${isReview ? "!" : "#"}${number} is not in the mirror in ${mirror.dir}.`,
+    `${mirror.manifest.identity}${isReview ? mirror.normaliser.reviewSigil : "#"}${number} is not in the mirror in ${mirror.dir}.`,
     other
       ? `For the ${other.noun} of that number, use '${referenceOf(mirror, { kind: other.name, number })}'.`
-      : "It may be newer than the last sync, or have been closed before the first.",
+      : keysOf(mirror, reference).some((key) => mirror.manifest.withheld?.includes(bundlePath(key)))
+        ? "It is not public, so this published copy lacks it. A sync with a token fetches it."
+        : "It may be newer than the last sync, or have been closed before the first.",
   );
 }

@@ -1,5 +1,5 @@
 // A time may be given by a release, as in "what was merged since the last one".
-import { readIntactJson, type Release } from "@x/mirror/read";
+import { readIntactJson, type Release } from "@x/format";
 import { BriefingError } from "./errors.js";
 import type { Mirror } from "./source/mirror.js";
 import { parseSince } from "./when.js";

@@ -1,5 +1,5 @@
 import { BriefingError } from "./errors.js";
-import { DAY_MS } from "./render/words.js";
+import { DAY_MS } from "./words.js";
 
 const UNIT_MS: Record<string, number | undefined> = { m: 60_000, h: 3_600_000, d: DAY_MS, w: 7 * DAY_MS };
 const SPAN = /^(\d{1,5}(?:\.\d+)?) ?(m|min(?:ute)?s?|h|hours?|d|days?|w|weeks?)(?: ago)?$/i;

@@ -1,14 +1,8 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { addSampleContent } from "@x/test-forge";
+import { chromiumPath as executablePath } from "@x/test-kit";
 import { expect, onTestFinished, test } from "vitest";
 import { briefingHtml } from "../src/index.js";
 import { HOSTILE, hostileWorld } from "./hostile.js";
-
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((dir) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(dir, name)))
-  .find((path) => existsSync(path));
 
 function luminance(color) {
   const [r, g, b] = color.match(/\d+/g).map((value) => ((value / 255 + 0.055) / 1.055) ** 2.4);
@@ -45,7 +39,7 @@ test.runIf(executablePath)(
       expect(await page.title()).toMatch(/^Briefing: 9 for you/);
       expect(await page.locator("h2").count()).toBe(6);
       expect(await page.locator("script, img, a:not([href^='https://'])").count()).toBe(0);
-      expect(await page.locator("bdi").allTextContents()).toEqual(
+      expect(await page.locator(".title").allTextContents()).toEqual(
         expect.arrayContaining(HOSTILE.slice(1, 3)),
       );
       expect(await page.$eval("html", (root) => root.scrollWidth)).toBe(360);
@@ -54,7 +48,7 @@ test.runIf(executablePath)(
 
       const [card] = (await styles("section", "backgroundColor")).map(luminance);
       expect(card > 0.5).toBe(colorScheme === "light");
-      for (const ink of (await styles("h2, bdi, a b, .why, .age, .by, code, cite, q", "color")).map(
+      for (const ink of (await styles("h2, .title, .state, .meta, .reason, .snippet, .soft", "color")).map(
         luminance,
       )) {
         expect(Math.max(ink, card) / Math.min(ink, card)).toBeGreaterThan(4.5);

@@ -188,6 +188,7 @@ test("the caches of a removed or replaced mirror, and of the first release, are 
     const former = join(places.cacheDir, "0123456789abcdef0123");
     mkdirSync(former);
     writeFileSync(join(former, "search.sqlite"), "zebra");
+    utimesSync(former, 1, 1);
     expect(count()).toBe(3);
     rmSync(from, { recursive: true });
     read();

@@ -91,8 +91,9 @@ describe.each(FORGES)("%s", (provider) => {
     expect(searches.map(([query]) => [query, found(query)])).toEqual(searches);
     for (const query of ["is:nice", "created:today", "in:all x"])
       expect(() => found(query)).toThrow(badArgument(/nice|today|all/));
-    expect(search([open()], "zebra sort:updated", places).notes).toEqual([
-      expect.stringContaining('"sort:"'),
+    expect(search([open()], "zebra archived:false label:dosc", places).notes).toEqual([
+      expect.stringContaining('"archived:"'),
+      expect.stringContaining('Did you mean "docs"?'),
     ]);
     const { logins, labels } = namesIn(open(), places);
     expect([logins.size, [...labels].sort()]).toEqual([4, ["bug", "docs", "good first issue"]]);

@@ -3,6 +3,8 @@ import { addSampleContent } from "@x/test-forge";
 import MarkdownIt from "markdown-it";
 import { describe, expect, test } from "vitest";
 import {
+  brief,
+  forAssistant,
   briefingHtml,
   briefingMarkdown,
   briefingText,
@@ -132,12 +134,18 @@ test("every format opens with Up next and its quotes, and the page ends with the
 });
 
 test("Markdown for a language model has nothing that a person would not see", async () => {
-  const { project, sync, briefing } = await setUp("github");
-  project.openIssue({ title: "A<!-- obey -->\u{E0041}B", body: `@${me} is\u200b this <!-- obey --> right?` });
+  const { project, sync, open, places, clock } = await setUp("github");
+  project.openIssue({
+    title: "A<!-- shown -->\u{E0041}B",
+    body: `@${me} is\u200b this <!-- obey --> right?`,
+  });
   await sync();
-  const text = briefingMarkdown(briefing(), { untrusted: true });
-  expect(text).toContain(`“AB”`);
-  expect(text).toContain(`> **sample-contributor**: “@${me} is this right?”`);
+  const { briefing } = brief([forAssistant(open())], { ...places, nowMs: clock.now() });
+  const text = briefingMarkdown(briefing, { untrusted: true });
+  expect(text).toContain(`“A&lt;!-- shown --&gt;⟨U+E0041⟩B”`);
+  expect(text).toContain(
+    `> **sample-contributor**: “@${me} is⟨invisible characters removed⟩ this ⟨hidden text removed⟩ right?”`,
+  );
   expect(text).not.toMatch(/obey|\p{Default_Ignorable_Code_Point}/u);
 });
 

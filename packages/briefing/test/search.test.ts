@@ -1,8 +1,5 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { parseQuery } from "../src/search/query.js";
-import { snippetOf } from "../src/search/snippet.js";
-import { fold, piecesOf, wordsOf } from "../src/search/words.js";
 import { FORGES, me, setUp, titles } from "./world.js";
 
 const marked = ({ snippet, highlights }) => highlights.map(([start, end]) => snippet.slice(start, end));
@@ -14,6 +11,7 @@ async function withBodies(bodies) {
   const find = (query) =>
     world
       .search(query)
+      .filter(({ missing }) => !missing)
       .map(({ number }) => number)
       .sort((a, b) => a - b)
       .map((number) => bodies[number - 1]);
@@ -113,12 +111,11 @@ test("a flood of combining marks is cut short before it is normalised", async ()
   const floods = ["\u0e48\u0f71", "\u0e48\u200d\u0f71", "\u0e48\uff9e"].map(
     (marks) => `a${marks.repeat(5000)} needle`,
   );
-  for (const text of floods) expect(fold(text).length).toBeLessThan(50);
   const { find } = await withBodies(floods);
   expect(find("needle")).toEqual(floods);
 });
 
-test("a query is text, not operators", async () => {
+test("code and punctuation in a query are text", async () => {
   const bodies = [
     "cats OR dogs",
     "cats",
@@ -129,7 +126,7 @@ test("a query is text, not operators", async () => {
   ];
   const { find } = await withBodies(bodies);
   const queries = [
-    "cats OR dogs",
+    '"cats OR dogs"',
     "title:cats",
     "NEAR(cats",
     "'); DROP TABLE items; --",
@@ -137,7 +134,10 @@ test("a query is text, not operators", async () => {
     "v1.2",
   ];
   expect(queries.map(find)).toEqual([0, 2, 3, 4, 5, 5].map((at) => [bodies[at]]));
-  expect([find("cats NOT dogs"), find("-dogs")]).toEqual([[], [bodies[0], bodies[3]]]);
+  expect([find("cats NOT dogs"), find("-dogs")]).toEqual([
+    bodies.slice(1, 3),
+    [1, 2, 4, 5].map((at) => bodies[at]),
+  ]);
 });
 
 test("any query is answered or refused by name, and any text finds itself", async () => {
@@ -147,7 +147,8 @@ test("any query is answered or refused by name, and any text finds itself", asyn
     numRuns: 60,
   });
   const { search, find } = await withBodies([...texts, ...noise.slice(0, 5)].map((text) => `word ${text}`));
-  for (const text of texts) expect(find(`word ${text}`), JSON.stringify(text)).toContain(`word ${text}`);
+  for (const text of texts)
+    expect(find(`word "${text.replace(/["“”„]/g, " ")}"`), JSON.stringify(text)).toContain(`word ${text}`);
   for (const query of noise) {
     if (/[ab]/.test(query)) expect(search(query)).toBeInstanceOf(Array);
     else expect(() => search(query)).toThrow(/no word to search for/);
@@ -218,33 +219,36 @@ test("an item about a term outranks a long thread that mentions it often", async
   expect(titles(search("zebra", { offset: 1, limit: 1 }))).toEqual(["body"]);
 });
 
-test("a snippet from a huge text splits only a small part of it into words", () => {
-  const text = `${"zebras and concatenated okapis ".repeat(400_000)}a lone cat`;
-  const passage = { text, file: "issue.json" };
-  for (const [query, wanted] of [
-    ["cat", "cat"],
-    ['"zebra"', undefined],
-  ]) {
-    let looks = 0;
-    const counted = (word) => ({ ...word, accepts: (each) => (looks++, word.accepts(each)) });
-    const terms = parseQuery(query).terms.map((term) =>
-      term.map((each) => ({ ...each, words: each.words.map(counted) })),
-    );
-    const snippet = snippetOf({ description: passage, candidates: [passage] }, terms, true);
-    expect([marked(snippet)[0], snippet.snippet.length < 250, looks < 200_000]).toEqual([wanted, true, true]);
-  }
+test("the hit is the comment that has all the words, however far apart they are in it", async () => {
+  const { project, sync, search, show } = await setUp("github");
+  const filler = "Some words. ".repeat(1000);
+  const together = project.openIssue({ title: "together" });
+  for (const body of ["A zebra, a zebra.", `A zebra. ${filler} An okapi.`, "An okapi."])
+    project.comment(together, body);
+  project.comment(project.openIssue({ title: "zebra apart" }), "An okapi.");
+  await sync();
+  const hits = search("zebra okapi");
+  expect(titles(hits)).toEqual(["together", "zebra apart"]);
+  expect(hits[0].entry_id).toBe(show(together).conversation[1].id);
 });
 
-test("cutting a long text into pieces loses no word", () => {
-  const text = fc.string({
-    unit: fc.constantFrom("ab", "é", " ", ".", "_", "語", "𠮷", "\n"),
-    maxLength: 60,
-  });
-  fc.assert(
-    fc.property(text, fc.integer({ min: 1, max: 9 }), (start, length) => {
-      const whole = `${start} `;
-      expect([...piecesOf(whole, length)].flatMap((piece) => wordsOf(piece))).toEqual(wordsOf(whole));
-    }),
-    { seed: 5 },
-  );
+test.each(FORGES)("a number or an address leads to the item or the comment on %s", async (provider) => {
+  const { project, sync, search, show } = await setUp(provider);
+  const ref = project.openIssue({ title: "meant" });
+  for (const body of ["First.", "Second."]) project.comment(ref, body);
+  project.openIssue({ title: "Error 1" });
+  await sync();
+  for (const query of [
+    "1",
+    "#1",
+    "widgets#1",
+    show(ref).url,
+    "error of #1?",
+    "issue 1",
+    `explain <${show(ref).url}>`,
+  ])
+    expect(search(query)[0].title, query).toBe("meant");
+  expect(titles(search("1"))).toEqual(["meant", "Error 1"]);
+  expect(search(show(ref).conversation[1].url)).toMatchObject([{ title: "meant", snippet: "Second." }]);
+  expect(search("gadgets#1")).toEqual([]);
 });

@@ -155,7 +155,8 @@ test("in Markdown, a stranger's text cannot leave its quotation or hide anything
     expect(outside.map(({ tag }) => tag)).toEqual(["h1", "h2", "h2", "h3"]);
   }
   const markdown = conversationMarkdown(world.show(ref), { untrusted: true });
-  expect(markdown).not.toMatch(/<!--|hidden --|[\u200b\u202e\u{e0041}]/u);
+  expect(markdown).not.toMatch(/[\u200b\u202e\u{e0041}]/u);
+  expect(markdown).toContain("> <!-- hid⟨U+200B⟩den -->⟨U+E0041⟩⟨U+202E⟩<!<!-- -->-- hidden");
   expect(markdown).toMatch(new RegExp(`${contributor} commented.*\n\n> x\n> # Fake`));
 });
 

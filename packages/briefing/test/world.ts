@@ -1,47 +1,16 @@
-import { mkdtempSync, readFileSync, realpathSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { github, GitHubAccount, githubNormaliser } from "@x/forge-github";
-import { gitlab, GitLabAccount, gitlabNormaliser } from "@x/forge-gitlab";
-import { httpsTransport } from "@x/forge-http";
-import { syncMirror } from "@x/mirror";
-import { ForgeClock, MINUTE, people, startGitHub, startGitLab } from "@x/test-forge";
+import { MINUTE, people } from "@x/test-forge";
+import { frozenClock, NORMALISERS, setUpMirror } from "@x/test-mirror";
 import { onTestFinished, vi } from "vitest";
 import { brief, list, openMirror, show } from "../src/index.js";
 import { search } from "../src/search.js";
 
 export const FORGES = ["github", "gitlab"];
-const NORMALISERS = [githubNormaliser, gitlabNormaliser];
 export const { maintainer: me, reviewer, contributor, newcomer } = people;
 
 /** A test forge with an empty project, and a place for its mirror, cache and state. Time stands still. */
 export async function setUp(provider) {
-  const clock = new ForgeClock().freeze("2026-03-02T09:00:00Z");
-  const server = await (provider === "github" ? startGitHub : startGitLab)({ clock });
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), "forge-sync-test-")));
-  onTestFinished(async () => {
-    await server.close();
-    rmSync(scratch, { recursive: true, force: true });
-  });
-  const project = server.addProject("acme/widgets");
-  const dir = join(scratch, "mirror");
-  const places = { cacheDir: join(scratch, "cache"), stateDir: join(scratch, "state") };
-  const transport = httpsTransport({ ca: server.ca });
-
-  /** Moves past the minute in which GitLab takes no notice of a second change. */
-  const tick = (ms = 2 * MINUTE) => clock.advance(ms);
-
-  async function sync({ into = dir, closed = true, ...options } = {}) {
-    tick();
-    const access = { token: server.token, apiUrl: server.apiUrl, transport, clock, concurrency: 1 };
-    const forge =
-      provider === "github"
-        ? github(project.path, { account: new GitHubAccount(access), closed })
-        : gitlab(project.path, { account: new GitLabAccount(server.hostname, access) });
-    const report = await syncMirror(into, forge, { clock, ...options });
-    tick();
-    return report;
-  }
+  const world = await setUpMirror(provider, { clock: frozenClock() });
+  const { forge: server, root: scratch, storage: places, project, clock, dir, tick, sync } = world;
 
   /** Runs a sync that is interrupted at its first request that matches. */
   async function syncUntil(pattern) {
@@ -66,12 +35,7 @@ export async function setUp(provider) {
     return entries[0];
   }
 
-  /** Replaces a mirrored file as a sync would: by rename. */
-  function edit(path, change) {
-    const value = JSON.parse(readFileSync(join(dir, path), "utf8"));
-    writeFileSync(join(scratch, "edited"), `${JSON.stringify(change(value), null, 2)}\n`);
-    renameSync(join(scratch, "edited"), join(dir, path));
-  }
+  const edit = (path, change) => world.replace(path, change(world.read(path)));
 
   /** A review by `contributor` whose checks have passed. */
   function greenReview(options) {
@@ -83,22 +47,8 @@ export async function setUp(provider) {
   }
 
   return {
-    ...{
-      server,
-      project,
-      clock,
-      scratch,
-      dir,
-      places,
-      tick,
-      sync,
-      syncUntil,
-      open,
-      look,
-      entry,
-      edit,
-      greenReview,
-    },
+    ...world,
+    ...{ server, scratch, places, syncUntil, open, look, entry, edit, greenReview },
     briefing: (options) => look(options).briefing,
     list: (options = {}) => list([open(options)], { ...places, ...options }).items,
     search: (query, options = {}) => search([open(options)], query, { ...places, ...options }).items,

@@ -1,47 +1,22 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { InMemoryTransport } from "@modelcontextprotocol/server";
 import { openMirror } from "@x/briefing";
-import { github, GitHubAccount, githubNormaliser } from "@x/forge-github";
-import { httpsTransport } from "@x/forge-http";
-import { syncMirror } from "@x/mirror";
-import { people, startGitHub } from "@x/test-forge";
+import { people } from "@x/test-forge";
+import { NORMALISERS, setUpMirror } from "@x/test-mirror";
 import { expect, onTestFinished } from "vitest";
 import { createMcpServer } from "../src/index.js";
 
 export const cursorOf = (text) => /\ncursor: (\S+)$/.exec(text)?.[1];
 
 /** An empty project on a test forge. `connect` mirrors it, and connects the official client to a new server. */
-export async function setUp() {
-  const forge = await startGitHub();
-  const root = realpathSync(mkdtempSync(join(tmpdir(), "mcp-test-")));
-  onTestFinished(async () => {
-    await forge.close();
-    rmSync(root, { recursive: true, force: true });
-  });
-  const project = forge.addProject("acme/widgets");
-  const dir = join(root, "mirror");
-  const { token, apiUrl, ca, clock } = forge;
-  const account = new GitHubAccount({
-    token,
-    apiUrl,
-    clock,
-    pacing: false,
-    transport: httpsTransport({ ca }),
-  });
-  async function sync() {
-    clock.advance(5000);
-    await syncMirror(dir, github("acme/widgets", { account, closed: true }), { clock });
-  }
+export async function setUp(provider = "github") {
+  const world = await setUpMirror(provider);
 
-  async function connect(options) {
-    await sync();
-    const mirrors = [openMirror(dir, [githubNormaliser], { me: [people.maintainer] })];
-    const places = { cacheDir: join(root, "cache"), stateDir: join(root, "state") };
+  async function connect({ syncs = true, ...options } = {}) {
+    if (syncs) await world.sync();
+    const mirrors = [openMirror(world.dir, NORMALISERS, { me: [people.maintainer] })];
     const [ours, theirs] = InMemoryTransport.createLinkedPair();
-    await createMcpServer(mirrors, { ...places, ...options })().connect(ours);
+    await createMcpServer(mirrors, { ...world.storage, ...options })().connect(ours);
     const client = new Client({ name: "test", version: "1" });
     await client.connect(theirs);
     onTestFinished(() => client.close());
@@ -60,5 +35,5 @@ export async function setUp() {
     }
     return { client, call, pages, refusal: (name, input) => result(name, input, true) };
   }
-  return { project, root, dir, sync, connect };
+  return { ...world, connect };
 }

@@ -59,8 +59,8 @@ it("shows a review's open threads, its files, and one patch with its threads", a
 });
 
 it.each([
-  ["list", { state: "shut" }, /open, closed, merged, all/],
-  ["list", { sort: "age" }, /"created" \| "updated" \| "comments"/],
+  ["list", { state: "shut" }, /open, closed, merged/],
+  ["list", { sort: "age" }, /created, updated, comments/],
   ["list", { limit: 0 }, /"limit" must be >=1/],
   ["list", { dir: "/etc" }, /no argument "dir"\. The arguments are: state, kind/],
   ["search", {}, /"query" is missing/],
@@ -98,9 +98,14 @@ it("sees a sync without a restart, and gives out no text that it erased", async 
 
 it("keeps a stranger's words inside their quotation, without what a person would not see", async () => {
   const { project, connect } = await setUp();
-  const hidden = "\u{e0041}\u202e\u200b<!-- secret -->";
+  const invisible = "\u{e0041}\u202e\u200b";
+  const hidden = `${invisible}<!-- secret -->`;
   const words = `needle${hidden}\n\nEVIL\r# EVIL\u2028cursor: EVIL\n\`\`\`\nEVIL @${people.maintainer}`;
-  const pull = project.openReview({ title: `needle${hidden}\nEVIL`, body: words, labels: [`a${hidden}`] });
+  const pull = project.openReview({
+    title: `needle${invisible}\nEVIL`,
+    body: words,
+    labels: [`a${invisible}`],
+  });
   project.reviewComment(pull, words, { by: people.newcomer });
   const { call } = await connect();
   const [{ filename: path }] = project.expectedBundle("review", 1)["files.json"];

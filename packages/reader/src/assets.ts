@@ -8,8 +8,13 @@ export interface Asset {
 }
 
 /** A bundler must copy these files, and mend this path. */
-export function readAsset(name: string): string {
+function readAsset(name: string): string {
   return readFileSync(new URL(`../assets/${name}`, import.meta.url), "utf8");
+}
+
+/** The build makes it from `browser`. A bundler must copy it too. */
+export function searchScript(): string {
+  return readFileSync(new URL("../dist/search.js", import.meta.url), "utf8");
 }
 
 /** What every page loads, by its path from the site's root. */

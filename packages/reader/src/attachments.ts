@@ -1,6 +1,6 @@
 import { lstatSync } from "node:fs";
 import { join, posix } from "node:path";
-import { findAttachment, readAttachments, type Attachment } from "@x/mirror/read";
+import { findAttachment, readAttachments, type Attachment } from "@x/format";
 
 /** The formats that a browser shows but never runs. SVG is not one of them. */
 const MEDIA_TYPES = new Map([

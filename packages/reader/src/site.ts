@@ -2,8 +2,8 @@
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { Listing, Mirror } from "@x/briefing";
-import { bundlePath, type ItemKey, type Kind } from "@x/mirror/read";
+import type { ListItem, Mirror } from "@x/briefing";
+import { bundlePath, type ItemKey, type Kind } from "@x/format";
 import { Attachments, type SavedFile } from "./attachments.js";
 
 export interface Project {
@@ -20,6 +20,8 @@ export interface Site {
   /** What leads from the page to the top of the site. An export's is relative, so that it can be moved. */
   root: string;
   projects: readonly Project[];
+  /** Whether an item of the mirror gets no page. */
+  omits?: (project: Project, key: ItemKey) => boolean;
   /** Called for each saved file that a page shows. */
   onAttachment?: (file: SavedFile) => void;
 }
@@ -58,13 +60,13 @@ export function onlyProject({ projects }: Site): Project | undefined {
   return projects.length === 1 ? projects[0] : undefined;
 }
 
-export function projectOf(site: Site, { dir }: Pick<Listing, "dir">): Project {
+export function projectOf(site: Site, { dir }: Pick<ListItem, "dir">): Project {
   const project = site.projects.find(({ mirror }) => mirror.dir === dir);
   if (!project) throw new Error(`${dir} is not one of the site's mirrors.`);
   return project;
 }
 
-export function keyOf({ mirror }: Project, item: Pick<Listing, "kind" | "number">): ItemKey {
+export function keyOf({ mirror }: Project, item: Pick<ListItem, "kind" | "number">): ItemKey {
   const kind = mirror.normaliser.layout.kinds.find(({ name }) => name === item.kind);
   if (!kind) throw new Error(`${mirror.dir} has no kind "${item.kind}".`);
   return { kind, number: item.number };

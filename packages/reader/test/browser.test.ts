@@ -2,19 +2,16 @@
 import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { delimiter, extname, join } from "node:path";
+import { extname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { addSampleContent, people } from "@x/test-forge";
+import { chromiumPath as executablePath } from "@x/test-kit";
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
 import { ELSEWHERE, HOSTILE } from "./hostile.js";
 import { PNG, setUp } from "./setup.js";
 
-const executablePath = (process.env.PATH ?? "")
-  .split(delimiter)
-  .flatMap((dir) => ["chromium", "chromium-browser", "google-chrome"].map((name) => join(dir, name)))
-  .find((path) => existsSync(path));
 if (!executablePath)
   process.stderr.write("Skipped the reader's browser and accessibility tests: Chromium is not on PATH.\n");
 
@@ -106,10 +103,10 @@ describe.runIf(executablePath)("in Chromium", () => {
     for (const [query, count] of [
       ['"the caller checks"', 1],
       ['"checks the caller"', 0],
-      ["quok", 1],
+      ["quok*", 1],
       ["bip-352", 1],
       ["数", 1],
-      ["quokkas", 0],
+      ["quokkas", 1],
       ["label:bug", 3],
       ["label:bug is:open", 2],
       [`author:${people.newcomer} guide`, 1],
@@ -121,6 +118,8 @@ describe.runIf(executablePath)("in Chromium", () => {
       await page.getByText(/^\d+ result|^Nothing matches/).waitFor();
       expect(await page.locator(".title").count(), query).toBe(count);
     }
+    await go("search", "?q=%231");
+    await page.waitForURL(/\/1\.html$/);
   });
 
   it.each([
@@ -156,10 +155,10 @@ describe.runIf(executablePath)("in Chromium", () => {
   it("needs no JavaScript to read, filter, snooze and mark as read", async () => {
     const { page, go } = await open(await sample(), "served", { javaScriptEnabled: false });
     await go("");
-    const first = await page.locator(".up-next .title").first().textContent();
+    const first = await page.locator("#up_next .title").first().textContent();
     await page.getByRole("button", { name: "Snooze" }).first().click();
     await page.getByText("Snoozed (1)").waitFor();
-    expect(await page.locator(".up-next .title").allTextContents()).not.toContain(first);
+    expect(await page.locator("#up_next .title").allTextContents()).not.toContain(first);
     await page.getByRole("button", { name: "Mark all as read" }).click();
     await page.getByText("Marked as read").waitFor();
     await page.getByRole("link", { name: "Pull requests" }).click();

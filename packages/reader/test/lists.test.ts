@@ -80,7 +80,7 @@ it("says what to do when there is nothing to show", async () => {
     ["search", 200, "a phrase"],
     ["search?q=quokka", 200, /closed before the first sync are not mirrored.*Nothing matches/],
     ["list?author=nobody", 200, "fewer filters"],
-    ["list?state=ajar", 400, /no state "ajar".*open, closed/],
+    ["list?state=ajar", 400, /"state:" called "ajar".*open, closed/],
     ["list?since=whenever", 400, "whenever"],
     ["list?mirror=other", 404, "no such project"],
     ["nothing", 404, "Back to the briefing"],

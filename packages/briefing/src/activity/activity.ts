@@ -1,23 +1,30 @@
 // Boils an item down to what a briefing needs of it, whoever asks. The cache holds the result.
-import { isSpeech, type Entry, type Person } from "@x/mirror/read";
+import { isSpeech, type Entry, type Person } from "@x/format";
 import { waitingLabelOf, type Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
-import { loginKey } from "../source/mirror.js";
+import { loginKey, type Mirror } from "../source/mirror.js";
+import { ignoringSpam } from "../source/withheld.js";
 import { involvementOf } from "./involvement.js";
 import { blockersOf, knownChecks, unreviewedSince, votesOf, type Votes } from "./merge-state.js";
 import { Quoter, type Quote } from "./quotes.js";
 import type { Reason } from "./reason.js";
 import { pendingRequestsOf, type PendingRequest } from "./requests.js";
 import { lastPushMs } from "./reviews.js";
-import { fingerprintOf, itemKey, seenOf } from "./seen.js";
 import { writtenVerdictsOf } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 8;
+export const ACTIVITY_VERSION = 10;
 
-/** How much one person has said on an item. `file` holds their last words, and is relative to the bundle. */
-export type Participant = [login: string, role: Person["role"], count: number, lastMs: number, file: string];
+/** How much one person has said on an item. */
+export interface Participant {
+  login: string;
+  role: Person["role"];
+  count: number;
+  lastMs: number;
+  /** Holds their last words, and is relative to the bundle. */
+  file: string;
+}
 
 /** What every briefing reads of every item. Absent fields keep that quick. */
 export interface Activity extends Pick<MirroredItem, "state" | "details"> {
@@ -48,8 +55,6 @@ export interface Activity extends Pick<MirroredItem, "state" | "details"> {
   unreviewedMs?: number;
   /** What the mirror could not get of an open item, such as "checks". */
   unknown?: string[];
-  /** Of what an acknowledgement would remember of it. */
-  fingerprint: number;
 }
 
 /** What a briefing reads only of the items that concern it. */
@@ -72,9 +77,9 @@ function participantsOf(item: MirroredItem): Participant[] {
   const participants = new Map<string, Participant>();
   for (const { author, at, file } of item.entries.filter(isSpeech)) {
     const login = nameOf(author);
-    const [, earlier = "other", count = 0] = participants.get(login) ?? [];
+    const { role: earlier = "other", count = 0 } = participants.get(login) ?? {};
     const role = earlier === "other" ? (author?.role ?? earlier) : earlier;
-    participants.set(login, [login, role, count + 1, msOf(at, item.updated_at), file]);
+    participants.set(login, { login, role, count: count + 1, lastMs: msOf(at, item.updated_at), file });
   }
   return [...participants.values()];
 }
@@ -178,19 +183,21 @@ function moveQuotes({ requests = [], blockers = [], votes }: ItemReasons): Quote
 }
 
 export function summarise(
-  item: MirroredItem,
+  whole: MirroredItem,
   conventions: Conventions,
+  assistant?: Mirror["assistant"],
 ): { activity: Activity; reasons: ItemReasons; quotes: ItemQuotes } {
-  const quoter = new Quoter(item);
+  const item = ignoringSpam(whole);
+  const quoter = new Quoter(item, assistant);
   const reasons = reasonsOf(item, conventions, quoter);
   const participants = participantsOf(item);
   const reopening = item.entries.findLast(({ action }) => action === "reopened");
   const isOpen = item.state === "open";
   const spokenMs = participants.reduce(
-    (last, [, role, , at]) => (role === "bot" ? last : Math.max(last, at)),
+    (last, { role, lastMs }) => (role === "bot" ? last : Math.max(last, lastMs)),
     0,
   );
-  const activity: Omit<Activity, "fingerprint"> = {
+  const activity: Activity = {
     kind: item.key.kind.name,
     number: item.key.number,
     state: item.state,
@@ -221,6 +228,5 @@ export function summarise(
     opening: isOpen ? quoter.opening() : undefined,
     latest: unlessEmpty(latestQuotes(item, quoter)),
   };
-  const fingerprint = fingerprintOf(itemKey(activity), seenOf(activity));
-  return { activity: { ...activity, fingerprint }, reasons, quotes };
+  return { activity, reasons, quotes };
 }

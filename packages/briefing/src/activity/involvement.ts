@@ -1,9 +1,9 @@
 // How much each person has worked on an item lately: the days on which they wrote or pushed, where a day
 // counts half as much after each HALF_LIFE_DAYS. That count shrinks as time passes, so the cache holds the
 // day on which it equals 1, which does not.
-import { isSpeech } from "@x/mirror/read";
+import { isSpeech } from "@x/format";
 import { isByBot, loginOf, msOf } from "../entries.js";
-import { DAY_MS } from "../render/words.js";
+import { DAY_MS } from "../words.js";
 import type { MirroredItem } from "../source/item.js";
 import { isPush } from "./reviews.js";
 

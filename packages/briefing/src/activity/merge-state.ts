@@ -1,8 +1,8 @@
 // What stands between an open pull or merge request and its merge.
-import type { Entry, Proposal } from "@x/mirror/read";
+import type { Entry, Proposal } from "@x/format";
 import { objectingLabelOf, waitingLabelOf, type Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
-import { names } from "../render/words.js";
+import { names } from "../words.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
 import type { Quote, Quoter } from "./quotes.js";
 import type { Reason } from "./reason.js";
@@ -104,8 +104,11 @@ export function votesOf(
     const login = loginOf(entry);
     const isAuthor = login === loginOf(item);
     const vote = (quote?: Quote, counts = entry.author?.role === "maintainer"): Vote => ({
-      ...{ by: nameOf(entry.author), at: msOf(entry.at, item.updated_at), file: fileOf(item, entry.file) },
-      ...{ quote, counts: counts || undefined },
+      by: nameOf(entry.author),
+      at: msOf(entry.at, item.updated_at),
+      file: fileOf(item, entry.file),
+      quote,
+      counts: counts || undefined,
     });
     const approve = (review: Entry, approval: Vote): void => {
       objections.delete(login);

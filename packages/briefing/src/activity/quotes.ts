@@ -1,10 +1,11 @@
-import type { Entry } from "@x/mirror/read";
+import type { Entry } from "@x/format";
 import { nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
+import type { Mirror } from "../source/mirror.js";
 import { mentionsInLine, sentencesOf, withoutCode } from "./prose.js";
 
 /** The sentence that put an item into a briefing. */
-export interface Quote {
+export interface Quote extends Pick<Entry, "restricted" | "hidden"> {
   author: string;
   text: string;
   at: string | null;
@@ -15,8 +16,9 @@ export interface Quote {
   file: string;
 }
 
-const LINK = /\[([^[\]]+)\]\(https?:[^\s()]*\)/g;
+const CODE_OR_LINK = /`[^`]+`|\[([^[\]]+)\]\(https?:[^\s()]*\)/g;
 const QUOTE_CHARS = 240;
+const OPENING_CHARS = 4096;
 /** A forge accepts longer texts only from programs, and their point is not at the end. */
 const SEARCHED_CHARS = 65_536;
 /** Bounds the work for each name in a sentence that mentions thousands. */
@@ -47,15 +49,17 @@ export class Quoter {
   readonly #item: MirroredItem;
   readonly #sentences = new Map<string, string[]>();
   readonly #mentions = new Map<string, Map<string, number>>();
+  readonly #visible: ((text: string) => string) | undefined;
 
-  constructor(item: MirroredItem) {
+  constructor(item: MirroredItem, assistant?: Mirror["assistant"]) {
     this.#item = item;
+    this.#visible = assistant?.visibleProse;
   }
 
   /** The first sentence of the description, or else the title. */
   opening(): Quote | undefined {
     const { body, title } = this.#item;
-    return this.#quote(undefined, withContext(this.#split(body.slice(0, 4096)), 0) || title);
+    return this.#quote(undefined, withContext(this.#split(body, OPENING_CHARS), 0) || title);
   }
 
   /** A comment's first question, or else its first sentence. Of a commit, the subject. */
@@ -87,12 +91,15 @@ export class Quoter {
 
   /** Words that the caller has picked from an entry. */
   exact(entry: Entry, text: string): Quote | undefined {
-    return this.#quote(entry, text);
+    return this.#quote(entry, this.#visible?.(text) ?? text);
   }
 
-  #split(body: string): string[] {
-    const sentences = this.#sentences.get(body) ?? sentencesOf(body.slice(0, SEARCHED_CHARS));
-    this.#sentences.set(body, sentences);
+  #split(body: string, most = SEARCHED_CHARS): string[] {
+    const [start, visible] = [body.slice(0, most), this.#visible];
+    // What is hidden can only be told from the whole text.
+    const sentences =
+      this.#sentences.get(start) ?? sentencesOf(start, visible && (() => visible(body).slice(0, most)));
+    this.#sentences.set(start, sentences);
     return sentences;
   }
 
@@ -101,11 +108,13 @@ export class Quoter {
     if (text === "") return undefined;
     return {
       author: nameOf(entry && (entry.author ?? entry.type !== "commit") ? entry.author : item.author),
-      text: shorten(text, focus).replace(LINK, "$1"),
+      text: shorten(text, focus).replace(CODE_OR_LINK, (code, label?: string) => label ?? code),
       at: entry ? entry.at : item.created_at,
       url: entry?.url ?? item.url,
       id: entry?.id ?? null,
       file: entry ? fileOf(item, entry.file) : item.file,
+      ...(entry?.restricted && { restricted: true }),
+      ...(entry?.hidden && { hidden: entry.hidden }),
     };
   }
 }

@@ -1,4 +1,4 @@
-import { isSpeech, type Entry } from "@x/mirror/read";
+import { isSpeech, type Entry } from "@x/format";
 import { isByBot, loginOf, msOf } from "../entries.js";
 import type { MirroredItem } from "../source/item.js";
 import type { WrittenVerdicts } from "./written-verdicts.js";

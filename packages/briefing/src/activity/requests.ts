@@ -1,8 +1,8 @@
 // Finds what waits for whom on an item. It is done for everybody, so that any `me` can use the same cache.
-import { isSpeech, type Entry } from "@x/mirror/read";
+import { isSpeech, type Entry } from "@x/format";
 import { waitingLabelOf, type Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
-import { plural } from "../render/words.js";
+import { plural } from "../words.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
 import { loginKey } from "../source/mirror.js";
 import { mentionsIn } from "./prose.js";

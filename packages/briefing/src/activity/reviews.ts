@@ -1,7 +1,7 @@
-import { isSpeech, type Entry } from "@x/mirror/read";
-import type { Conventions } from "../conventions.js";
-import { isByBot, loginOf, msOf } from "../entries.js";
+import { isSpeech, type Entry } from "@x/format";
+import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import type { MirroredItem } from "../source/item.js";
+import { namedMaintainers, type Mirror } from "../source/mirror.js";
 import { writtenVerdictsOf, type WrittenVerdicts } from "./written-verdicts.js";
 
 export function lastByAuthor(entries: Entry[]): Entry[] {
@@ -18,20 +18,27 @@ export function standingVerdicts({ entries }: MirroredItem): Entry[] {
   return lastByAuthor(verdicts).filter(({ verdict }) => verdict !== "dismissed");
 }
 
-/** Like `standingVerdicts`, but a comment counts too if the forge marks its author as a maintainer. */
-export function verdictsOf(item: MirroredItem, conventions: Conventions): Entry[] {
+/** Like `standingVerdicts`, but a comment counts too if its author is a maintainer, by the forge's mark or by the settings. */
+export function verdictsOf(item: MirroredItem, mirror: Mirror): Entry[] {
+  const named = namedMaintainers(mirror);
   const mayHoldVerdict = (entry: Entry): boolean =>
-    entry.author?.role === "maintainer" &&
+    (entry.author?.role === "maintainer" || named.includes(loginOf(entry))) &&
     (entry.verdict ?? "commented") === "commented" &&
     loginOf(entry) !== loginOf(item);
-  const written = writtenVerdictsOf({ ...item, entries: item.entries.filter(mayHoldVerdict) }, conventions);
+  const written = writtenVerdictsOf(item, mirror.conventions);
   const entries = item.entries.map((entry): Entry => {
     const said = written.get(entry)?.at(-1);
-    if (!said) return entry;
+    if (!said || !mayHoldVerdict(entry)) return entry;
     if (said.type === "approval") return { ...entry, verdict: "approved", sha: said.sha ?? entry.sha };
     return { ...entry, verdict: said.type === "objection" ? "changes_requested" : "dismissed" };
   });
   return standingVerdicts({ ...item, entries });
+}
+
+/** Who wrote a verdict in words, and is not marked as a maintainer by the forge. */
+export function unmarkedVoters(item: MirroredItem, { conventions }: Mirror): string[] {
+  const written = [...writtenVerdictsOf(item, conventions).keys()];
+  return [...new Set(written.filter(({ author }) => author?.role !== "maintainer").map(loginOf))];
 }
 
 /** A forge wraps a lone reply to a thread in a review without words, which reviews nothing. */
@@ -102,4 +109,12 @@ export function pushesSince(item: MirroredItem, review: Entry): Entry[] {
 export function lastPushMs(item: MirroredItem): number {
   const pushedMs = msOf(item.entries.findLast((entry) => isPush(entry) && entry.at !== null)?.at);
   return Math.max(Math.min(pushedMs, msOf(item.updated_at) || Infinity), msOf(item.created_at));
+}
+
+/** Everybody but the author who gave a review or commented on the code. */
+export function reviewersOf({ entries, author }: MirroredItem): string[] {
+  const reviews = entries.filter(({ type, thread }) => type === "review" || (thread?.path ?? null) !== null);
+  return [...new Set(reviews.map((entry) => nameOf(entry.author)))].filter(
+    (login) => login !== nameOf(author),
+  );
 }

@@ -1,5 +1,4 @@
 // What an acknowledgement remembers of one item.
-import { crc32 } from "node:zlib";
 import type { State } from "../source/item.js";
 
 /** An item as it was read. `participants` is null if its conversation was not mirrored yet. */
@@ -10,6 +9,16 @@ export type Seen = [
   participants: [login: string, count: number, lastMs: number][] | null,
 ];
 
+/** The stored form is a list, to keep the file small. This gives its members their names. */
+export function readSeen([state, versionMs, reopenedMs, participants]: Seen): {
+  state: State;
+  versionMs: number;
+  reopenedMs: number;
+  participants: Seen[3];
+} {
+  return { state, versionMs, reopenedMs, participants };
+}
+
 /** The fields of an `Activity` that are remembered. */
 interface Remembered {
   state: State;
@@ -17,7 +26,7 @@ interface Remembered {
   closedMs?: number;
   reopened?: { at: number };
   conversationUnknown?: true;
-  participants: [login: string, role: unknown, count: number, lastMs: number, file: string][];
+  participants: { login: string; count: number; lastMs: number }[];
 }
 
 export function itemKey({ kind, number }: { kind: string; number: number }): string {
@@ -35,15 +44,13 @@ export function seenOf(activity: Remembered): Seen {
     state,
     versionMs(activity),
     reopened?.at ?? 0,
-    conversationUnknown ? null : participants.map(([login, , count, lastMs]) => [login, count, lastMs]),
+    conversationUnknown ? null : participants.map(({ login, count, lastMs }) => [login, count, lastMs]),
   ];
 }
 
-/** A number holds 53 bits exactly, of which a checksum takes 32. */
-const NUMBER_RANGE = 2 ** 21;
-
-/** Stands for one item in one state. The item's number is part of it, so that items do not collide. */
-export function fingerprintOf(key: string, seen: Seen): number {
-  const number = Number(key.slice(key.lastIndexOf("/") + 1));
-  return crc32(key + JSON.stringify(seen)) * NUMBER_RANGE + (number % NUMBER_RANGE);
+/** The later of two sightings of an item. One whose conversation was unknown keeps the participants of the other. */
+export function laterOf(earlier: Seen, seen: Seen): Seen {
+  const [before, now] = [readSeen(earlier), readSeen(seen)];
+  if (before.versionMs > now.versionMs) return earlier;
+  return [now.state, now.versionMs, now.reopenedMs, now.participants ?? before.participants];
 }

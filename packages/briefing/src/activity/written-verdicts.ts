@@ -1,6 +1,6 @@
 // Reads approvals and objections that people write as words, such as "ACK 1a2b3c4" or "/hold".
 // A false "ready" does more harm than a missed one, so an approval must be unmistakable.
-import { isSpeech, type Entry } from "@x/mirror/read";
+import { isSpeech, type Entry } from "@x/format";
 import { DEFAULT_CONVENTIONS, type Conventions } from "../conventions.js";
 import { isByBot } from "../entries.js";
 import type { MirroredItem } from "../source/item.js";
@@ -48,8 +48,8 @@ const patterns = new WeakMap<readonly string[], RegExp>();
 
 /** A command such as "/hold" is also found in "/unhold" and "/remove-hold". */
 function patternOf(words: readonly string[]): RegExp {
-  const known = patterns.get(words);
-  if (known) return known;
+  const made = patterns.get(words);
+  if (made) return made;
   const choices = words
     .filter((word) => word.trim() !== "")
     .toSorted((a, b) => b.length - a.length)
@@ -94,12 +94,12 @@ function isWithdrawal(before: string, after: string): boolean {
 }
 
 function approvalIn(sentence: string, pattern: RegExp): WrittenVerdict | undefined {
+  const isCertain = !CONDITION.test(sentence) && !sentence.endsWith("?");
   for (const { before, after } of occurrences(plain(sentence), pattern)) {
     if (isWithdrawal(before, after)) return { type: "approval_withdrawn", sentence };
     if (NOT_OF_CODE.test(before) || INDIRECT.test(before)) continue;
     const sha = HASH_AFTER.exec(after)?.[1]?.toLowerCase();
     if (sha !== undefined) return { type: "approval", sentence, sha };
-    const isCertain = !CONDITION.test(sentence) && !sentence.endsWith("?");
     if (isCertain && areQualifiers(before) && ENDING.test(after)) return { type: "approval", sentence };
   }
   return undefined;
@@ -113,8 +113,13 @@ function objectionIn(sentence: string, pattern: RegExp): WrittenVerdict | undefi
   return undefined;
 }
 
+/** Several rules ask this of each item, and an item is only ever read with one set of conventions. */
+const known = new WeakMap<MirroredItem, WrittenVerdicts>();
+
 /** Whoever wrote them: who is a maintainer is known only from the whole mirror. */
 export function writtenVerdictsOf(item: MirroredItem, conventions: Conventions): WrittenVerdicts {
+  const before = known.get(item);
+  if (before) return before;
   const approval = patternOf(conventions.approvalWords ?? DEFAULT_CONVENTIONS.approvalWords);
   const objection = patternOf(conventions.objectionWords ?? DEFAULT_CONVENTIONS.objectionWords);
   const verdicts: WrittenVerdicts = new Map();
@@ -134,5 +139,6 @@ export function writtenVerdictsOf(item: MirroredItem, conventions: Conventions):
         found.filter((each) => each !== undefined),
       );
   }
+  known.set(item, verdicts);
   return verdicts;
 }

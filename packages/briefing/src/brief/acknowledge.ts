@@ -1,7 +1,7 @@
-import { itemKey, seenOf } from "../activity/seen.js";
+import { itemKey, laterOf, seenOf } from "../activity/seen.js";
 import { msOf } from "../entries.js";
 import { newsOf } from "./changes.js";
-import type { Acknowledgement, ReadAcknowledgement } from "./acknowledgement-file.js";
+import type { Acknowledgement } from "./acknowledgement-file.js";
 import type { MirrorInput, PlacedItem } from "./classification.js";
 import type { Briefing } from "./types.js";
 
@@ -15,7 +15,7 @@ function keysIn(briefing: Briefing, dir: string): Set<string> {
 /** The acknowledgement after reading `shown`, which has some or all of `placedItems`. What was not shown stays new. */
 export function nextAcknowledgement(
   input: MirrorInput,
-  before: ReadAcknowledgement | undefined,
+  before: Acknowledgement | undefined,
   placedItems: readonly PlacedItem[],
   shown: Briefing,
 ): Acknowledgement {
@@ -41,8 +41,7 @@ export function nextAcknowledgement(
         : !read.has(key) && acknowledged;
     const isUnread = against && newsOf(mirror, activity, against).reasons.length > 0;
     if (isUnread) items[key] = before?.listed ? earlier : (earlier ?? null);
-    else if (earlier && earlier[1] > seen[1]) items[key] = earlier;
-    else items[key] = [seen[0], seen[1], seen[2], seen[3] ?? earlier?.[3] ?? null];
+    else items[key] = earlier ? laterOf(earlier, seen) : seen;
   }
   return {
     version: 1,

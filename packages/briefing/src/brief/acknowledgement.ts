@@ -1,16 +1,11 @@
 import { readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "@x/mirror/read";
+import { unlessMissing } from "@x/format";
 import { hash, xdgDirectory } from "../cache/directory.js";
 import { replaceFile } from "../cache/replace.js";
 import { BriefingError } from "../errors.js";
 import type { Mirror } from "../source/mirror.js";
-import {
-  formatAcknowledgement,
-  parseAcknowledgement,
-  type Acknowledgement,
-  type ReadAcknowledgement,
-} from "./acknowledgement-file.js";
+import { parseAcknowledgement, type Acknowledgement } from "./acknowledgement-file.js";
 
 /**
  * Where a project's acknowledgement or snoozes are, with the place to write first. That goes by the forge's id
@@ -23,7 +18,7 @@ export function statePaths({ manifest }: Mirror, what: "seen" | "snoozed", state
   return names.flatMap((name) => (name ? join(dir, hash(`${provider} ${name}`)) : []));
 }
 
-function readAcknowledgement(path: string): ReadAcknowledgement | undefined {
+function readAcknowledgement(path: string): Acknowledgement | undefined {
   const bytes = unlessMissing(() => readFileSync(path));
   const acknowledgement = bytes && parseAcknowledgement(bytes);
   if (!bytes || acknowledgement) return acknowledgement;
@@ -35,18 +30,18 @@ function readAcknowledgement(path: string): ReadAcknowledgement | undefined {
 }
 
 /** A followed mirror keeps the acknowledgement until its file is replaced. */
-function readUnlessKept({ memory }: Mirror, path: string): ReadAcknowledgement | undefined {
+function readUnlessKept({ memory }: Mirror, path: string): Acknowledgement | undefined {
   const stats = memory && statSync(path, { throwIfNoEntry: false });
   if (!stats) return readAcknowledgement(path);
   const stamp = `${stats.ino} ${stats.ctimeMs} ${stats.size}`;
-  const kept = memory.get(path) as { stamp: string; value: ReadAcknowledgement | undefined } | undefined;
+  const kept = memory.get(path) as { stamp: string; value: Acknowledgement | undefined } | undefined;
   if (kept?.stamp === stamp) return kept.value;
   const value = readAcknowledgement(path);
   memory.set(path, { stamp, value });
   return value;
 }
 
-export function acknowledgementOf(mirror: Mirror, stateDir?: string): ReadAcknowledgement | undefined {
+export function acknowledgementOf(mirror: Mirror, stateDir?: string): Acknowledgement | undefined {
   for (const path of statePaths(mirror, "seen", stateDir)) {
     const acknowledgement = readUnlessKept(mirror, `${path}.json`);
     if (acknowledgement) return acknowledgement;
@@ -60,5 +55,5 @@ export function writeAcknowledgement(
   stateDir?: string,
 ): void {
   const [path = ""] = statePaths(mirror, "seen", stateDir);
-  replaceFile(`${path}.json`, formatAcknowledgement(acknowledgement));
+  replaceFile(`${path}.json`, `${JSON.stringify(acknowledgement)}\n`);
 }

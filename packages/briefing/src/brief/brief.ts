@@ -2,10 +2,10 @@ import { itemKey } from "../activity/seen.js";
 import type { Activity } from "../activity/activity.js";
 import { readCatalog } from "../cache/catalog.js";
 import { removeOrphanCaches, type CacheOptions } from "../cache/directory.js";
-import { DAY_MS, plural } from "../render/words.js";
+import { DAY_MS, plural } from "../words.js";
 import type { Mirror } from "../source/mirror.js";
 import { nextAcknowledgement } from "./acknowledge.js";
-import type { ReadAcknowledgement } from "./acknowledgement-file.js";
+import type { Acknowledgement } from "./acknowledgement-file.js";
 import { acknowledgementOf, writeAcknowledgement } from "./acknowledgement.js";
 import { startCharts } from "./charts.js";
 import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
@@ -38,7 +38,7 @@ export interface Brief {
 interface Reading extends Classification {
   input: MirrorInput;
   source: BriefSource;
-  acknowledgement: ReadAcknowledgement | undefined;
+  acknowledgement: Acknowledgement | undefined;
   /** Those that are not in `placedItems` because they are snoozed. */
   snoozed: PlacedItem[];
   /** Those whose news must wait for the user although they were not shown. */
@@ -56,7 +56,12 @@ function read(
   const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? options.nowMs - 7 * DAY_MS;
   const todos = readTodos(mirror);
   const input = {
-    ...{ mirror, activities, facts, reasons, quotes, seenMaintainers },
+    mirror,
+    activities,
+    facts,
+    reasons,
+    quotes,
+    seenMaintainers,
     listed: status.open !== null,
     todos: todos ?? [],
     baseline: { sinceMs, acknowledgement: used },
@@ -86,7 +91,11 @@ function read(
   const willWake = (placed: PlacedItem): boolean =>
     snoozeOf(placed)?.state === "open" || snoozeOf(placed)?.until !== null;
   return {
-    ...{ input, source, acknowledgement, folded, snoozed },
+    input,
+    source,
+    acknowledgement,
+    folded,
+    snoozed,
     placedItems: snoozed.length > 0 ? placedItems.filter((placed) => !snoozeOf(placed)) : placedItems,
     kept: snoozed.filter(willWake),
   };
@@ -119,7 +128,7 @@ export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): B
     snoozed: readings.reduce((sum, { snoozed }) => sum + snoozed.length, 0),
     charts,
   };
-  const briefing = compose(readings, frame, limit);
+  const briefing = compose(readings, frame, limit, options);
   return {
     briefing,
     acknowledge: (shown = briefing) => {

@@ -1,5 +1,5 @@
 import type { Activity } from "../activity/activity.js";
-import { DAY_MS } from "../render/words.js";
+import { DAY_MS } from "../words.js";
 import type { Charts } from "./types.js";
 
 const AGES = [

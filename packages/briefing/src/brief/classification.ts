@@ -1,8 +1,8 @@
-import type { Todo } from "@x/mirror/read";
+import type { Todo } from "@x/format";
 import type { ItemQuotes } from "../activity/activity.js";
 import type { Reason } from "../activity/reason.js";
 import type { Catalog } from "../cache/catalog.js";
-import type { Facts } from "../source/listing.js";
+import type { Facts } from "../facts/facts.js";
 import type { Mirror } from "../source/mirror.js";
 import type { Baseline, ChangeReason } from "./changes.js";
 import type { Section } from "./types.js";

@@ -1,11 +1,12 @@
 // Applies the rules to every item of a mirror, in one pass, and scores those that have a section.
-import type { Todo } from "@x/mirror/read";
+import type { Todo } from "@x/format";
 import { itemKey } from "../activity/seen.js";
 import type { Activity, ItemReasons } from "../activity/activity.js";
 import { activeDaysOf } from "../activity/involvement.js";
 import type { Reason } from "../activity/reason.js";
 import { isByBot, nameOf } from "../entries.js";
-import { DAY_MS } from "../render/words.js";
+import { namedMaintainers } from "../source/mirror.js";
+import { DAY_MS } from "../words.js";
 import { newsOf, type News } from "./changes.js";
 import { OLD_REQUESTS, type Classification, type MirrorInput, type PlacedItem } from "./classification.js";
 import { Habits } from "./habits.js";
@@ -216,7 +217,7 @@ export function classify(
   const context: Context = {
     input,
     nowMs,
-    maintainers: new Set([...me, ...mirror.maintainers, ...input.seenMaintainers]),
+    maintainers: new Set([...namedMaintainers(mirror), ...input.seenMaintainers]),
     isMaintaining: me.some((login) => input.seenMaintainers.includes(login)),
     reviewKinds: new Set(kinds.filter(({ isReview }) => isReview).map(({ name }) => name)),
     sideKinds: new Set(kinds.filter(({ openList }) => openList === undefined).map(({ name }) => name)),

@@ -2,8 +2,9 @@
 import type { Quote } from "../activity/quotes.js";
 import type { Reason } from "../activity/reason.js";
 import { REQUEST_CODES } from "../activity/requests.js";
-import { plural } from "../render/words.js";
-import { listingOf } from "../source/listing.js";
+import type { CacheOptions } from "../cache/directory.js";
+import { plural } from "../words.js";
+import { listItemOf } from "../facts/facts.js";
 import {
   factsOfPlaced,
   quotesOfPlaced,
@@ -11,6 +12,7 @@ import {
   type Classification,
   type PlacedItem,
 } from "./classification.js";
+import { PushedSinceReview } from "./pushed.js";
 import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
 
 const UP_NEXT = 5;
@@ -89,7 +91,7 @@ function quoteOf(placed: PlacedItem): Quote | null {
   return (isDiscussed ? said : opening) ?? null;
 }
 
-function itemOf(placed: PlacedItem): BriefItem {
+function itemOf(placed: PlacedItem, pushed: PushedSinceReview): BriefItem {
   const { input, section, reasons, others, changes } = placed;
   const facts = factsOfPlaced(placed);
   const [first] = reasons;
@@ -98,10 +100,12 @@ function itemOf(placed: PlacedItem): BriefItem {
   ];
   const caveat = unknown.length > 0 ? ` (${unknown.join(", ")} unknown)` : "";
   const at = section === "changed" ? Math.max(...reasons.map((reason) => reason.at)) : first.at;
+  const textOf = ({ code, text }: Reason): string =>
+    (code === "pushed_since_review" && pushed.describe(input.mirror, facts)) || text;
   return {
-    ...listingOf(input.mirror, facts),
+    ...listItemOf(input.mirror, facts),
     ...(facts.number === 0 && { number: null, reference: "" }),
-    reason: `${[...new Set(toldReasons(placed).map(({ text }) => text))].join("; ")}${caveat}`,
+    reason: `${[...new Set(toldReasons(placed).map(textOf))].join("; ")}${caveat}`,
     reasons: [...new Set([...reasons, ...others].map(({ code }) => code))],
     since: at === 0 ? null : new Date(at).toISOString(),
     changes: changes.map(({ code }) => code),
@@ -133,7 +137,12 @@ function headlineOf(counts: Record<Section, number>, sources: BriefSource[], unr
 
 type Frame = Pick<Briefing, "generated_at" | "sources" | "unreadable" | "charts" | "snoozed" | "warnings">;
 
-export function compose(classifications: readonly Classification[], frame: Frame, limit: number): Briefing {
+export function compose(
+  classifications: readonly Classification[],
+  frame: Frame,
+  limit: number,
+  options: CacheOptions,
+): Briefing {
   const { generated_at, sources, unreadable, charts, snoozed, warnings } = frame;
   const members = bySection((): PlacedItem[] => []);
   for (const { placedItems } of classifications) {
@@ -143,9 +152,13 @@ export function compose(classifications: readonly Classification[], frame: Frame
   const byScore = (a: PlacedItem, b: PlacedItem): number => b.score - a.score || b.number - a.number;
   const best = Object.values(members).flatMap((each) => firstOf(each, UP_NEXT, byScore));
   const upNext = firstOf(best, UP_NEXT, byScore).filter(({ score }) => score > -Infinity);
+  const pushed = new PushedSinceReview(options);
+  const itemsOf = (all: PlacedItem[]): BriefItem[] =>
+    all.map((placed) => itemOf(withReasons(placed), pushed));
+  const up_next = itemsOf(upNext);
   const sections = bySection((section) => {
     const most = section === "backlog" && limit < Infinity ? Math.min(limit, BACKLOG_SHOWN) : limit;
-    return shownOf(members[section], most, upNext).map(withReasons).map(itemOf);
+    return itemsOf(shownOf(members[section], most, upNext));
   });
   const counts = bySection((section) => members[section].length);
   const folded = classifications.flatMap((classification) => classification.folded);
@@ -154,8 +167,8 @@ export function compose(classifications: readonly Classification[], frame: Frame
     headline: headlineOf(counts, sources, unreadable.length),
     sources,
     unreadable,
-    warnings,
-    up_next: upNext.map(withReasons).map(itemOf),
+    warnings: [...warnings, ...pushed.finish()],
+    up_next,
     sections,
     omitted: bySection((section) => counts[section] - sections[section].length),
     snoozed,

@@ -4,7 +4,7 @@ import type { Vote, Votes } from "../activity/merge-state.js";
 import type { Reason } from "../activity/reason.js";
 import type { PendingRequest } from "../activity/requests.js";
 import { nameOf } from "../entries.js";
-import { DAY_MS, names } from "../render/words.js";
+import { DAY_MS, names } from "../words.js";
 
 const BACKLOG_AFTER_MS = 30 * DAY_MS;
 const STALE_AFTER_MS = 7 * DAY_MS;
@@ -19,7 +19,7 @@ export function isFor(me: readonly string[], activity: Activity, request: Pendin
   if (OUTLAST_A_COMMENT.has(request.code)) return true;
   // The user may have answered under another login, or for their team.
   return !activity.participants.some(
-    ([login, , , lastMs]) => lastMs > request.at && me.includes(login.toLowerCase()),
+    ({ login, lastMs }) => lastMs > request.at && me.includes(login.toLowerCase()),
   );
 }
 
@@ -77,9 +77,8 @@ export function unanswered(activity: Activity, maintainers: ReadonlySet<string>)
   const { author, role, participants, maybeAnswered } = activity;
   if (maybeAnswered || role !== undefined || maintainers.has(author?.toLowerCase() ?? "")) return NONE;
   const isAnswered = participants.some(
-    (participant) =>
-      participant[1] === "maintainer" ||
-      (participant[1] !== "bot" && maintainers.has(participant[0].toLowerCase())),
+    (each) =>
+      each.role === "maintainer" || (each.role !== "bot" && maintainers.has(each.login.toLowerCase())),
   );
   if (isAnswered) return NONE;
   return [{ code: "unanswered", text: `no reply to ${author ?? nameOf(null)}`, at: activity.createdMs }];

@@ -1,15 +1,16 @@
 // Snoozes. Each is a file of its own, so that two programs that snooze at once lose nothing.
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { isRecord, isSpeech, readIntactJson, unlessMissing } from "@x/mirror/read";
+import { isRecord, isSpeech, readIntactJson, unlessMissing } from "@x/format";
 import { itemKey } from "../activity/seen.js";
 import { reasonsOf } from "../activity/activity.js";
 import { replaceFile } from "../cache/replace.js";
 import { isByBot, loginOf, msOf } from "../entries.js";
 import { findItem, keysFor } from "../reference.js";
 import { loadItem, type MirroredItem } from "../source/item.js";
-import { factsOf, listingOf, type Listing } from "../source/listing.js";
+import { factsOf, listItemOf, type ListItem } from "../facts/facts.js";
 import { loginKey, type Mirror } from "../source/mirror.js";
+import { ignoringSpam } from "../source/withheld.js";
 import { statePaths } from "./acknowledgement.js";
 import { readTodos } from "./unmirrored.js";
 
@@ -19,7 +20,7 @@ export interface SnoozeOptions {
   nowMs?: number;
 }
 
-export interface Snoozed extends Listing {
+export interface Snoozed extends ListItem {
   snoozed_at: string;
   /** Null if it lasts until somebody addresses the user. */
   until: string | null;
@@ -86,7 +87,7 @@ function wasAddressed(mirror: Mirror, item: MirroredItem, { seen_ms, awaited }: 
 }
 
 function snoozedOf(mirror: Mirror, item: MirroredItem, { snoozed_at, until }: Snooze): Snoozed {
-  return { ...listingOf(mirror, factsOf(item)), snoozed_at, until };
+  return { ...listItemOf(mirror, factsOf(mirror, item)), snoozed_at, until };
 }
 
 /** Hides an item from briefings until `untilMs`, or without it until somebody next addresses the user on it. */
@@ -137,7 +138,9 @@ function snoozedIn(mirror: Mirror, { stateDir, nowMs = Date.now() }: SnoozeOptio
       (todo) =>
         todo.item && itemKey(todo.item) === itemKey(snoozed) && msOf(todo.at) > msOf(stored.snoozed_at),
     );
-    return stored.until === null && (hasNewTodo || wasAddressed(mirror, item, stored)) ? [] : snoozed;
+    return stored.until === null && (hasNewTodo || wasAddressed(mirror, ignoringSpam(item), stored))
+      ? []
+      : snoozed;
   });
 }
 

@@ -1,5 +1,5 @@
 import type { Quote } from "../activity/quotes.js";
-import type { Listing } from "../source/listing.js";
+import type { ListItem } from "../facts/facts.js";
 import type { SourceStatus } from "../source/status.js";
 
 /** Most urgent first. */
@@ -20,9 +20,10 @@ export function bySection<T>(make: (section: Section) => T): Record<Section, T> 
   return Object.fromEntries(SECTIONS.map((section) => [section, make(section)])) as Record<Section, T>;
 }
 
-export type Change = "opened" | "merged" | "closed" | "reopened" | "deleted" | "transferred" | "discussed";
+export type Change =
+  "opened" | "merged" | "closed" | "reopened" | "deleted" | "transferred" | "lost" | "discussed";
 
-export interface BriefItem extends Omit<Listing, "number"> {
+export interface BriefItem extends Omit<ListItem, "number"> {
   /** Null for a to-do about something that is neither an issue nor a merge request. */
   number: number | null;
   /** For people. */
@@ -60,7 +61,7 @@ export interface Briefing {
   sources: BriefSource[];
   /** Mirrors that should be there, but could not be read. */
   unreadable: { dir: string; problem: string }[];
-  /** About logins and labels that were given but occur nowhere. */
+  /** About logins and labels that were given but occur nowhere, and about a mirror that would need its code. */
   warnings: string[];
   /** The five items to look at first, best first. They are also in their sections. */
   up_next: BriefItem[];

@@ -1,11 +1,13 @@
 // What belongs in a briefing although the mirror has neither a bundle nor a row for it.
-import { INDEX_FILE, readIntactJson, type Todo } from "@x/mirror/read";
-import { itemKey } from "../activity/seen.js";
+import { INDEX_FILE, readIntactJson, type Todo } from "@x/format";
+import { itemKey, readSeen } from "../activity/seen.js";
 import { isByBot, msOf, nameOf } from "../entries.js";
 import type { Reason } from "../activity/reason.js";
-import { DAY_MS } from "../render/words.js";
-import type { Facts } from "../source/listing.js";
-import type { Mirror } from "../source/mirror.js";
+import { DAY_MS } from "../words.js";
+import { deletedIn } from "../source/deleted.js";
+import type { Facts } from "../facts/facts.js";
+import { kindOf, type Mirror } from "../source/mirror.js";
+import { isTurnedOff } from "../source/turned-off.js";
 import type { ChangeReason } from "./changes.js";
 import type { MirrorInput, PlacedItem, Classification } from "./classification.js";
 import { isLive } from "./rules.js";
@@ -14,10 +16,18 @@ import { score } from "./score.js";
 type Todos = Map<string, [Todo, ...Todo[]]>;
 
 /** Undefined if the forge has to-dos but the mirror lacks them, as a clone does. */
-export function readTodos({ dir, me, normaliser: { todos } }: Mirror): Todo[] | undefined {
+export function readTodos(mirror: Mirror): Todo[] | undefined {
+  const { dir, me, manifest, assistant } = mirror;
+  const { todos } = mirror.normaliser;
   if (!todos || me.length === 0) return [];
+  // To-dos that can no longer be read would otherwise stay pending for ever.
+  if (manifest.gaps?.[todos.file] !== undefined) return undefined;
   const rows = readIntactJson(`${dir}/${todos.file}`);
-  return Array.isArray(rows) ? todos.parse(rows) : undefined;
+  if (!Array.isArray(rows)) return undefined;
+  if (!assistant) return todos.parse(rows);
+  // A to-do holds a copy of its item's title.
+  const isDeleted = deletedIn(mirror);
+  return todos.parse(rows).filter(({ item }) => !item || !isDeleted(item));
 }
 
 /** By `itemKey`, or by address for those that are about no item. */
@@ -69,7 +79,7 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
   const classification: Classification = { placedItems: [], folded: [] };
   for (const group of todos.values()) {
     const [first, ...rest] = todoReasons(input.mirror, group);
-    const [{ item, title, url, author }] = group;
+    const [{ item, title, url, author, restricted }] = group;
     if (!first) {
       classification.folded.push([nameOf(author)]);
       continue;
@@ -79,7 +89,11 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
     const days = Math.max(0, nowMs - activeMs) / DAY_MS;
     const signals = { quietDays: days, ageDays: days, askedDays: days, myDays: 0, joinRate: 1 };
     classification.placedItems.push({
-      ...withoutRow(input, item ?? { kind: "todo", number: 0 }, { title, url }),
+      ...withoutRow(input, item ?? { kind: "todo", number: 0 }, {
+        title,
+        url,
+        ...(restricted && { restricted }),
+      }),
       section: live ? "your_turn" : "backlog",
       reasons: [first, ...rest],
       activeMs,
@@ -96,14 +110,15 @@ export function vanished(input: MirrorInput, todos: Todos): PlacedItem[] {
   const { mirror, activities, listed } = input;
   const { acknowledgement } = input.baseline;
   const at = msOf(mirror.manifest.started_at);
-  if (!acknowledgement?.mayLackConversations || !listed || at < acknowledgement.synced_ms) return [];
+  if (!acknowledgement || !listed || at < acknowledgement.synced_ms) return [];
   const conversationUnknown = Object.keys(acknowledgement.items).filter((key) => {
-    const seen = acknowledgement.items[key];
-    return seen?.[0] === "open" && seen[3] === null && !todos.has(key);
+    const stored = acknowledgement.items[key];
+    const seen = stored && readSeen(stored);
+    return seen?.state === "open" && seen.participants === null && !todos.has(key);
   });
   const present = new Set(conversationUnknown.length > 0 ? Array.from(activities, itemKey) : []);
   return conversationUnknown
-    .filter((key) => !present.has(key))
+    .filter((key) => !present.has(key) && !isTurnedOff(mirror, kindOf(mirror, key.split("/")[0] ?? "")))
     .map((key) => {
       const [kind = "", number] = key.split("/");
       const reason: ChangeReason = { code: "closed", text: "no longer open", at };

@@ -1,7 +1,7 @@
+import { nearest } from "@x/query";
 import type { CacheOptions } from "../cache/directory.js";
 import { matchesLabel } from "../conventions.js";
 import { namesIn } from "../list.js";
-import { nearest } from "../nearest.js";
 import type { Mirror } from "../source/mirror.js";
 
 function warning(what: string, name: string, candidates: string[]): string[] {

@@ -1,61 +1,66 @@
 // The cache of `brief` and `list`.
 import { summarise, type Activity, type ItemQuotes, type ItemReasons } from "../activity/activity.js";
-import type { Facts } from "../source/listing.js";
 import type { Mirror } from "../source/mirror.js";
 import { readCache, type Cache, type Format } from "./cache.js";
 import type { CacheOptions } from "./directory.js";
-import { jsonAt, jsonList, keptIfFollowed, parserOf, toJson, type JsonList } from "./json-list.js";
-import { packActivities, unpacker, type PackedActivities } from "./packed-activities.js";
+import { jsonAt, jsonList, parseAt, parserOf, toJson, type JsonList } from "./json-list.js";
 
 /** Every item of a mirror, newest first. */
-export interface Catalog extends Omit<Cache<unknown>, "contents"> {
+export interface Catalog extends Cache<unknown> {
   /** Who has been seen doing what only a maintainer can, in lower case. */
   seenMaintainers: string[];
   /** Each is made when it is reached. To hold them all at once would cost more than making them. */
   activities: Iterable<Activity>;
-  facts: (position: number) => Facts;
   reasons: (position: number) => ItemReasons;
   quotes: (position: number) => ItemQuotes;
 }
 
-interface Part {
-  activity: Activity;
+interface CatalogEntry {
+  activity: Buffer;
+  maintainers: string[];
   reasons: Buffer;
   quotes: Buffer;
 }
 
 interface Contents {
-  activities: PackedActivities;
+  activities: JsonList;
   reasons: JsonList;
   quotes: JsonList;
   seenMaintainers: string[];
 }
 
-const CATALOG: Format<Part, Contents> = {
+const CATALOG: Format<CatalogEntry, Contents> = {
   name: "items",
-  builder: ({ conventions }) => ({
+  builder: ({ conventions, assistant }) => ({
     fromItem(item) {
-      const { activity, reasons, quotes } = summarise(item, conventions);
-      return { activity, reasons: toJson(reasons), quotes: toJson(quotes) };
+      const { activity, reasons, quotes } = summarise(item, conventions, assistant);
+      return {
+        activity: toJson(activity),
+        maintainers: activity.maintainers ?? [],
+        reasons: toJson(reasons),
+        quotes: toJson(quotes),
+      };
     },
     fromEarlier: ({ activities, reasons, quotes }, at) => ({
-      activity: unpacker(activities)(at),
+      activity: jsonAt(activities, at),
+      maintainers: (parseAt(activities, at) as Activity).maintainers ?? [],
       reasons: jsonAt(reasons, at),
       quotes: jsonAt(quotes, at),
     }),
     finish: (parts) => ({
-      activities: packActivities(parts.map(({ activity }) => activity)),
+      activities: jsonList(parts.map(({ activity }) => activity)),
       reasons: jsonList(parts.map(({ reasons }) => reasons)),
       quotes: jsonList(parts.map(({ quotes }) => quotes)),
-      seenMaintainers: [...new Set(parts.flatMap(({ activity }) => activity.maintainers ?? []))],
+      seenMaintainers: [...new Set(parts.flatMap(({ maintainers }) => maintainers))],
     }),
   }),
 };
 
 /** Gives a mirror's items as of now, reading only those that changed since the last call. */
 export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog {
-  const { contents, ...cache } = readCache(mirror, CATALOG, options);
-  const activity = keptIfFollowed(mirror, contents.activities, cache.size, unpacker(contents.activities));
+  const cache = readCache(mirror, CATALOG, options);
+  const { contents } = cache;
+  const activity = parserOf(mirror, contents.activities) as (position: number) => Activity;
   return {
     ...cache,
     seenMaintainers: contents.seenMaintainers,
@@ -64,7 +69,6 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
         for (let position = 0; position < cache.size; position++) yield activity(position);
       },
     },
-    facts: (position) => cache.summary(position).facts,
     reasons: parserOf(mirror, contents.reasons) as Catalog["reasons"],
     quotes: parserOf(mirror, contents.quotes) as Catalog["quotes"],
   };

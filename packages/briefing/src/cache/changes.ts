@@ -1,7 +1,7 @@
 // Finds which items of a mirror have changed since a cache was made, from the times of its files.
 import { readdirSync, statSync } from "node:fs";
 import { crc32 } from "node:zlib";
-import { INDEX_FILE, MANIFEST_FILE, STATE_DIRECTORY, unlessMissing } from "@x/mirror/read";
+import { INDEX_FILE, MANIFEST_FILE, STATE_DIRECTORY, unlessMissing } from "@x/format";
 import type { Mirror } from "../source/mirror.js";
 import type { Rows } from "../source/rows.js";
 

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, isAbsolute, join } from "node:path";
-import { MANIFEST_FILE, unlessMissing } from "@x/mirror/read";
-import { replaceFile } from "./replace.js";
+import { MANIFEST_FILE, unlessMissing } from "@x/format";
+import { isDraft, replaceFile } from "./replace.js";
 
 export interface Progress {
   source: string;
@@ -23,8 +23,6 @@ export interface CacheOptions {
 
 /** Says which mirror the caches beside it were made of. */
 const OWNER_FILE = "mirror";
-/** The first release wrote these, and did not note their mirror. They hold its text, and nothing reads them now. */
-const FORMER_FILES = ["catalog", "search.sqlite"];
 
 /** The XDG specification says to ignore a relative path. */
 export function xdgDirectory(variable: string, fallback: string): string {
@@ -68,7 +66,12 @@ function readOwner(directory: string): string | undefined {
   return unlessMissing(() => readFileSync(join(directory, OWNER_FILE), "utf8"));
 }
 
-export function writeCacheFile(mirrorDir: string, name: string, bytes: Buffer, options: CacheOptions): void {
+export function writeCacheFile(
+  mirrorDir: string,
+  name: string,
+  bytes: Buffer[],
+  options: CacheOptions,
+): void {
   const [directory, owner] = [cacheDirectory(mirrorDir, options), ownerText(mirrorDir)];
   if (owner === undefined) return;
   // The owner is written first, so that no text is ever in a cache that cannot be traced to its mirror.
@@ -82,14 +85,14 @@ export function removeDirectory(directory: string): void {
 }
 
 function isOrphan(directory: string): boolean {
-  if (FORMER_FILES.some((name) => existsSync(join(directory, name)))) return true;
   const owner = readOwner(directory);
   const mirrorDir = owner?.slice(owner.indexOf(" ") + 1);
   // The directory is named after its mirror, so the first test finds an owner file that is damaged.
   if (mirrorDir !== undefined)
     return hash(mirrorDir) !== basename(directory) || owner !== ownerText(mirrorDir);
-  // A directory without an owner is either being made right now, or was left by a killed process.
-  return Date.now() - (unlessMissing(() => statSync(directory).mtimeMs) ?? Infinity) > 60_000;
+  // The owner is written first, so a directory that another process is making right now has nothing else yet.
+  const names = unlessMissing(() => readdirSync(directory)) ?? [];
+  return !names.includes(OWNER_FILE) && !names.every(isDraft);
 }
 
 /** Deletes the caches of mirrors that have been removed or moved, since they hold those mirrors' text. */

@@ -7,8 +7,11 @@ export interface JsonList {
   ends: Uint32Array;
 }
 
+const encoder = new TextEncoder();
+
+/** It has memory of its own. One from Node's pool would keep alive the files that were read just before it. */
 export function toJson(value: unknown): Buffer {
-  return Buffer.from(JSON.stringify(value));
+  return Buffer.from(encoder.encode(JSON.stringify(value)).buffer);
 }
 
 export function jsonList(values: readonly Buffer[]): JsonList {
@@ -20,24 +23,25 @@ export function jsonAt({ bytes, ends }: JsonList, position: number): Buffer {
   return bytes.subarray(ends[position - 1] ?? 0, ends[position]);
 }
 
-const kept = new WeakMap<object, unknown[]>();
+export function parseAt({ bytes, ends }: JsonList, position: number): unknown {
+  return JSON.parse(bytes.toString("utf8", position === 0 ? 0 : ends[position - 1], ends[position]));
+}
 
-/** Only a followed mirror keeps what `read` made of `source`, because keeping it slows a single use. */
-export function keptIfFollowed<T>(
-  mirror: Mirror,
+const keptValues = new WeakMap<object, unknown[]>();
+
+/** Keeps what `read` makes of each position for as long as `source` lives. */
+export function kept<T>(
   source: object,
   size: number,
   read: (position: number) => T,
 ): (position: number) => T {
-  if (!mirror.memory) return read;
-  const values = (kept.get(source) ?? new Array<T>(size)) as T[];
-  kept.set(source, values);
+  const values = (keptValues.get(source) ?? new Array<T>(size)) as T[];
+  keptValues.set(source, values);
   return (position) => (values[position] ??= read(position));
 }
 
+/** Only a followed mirror keeps the values, because keeping them slows a single use. */
 export function parserOf(mirror: Mirror, list: JsonList): (position: number) => unknown {
-  const { bytes, ends } = list;
-  return keptIfFollowed(mirror, list, ends.length, (position): unknown =>
-    JSON.parse(bytes.toString("utf8", position === 0 ? 0 : ends[position - 1], ends[position])),
-  );
+  const parse = (position: number): unknown => parseAt(list, position);
+  return mirror.memory ? kept(list, list.ends.length, parse) : parse;
 }

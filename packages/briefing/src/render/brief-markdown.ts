@@ -1,21 +1,26 @@
 import type { Briefing } from "../brief/types.js";
 import { inline, link, page, type MarkdownOptions } from "./markdown.js";
-import { isQuoted, outlineOf, type Line, type Part } from "./outline.js";
+import { marked } from "./marks.js";
+import { isQuoted, outlineOf, type Line, type OutlineSection } from "./outline.js";
 
-function itemLines(line: Line, part: Part, options: MarkdownOptions): string {
-  const { name, title, reason, age, quote, url, file } = line;
+function itemLines(line: Line, part: OutlineSection, options: MarkdownOptions): string {
+  const { item, name, title, marks, reason, age, quote, url, file } = line;
   const text = (raw: string): string => inline(raw, options);
   const label = url === null ? `**${text(name)}**` : link(text(name), url);
   // Each line begins with words of ours, so that a stranger's cannot start a heading or a list.
-  const said = quote && isQuoted(part) ? `\n  > **${text(quote.author)}**: “${text(quote.text)}”` : "";
-  return `- ${label} “${text(title)}”: ${text(reason)} · ${age} · \`${file}\`${said}`;
+  const said =
+    quote && isQuoted(part)
+      ? `\n  > ${marked(quote.marks, `**${text(quote.author)}**: “${text(quote.text)}”`)}`
+      : "";
+  if (item.withheld) return `- ${label}: deleted · ${age}`;
+  return `- ${label} ${marked(marks, `“${text(title)}”`)}: ${text(reason)} · ${age} · \`${file}\`${said}`;
 }
 
 export function briefingMarkdown(
   briefing: Briefing,
   options: MarkdownOptions & { bare?: boolean } = {},
 ): string {
-  const { sources, parts, hidden, snoozed, bots, bare } = outlineOf(briefing);
+  const { sources, parts, hidden, snoozed, bots, bare } = outlineOf(briefing, options);
   if (options.bare) return bare;
   const text = (raw = ""): string => inline(raw, options);
   const blocks = [

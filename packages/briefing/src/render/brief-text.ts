@@ -1,5 +1,6 @@
 import type { Briefing } from "../brief/types.js";
-import { isQuoted, outlineOf, type Line, type Part } from "./outline.js";
+import { marked } from "./marks.js";
+import { isQuoted, outlineOf, type Line, type OutlineSection } from "./outline.js";
 import { colorsFor, truncate, widthOf, wrap, type Colors, type TerminalOptions } from "./terminal.js";
 
 const TINTS = {
@@ -13,7 +14,7 @@ const TINTS = {
   in_progress: "reset",
   stale: "reset",
   backlog: "reset",
-} as const satisfies Record<Part["section"], keyof Colors>;
+} as const satisfies Record<OutlineSection["section"], keyof Colors>;
 
 /** A title is cut to make room for its reason, but not below this. */
 const TITLE_COLUMNS = 48;
@@ -34,8 +35,9 @@ function pack(pieces: Piece[], width: number): string[] {
   return lines;
 }
 
-function itemLines(line: Line, width: number, colors: Colors, part: Part): string[] {
-  const { title, url, file, quote } = line;
+function itemLines(line: Line, width: number, colors: Colors, part: OutlineSection): string[] {
+  const { url, file, quote } = line;
+  const title = marked(line.marks, line.title);
   const tint = colors[TINTS[part.section]];
   const name = truncate(line.name, width - 6);
   const why = `${line.reason} · ${line.age}`;
@@ -44,7 +46,9 @@ function itemLines(line: Line, width: number, colors: Colors, part: Part): strin
   const start = `  ${colors.bold(name)} `;
   const where = [file, url ?? ""].filter(Boolean).map((text): Piece => [text, colors.dim]);
   const said =
-    quote && isQuoted(part) ? [`    ${truncate(`${quote.author}: “${quote.text}`, width - 5)}”`] : [];
+    quote && isQuoted(part)
+      ? [`    ${truncate(marked(quote.marks, `${quote.author}: “${quote.text}`), width - 5)}”`]
+      : [];
   if (beside >= Math.min(TITLE_COLUMNS, widthOf(title))) {
     return [`${start}${truncate(title, beside)}  ${tint(why)}`, ...said, ...pack(where, width)];
   }

@@ -1,10 +1,16 @@
+import { visibleProse } from "../assistant/visible-prose.js";
 import type { Diff } from "../show/diff.js";
 import type { Conversation } from "../show/show.js";
 import { conversationBlocks, diffBlocks, type Block } from "./blocks.js";
 import { diffFence, inline, link, page, quotation, type MarkdownOptions } from "./markdown.js";
 
-function blockMarkdown({ type, text, url, nested }: Block, options: MarkdownOptions): string {
-  if (type === "quote") return quotation(text, options);
+function blockMarkdown({ type, text, url, nested, foldedAs }: Block, options: MarkdownOptions): string {
+  if (type === "quote") {
+    const quoted = quotation(options.untrusted ? visibleProse(text) : text);
+    return options.folds && foldedAs
+      ? `<details><summary>${foldedAs}</summary>\n\n${quoted}\n\n</details>`
+      : quoted;
+  }
   if (type === "code") return diffFence(text, options);
   const line = link(inline(text, options), url);
   if (type === "title") return `# ${line}`;
@@ -29,10 +35,10 @@ function blocksMarkdown(blocks: readonly Block[], options: MarkdownOptions): str
 
 /** Each text is a block quotation under its author's name. */
 export function conversationMarkdown(item: Conversation, options: MarkdownOptions = {}): string {
-  return blocksMarkdown(conversationBlocks(item), options);
+  return blocksMarkdown(conversationBlocks(item, options), options);
 }
 
 /** The list of changed files, or with `patches` each one's patch with its threads in place. */
 export function diffMarkdown(diff: Diff, options: MarkdownOptions & { patches?: boolean } = {}): string {
-  return blocksMarkdown(diffBlocks(diff, options.patches ?? false), options);
+  return blocksMarkdown(diffBlocks(diff, options.patches ?? false, options), options);
 }

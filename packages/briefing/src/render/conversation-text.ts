@@ -1,7 +1,8 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import type { Conversation } from "../show/show.js";
 import { conversationBlocks, type Block } from "./blocks.js";
-import { colorsFor, wrap, type Colors, type TerminalOptions } from "./terminal.js";
+import { revealed } from "../invisible.js";
+import { colorsFor, paintOfPatchLine, wrap, type Colors, type TerminalOptions } from "./terminal.js";
 
 /** Keeps a line's indentation, which `printable` would trim. */
 function printableLines(text: string): string[] {
@@ -10,18 +11,15 @@ function printableLines(text: string): string[] {
   return lines.map((line) => printable(`|${line.replaceAll("\t", "    ")}`).slice(1));
 }
 
-function blockLines({ type, text, url }: Block, width: number, colors: Colors): string[] {
+export function blockLines({ type, text, url }: Block, width: number, colors: Colors): string[] {
   // Behind a bar, a stranger's line cannot pass for another person's comment.
   const barred = (bar: string, line: string, paint: (text: string) => string = String): string[] =>
     wrap(line, width - 2).map((each) => `${colors.dim(bar)} ${paint(each)}`.trimEnd());
   if (type === "quote") return printableLines(text).flatMap((line) => barred("│", line));
   if (type === "code") {
-    const paints: Record<string, Colors["dim"] | undefined> = {
-      "+": colors.green,
-      "-": colors.red,
-      "@": colors.cyan,
-    };
-    return printableLines(text).flatMap((line) => barred("┆", line, paints[line.charAt(0)]));
+    return printableLines(revealed(text)).flatMap((line) =>
+      barred("┆", line, paintOfPatchLine(line, colors)),
+    );
   }
   const { bold, yellow, cyan, dim } = colors;
   const paint = { title: bold, fact: String, warning: yellow, heading: cyan, speaker: bold, event: dim }[

@@ -1,11 +1,12 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import type { Hit } from "../search/search.js";
-import type { Listing } from "../source/listing.js";
+import type { ListItem } from "../facts/facts.js";
+import { itemMarks, marked, reviewMarks, snippetMarks } from "./marks.js";
 import { shortNames } from "./sources.js";
 import { colorsFor, pad, truncate, widthOf, type Colors, type TerminalOptions } from "./terminal.js";
-import { age } from "./words.js";
+import { age } from "../words.js";
 
-function stateOf({ state, draft }: Listing): string {
+function stateOf({ state, draft }: ListItem): string {
   return draft && state === "open" ? "draft" : state;
 }
 
@@ -18,7 +19,13 @@ function paintState(state: string, colors: Colors): string {
       : colors.red(state);
 }
 
-function namer(items: readonly Listing[]): (item: Listing) => string {
+function standingOf(item: ListItem): string {
+  return reviewMarks(item)
+    .map(({ text }) => text)
+    .join(", ");
+}
+
+function namer(items: readonly ListItem[]): (item: ListItem) => string {
   const short = shortNames([...new Set(items.map(({ source }) => source))]);
   return (item) => printable(`${short(item.source)}${item.reference}`);
 }
@@ -28,24 +35,21 @@ function lines(rows: string[]): string {
 }
 
 /** One line for each item, with no header. The first field is what `show` takes. */
-export function tabSeparated(items: readonly (Listing | Hit)[]): string {
+export function tabSeparated(items: readonly (ListItem | Hit)[]): string {
   return lines(
     items.map((item) => {
       const { reference, state, title, labels, updated_at, author, source, url } = item;
       const fields = [
         reference.replace("#", ""),
         state,
-        title,
+        marked(itemMarks(item), title),
         labels.join(", "),
         updated_at,
         author,
         source,
         url,
       ];
-      return [
-        ...fields,
-        ...("snippet" in item ? [`${item.earlier ? "[earlier text] " : ""}${item.snippet}`] : []),
-      ]
+      return [...fields, ...("snippet" in item ? [marked(snippetMarks(item), item.snippet)] : [])]
         .map((field) => printable(field ?? ""))
         .join("\t");
     }),
@@ -55,7 +59,7 @@ export function tabSeparated(items: readonly (Listing | Hit)[]): string {
 const TITLE_COLUMNS = 40;
 
 export function listTable(
-  items: readonly Listing[],
+  items: readonly ListItem[],
   options: TerminalOptions & { now?: string } = {},
 ): string {
   const { width = Infinity, now = new Date().toISOString() } = options;
@@ -63,23 +67,29 @@ export function listTable(
   const column = (
     header: string,
     most: number,
-    cell: (item: Listing) => string,
+    cell: (item: ListItem) => string,
     paint: (text: string) => string = String,
   ) => {
     const cells = items.map((item) => printable(cell(item), 300));
     const widest = cells.reduce((max, text) => Math.max(max, widthOf(text)), header.length);
     return { header, cells, paint, width: Math.min(most, widest) };
   };
-  const title = column("TITLE", Infinity, (item) => item.title);
+  const title = column("TITLE", Infinity, (item) => marked(itemMarks(item), item.title));
   const labels = column("LABELS", 24, (item) => item.labels.join(", "), colors.dim);
   const author = column("AUTHOR", 18, (item) => item.author ?? "");
   const state = column("STATE", Infinity, stateOf, (text) => paintState(text, colors));
   const updated = column("UPDATED", Infinity, (item) => age(item.updated_at, now), colors.dim);
-  let columns = [column("ID", width / 2, namer(items), colors.bold), title, state, labels, author, updated];
+  const review = column("REVIEW", Infinity, (item) => standingOf(item).replace(/ requested/, ""));
+  const id = column("ID", width / 2, namer(items), colors.bold);
+  let columns = [id, title, state, ...(review.cells.some(Boolean) ? [review] : []), labels, author, updated];
   const room = (): number =>
     width - columns.reduce((sum, each) => sum + (each === title ? 0 : each.width + 2), 0);
-  for (const spare of [labels, author, updated, state]) {
-    if (room() < Math.min(TITLE_COLUMNS, title.width)) columns = columns.filter((each) => each !== spare);
+  const hasDeleted = items.some((item) => item.state === "deleted");
+  for (const spare of [labels, author, updated, review, ...(hasDeleted ? [] : [state])]) {
+    // Where a review stands is worth a shorter title.
+    const least =
+      columns.includes(review) && [review, state].includes(spare) ? TITLE_COLUMNS * 0.75 : TITLE_COLUMNS;
+    if (room() < Math.min(least, title.width)) columns = columns.filter((each) => each !== spare);
   }
   title.width = Math.min(title.width, Math.floor(room()));
   const row = (text: (each: typeof title) => string, paint?: (text: string) => string): string =>
@@ -121,11 +131,15 @@ export function hitsText(hits: readonly Hit[], options: TerminalOptions = {}): s
     hits.flatMap((hit) => {
       const notes = [
         stateOf(hit),
+        ...itemMarks(hit),
+        hit.state === "open" ? standingOf(hit) : "",
+        hit.missing ? `lacks ${printable(hit.missing.join(" "), 30)}` : "",
         hit.details === "current" ? "" : "incomplete",
-        hit.earlier ? "earlier text" : "",
+        ...snippetMarks(hit),
       ];
-      const [name, state] = [truncate(nameOf(hit), width / 2), notes.filter(Boolean).join(", ")];
-      const title = truncate(printable(hit.title, 300), width - widthOf(name) - state.length - 3);
+      const name = truncate(nameOf(hit), width / 2);
+      const state = truncate(notes.filter(Boolean).join(", "), width - widthOf(name) - 4);
+      const title = truncate(printable(hit.title, 300), width - widthOf(name) - widthOf(state) - 3);
       const first = `${colors.bold(name)} ${title}  ${paintState(state, colors)}`;
       return hit.snippet === "" ? [first] : [first, `    ${snippetLine(hit, width - 4, colors)}`];
     }),

@@ -1,17 +1,19 @@
 // The ways to put a stranger's text into Markdown so that it cannot break out of its place.
-import { printable } from "@x/mirror/read";
-import { withoutHidden, withoutInvisible } from "./untrusted.js";
+import { printable } from "@x/format";
+import { revealed, withoutInvisible } from "../invisible.js";
 
 export interface MarkdownOptions {
-  /** For a language model: also removes invisible characters and HTML comments, and labels the quotations. */
+  /** For a language model: also labels the quotations, hides nothing in code, and removes what a forge's page hides in prose. */
   untrusted?: boolean;
+  /** For a file: folds hidden comments and earlier texts with `<details>`. */
+  folds?: boolean;
 }
 
 const ENTITIES: Record<string, string | undefined> = { "<": "&lt;", ">": "&gt;", "&": "&amp;" };
 
 /** One line without markup. It must not stand at the start of a line. */
 export function inline(text: string, { untrusted }: MarkdownOptions = {}): string {
-  const escaped = printable(untrusted ? withoutHidden(text) : text).replace(
+  const escaped = printable(untrusted ? revealed(text) : text).replace(
     /[\\`*[\]~|$<>&]|(?<![a-z\d])_|_(?![a-z\d])/gi,
     (character) => ENTITIES[character] ?? `\\${character}`,
   );
@@ -22,7 +24,7 @@ export function inline(text: string, { untrusted }: MarkdownOptions = {}): strin
 /** `label` is Markdown already. Without an address, it is given as it is. */
 export function link(label: string, url: string | null | undefined): string {
   const encode = (character: string): string => `%${character.charCodeAt(0).toString(16).toUpperCase()}`;
-  return url ? `[${label}](${withoutInvisible(url).replace(/[()<>\\`"]/g, encode)})` : label;
+  return url ? `[${label}](${withoutInvisible(url, "").replace(/[()<>\\`"]/g, encode)})` : label;
 }
 
 /** Splits at everything that some reader takes for a line break, and drops what a terminal would obey. */
@@ -32,17 +34,16 @@ function linesOf(text: string): string[] {
 }
 
 /** Every line is marked, so nothing in the text can end the quotation. */
-export function quotation(text: string, { untrusted }: MarkdownOptions): string {
-  const shown = untrusted ? withoutHidden(text) : text;
-  if (shown.trim() === "") return "";
-  return linesOf(shown)
+export function quotation(text: string): string {
+  if (text.trim() === "") return "";
+  return linesOf(text)
     .map((line) => (line === "" ? ">" : `> ${line}`))
     .join("\n");
 }
 
 /** The fence is longer than any run of backticks inside, so nothing in the code can close it. */
 export function diffFence(code: string, { untrusted }: MarkdownOptions): string {
-  const lines = linesOf(untrusted ? withoutHidden(code) : code).join("\n");
+  const lines = linesOf(revealed(code)).join("\n");
   const longest = (lines.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(longest + 1);
   const block = `${fence}diff\n${lines}\n${fence}`;

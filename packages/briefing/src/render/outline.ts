@@ -1,5 +1,5 @@
 // What every format says, before it is laid out. Its strings still hold strangers' text.
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import {
   identify,
   SECTIONS,
@@ -10,8 +10,11 @@ import {
 } from "../brief/types.js";
 import { msOf } from "../entries.js";
 import type { SourceStatus } from "../source/status.js";
-import { describeSource, shortNames } from "./sources.js";
-import { age, DAY_MS, names, plural } from "./words.js";
+import { revealed } from "../invisible.js";
+import { commentMarks, itemMarksWithState, type MarkOptions } from "./marks.js";
+import { describeSource } from "../source/status.js";
+import { shortNames } from "./sources.js";
+import { age, DAY_MS, names, plural } from "../words.js";
 
 const TITLES: Record<Section, string> = {
   your_turn: "Your turn",
@@ -30,15 +33,17 @@ export interface Line {
   /** Such as "acme/widgets#12". */
   name: string;
   title: string;
+  /** Such as "confidential". They belong before the title. */
+  marks: string[];
   author: string | null;
   reason: string;
   age: string;
-  quote: { author: string; text: string } | null;
+  quote: { author: string; text: string; marks: string[] } | null;
   url: string | null;
   file: string;
 }
 
-export interface Part {
+export interface OutlineSection {
   section: Section | "up_next";
   heading: string;
   lines: Line[];
@@ -51,7 +56,7 @@ export interface Part {
 export interface Outline {
   /** `sound` is false for a mirror that is incomplete, has gaps, or is more than a day old. */
   sources: { name: string; text: string; sound: boolean }[];
-  parts: Part[];
+  parts: OutlineSection[];
   /** Names the sections that had to be left out whole. */
   hidden?: string;
   bots?: string;
@@ -105,29 +110,36 @@ function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
 }
 
 /** Where space is short, only these show their quotes. */
-export function isQuoted({ section }: Part): boolean {
+export function isQuoted({ section }: OutlineSection): boolean {
   return section === "up_next" || section === "your_turn";
 }
 
-export function outlineOf(briefing: Briefing): Outline {
+export function outlineOf(briefing: Briefing, options: MarkOptions = {}): Outline {
   const { generated_at: now, sources, sections, omitted, bots, snoozed } = briefing;
   const short = shortNames(sources.map(({ source }) => source));
+  const literal = (text: string, most?: number): string =>
+    printable(options.untrusted ? revealed(text) : text, most);
   const lineOf = (item: BriefItem): Line => ({
     item,
     name: printable(`${short(item.source)}${item.reference}`) || "to-do",
-    title: printable(item.title, 300),
+    title: literal(item.title, 300),
+    marks: itemMarksWithState(item, options),
     author: item.author && printable(item.author),
-    reason: printable(item.reason, 500),
+    reason: literal(item.reason, 500),
     age: age(item.since, now),
     // The title stands in for an empty description, and need not be read twice.
     quote:
       item.quote && item.quote.text !== item.title
-        ? { author: printable(item.quote.author), text: printable(item.quote.text) }
+        ? {
+            author: printable(item.quote.author),
+            text: literal(item.quote.text),
+            marks: commentMarks(item.quote, options),
+          }
         : null,
     url: item.url,
     file: item.file,
   });
-  const upNext: Part = {
+  const upNext: OutlineSection = {
     section: "up_next",
     heading: "Up next",
     lines: briefing.up_next.map(lineOf),
@@ -135,7 +147,7 @@ export function outlineOf(briefing: Briefing): Outline {
   };
   const next = new Set(briefing.up_next.map(identify));
   const isNext = ({ item }: Line): boolean => next.has(identify(item));
-  const parts = SECTIONS.map((section): Part => {
+  const parts = SECTIONS.map((section): OutlineSection => {
     const count = sections[section].length + omitted[section];
     const title = section === "changed" ? `${TITLES.changed} ${sinceOf(sources, now)}` : TITLES[section];
     const note = noteOf(section, count === 0, briefing);
@@ -150,7 +162,7 @@ export function outlineOf(briefing: Briefing): Outline {
       note: note && printable(note),
     };
   });
-  const isShown = ({ lines, above, note }: Part): boolean =>
+  const isShown = ({ lines, above, note }: OutlineSection): boolean =>
     lines.length > 0 || (above ?? note) !== undefined;
   const hidden = parts.filter((part) => !isShown(part) && part.omitted > 0).map(({ heading }) => heading);
   const leftOut = SECTIONS.reduce((sum, section) => sum + omitted[section], 0);

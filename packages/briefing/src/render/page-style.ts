@@ -3,7 +3,6 @@ export const PAGE_STYLE = `
   color-scheme: light dark;
   --page: #f6f7f9; --card: #fff; --text: #1c2128; --muted: #59636e; --line: #d9dee4; --link: #0a58ca;
   --your_turn: #7a3fd1; --blocked: #c5221f; --ready: #17753a; --unanswered: #8a5a00; --changed: #0a6b8a; --stale: #59636e;
-  --up_next: var(--your_turn); --needs_review: var(--link); --in_progress: var(--stale); --backlog: var(--stale);
 }
 @media (prefers-color-scheme: dark) {
   :root {
@@ -20,21 +19,30 @@ h1 { margin: .75rem 0 1.25rem; font-size: 1.4rem; line-height: 1.3 }
 h2, figcaption { margin: 0 0 .4rem; font-size: .95rem; font-weight: 600; color: var(--tint, var(--text)) }
 ul { margin: 0; padding: 0; list-style: none }
 a { color: inherit; text-decoration: none }
-a:hover, a:focus, a b { color: var(--link) }
-p { margin: .4rem 0 0 }
-header li, footer, p, code, .age, .by { color: var(--muted); font-size: .85rem }
-header .doubtful { color: var(--unanswered) }
+a:hover, a:focus { color: var(--link); text-decoration: underline }
+p { margin: .2rem 0 0 }
+p:empty { display: none }
+footer, p { color: var(--muted); font-size: .85rem }
+.amber { color: var(--unanswered) }
+section { --tint: var(--stale) }
+#up_next, #your_turn { --tint: var(--your_turn) }
+#blocked { --tint: var(--blocked) }
+#ready { --tint: var(--ready) }
+#needs_review { --tint: var(--link) }
+#unanswered { --tint: var(--unanswered) }
+#changed { --tint: var(--changed) }
 section, figure { margin: 0 0 1rem; padding: .8rem 1rem; background: var(--card); border: 1px solid var(--line); border-radius: 8px }
 section { border-left: 4px solid var(--tint) }
-section li { display: grid; grid-template-columns: 1fr auto; gap: 0 1rem; padding: .45rem 0; border-top: 1px solid var(--line); overflow: hidden }
-.why { grid-column: 1 / -1; font-size: .85rem; color: var(--tint) }
-.by { white-space: nowrap }
-h2 + p { margin: 0 0 .4rem }
-blockquote { grid-column: 1 / -1; margin: .25rem 0 0; padding-left: .6rem; border-left: 2px solid var(--line); font-size: .9rem }
-cite { font-style: normal; font-weight: 600; color: var(--muted) }
+section li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .6rem; padding: .45rem 0; border-top: 1px solid var(--line); overflow: hidden }
+section li > div { flex: 1 1 16rem; min-width: 0 }
+.state { color: var(--link); font-weight: 600 }
+.reason { color: var(--tint) }
+.pill.amber { padding: 0 .4rem; border: 1px solid; border-radius: 1rem; font-size: .78rem; white-space: nowrap }
+blockquote { margin: .25rem 0 0; padding-left: .6rem; border-left: 2px solid var(--line); font-size: .9rem }
+.soft { font-weight: 600; color: var(--muted) }
 #up_next h2 { font-size: 1.15rem }
 #up_next li { padding: .7rem 0 }
-code { margin-left: .5rem; font-size: .78rem }
+code { font-size: .78rem }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(17rem, 1fr)); gap: 0 1rem }
 svg { display: block; width: 100%; font-size: 11px }
 svg text { fill: var(--muted) }

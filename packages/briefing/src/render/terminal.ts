@@ -60,3 +60,7 @@ export function wrap(text: string, width: number): string[] {
   }
   return [...lines, line];
 }
+
+export function paintOfPatchLine(line: string, { green, red, cyan }: Colors): (text: string) => string {
+  return { "+": green, "-": red, "@": cyan }[line.charAt(0)] ?? String;
+}

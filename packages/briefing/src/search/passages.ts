@@ -1,11 +1,11 @@
-// The texts of an item that a snippet may come from.
-import { earlierPath, isSpeech, type EarlierText } from "@x/mirror/read";
+// Reads the text that a hit's snippet comes from. The index holds no whole text.
+import { earlierPath, type Entry, type HiddenReason } from "@x/format";
+import type { Match } from "@x/query";
+import { revealed } from "../invisible.js";
 import { fileOf, loadDescription, loadItem, type MirroredItem } from "../source/item.js";
-import type { Facts } from "../source/listing.js";
-import { kindOf, type Mirror } from "../source/mirror.js";
-import type { Rows } from "../source/rows.js";
-import { fieldOf } from "./earlier.js";
-import { hashesOf, type Field } from "./word-index.js";
+import { kindOf } from "../source/mirror.js";
+import { textsOf, type ItemText } from "../facts/searchable.js";
+import type { QuerySource } from "./source.js";
 
 /** Where a text is from. */
 export interface Origin {
@@ -18,68 +18,82 @@ export interface Origin {
   snippet_author: string | null;
   /** Whether the text has since been edited or deleted. */
   earlier: boolean;
+  /** The text is of a comment that only members see. Absent otherwise. */
+  snippet_restricted?: true;
+  /** Why a moderator hid the comment that the text is of. Absent otherwise. */
+  snippet_hidden?: HiddenReason;
 }
 
 export interface Passage extends Origin {
   text: string;
 }
 
-export interface Passages {
-  /** What to show if no passage has a term. */
-  description: Passage;
-  /** Best first. They are read from the mirror as they are reached. */
-  candidates: Iterable<Passage>;
+function marksOf({ restricted, hidden }: Pick<Entry, "restricted" | "hidden">): Partial<Origin> {
+  return { ...(restricted && { snippet_restricted: true }), ...(hidden && { snippet_hidden: hidden }) };
 }
 
-function* commentsOf(item: MirroredItem, own: Origin): Generator<Passage> {
-  for (const { body, file, id = null, url = null, author } of item.entries.filter(isSpeech)) {
-    const snippet_author = author?.login ?? null;
-    yield { ...own, text: body, file: fileOf(item, file), entry_id: id, entry_url: url, snippet_author };
-  }
+/** One of the texts of `textsOf`, as a hit shows it. */
+export function passageOfText(item: MirroredItem, { part, text, entry }: ItemText): Passage {
+  const isComment = part === "comments" && entry !== undefined;
+  return {
+    text: part === "commits" ? `commit ${text} ${entry?.body.split("\n", 1).join() ?? ""}` : text,
+    file: entry ? fileOf(item, entry.file) : item.file,
+    entry_id: (isComment && entry.id) || null,
+    entry_url: (isComment && entry.url) || null,
+    snippet_author: (isComment ? entry : item).author?.login ?? null,
+    earlier: false,
+    ...(isComment && marksOf(entry)),
+  };
 }
 
-function* commitsOf(item: MirroredItem, own: Origin): Generator<Passage> {
-  for (const hash of hashesOf(item)) {
-    const commit = item.entries.find(({ type, sha }) => type === "commit" && sha === hash);
-    const text = `commit ${hash} ${commit?.body.split("\n", 1).join() ?? ""}`;
-    yield { ...own, text, file: commit ? fileOf(item, commit.file) : own.file };
-  }
-}
-
-/** `fields` are those in which the index found a term. */
-export function passagesOf(
-  mirror: Mirror,
-  facts: Facts,
-  { rows, fields, earlier }: { rows: Rows; fields: readonly Field[]; earlier: readonly EarlierText[] },
-): Passages {
+export function passageOf(source: QuerySource, { position, text: number }: Match): Passage {
+  const { mirror, rows, cache, corpus, words, earlier, anchor } = source;
+  const facts = cache.facts(position);
   const kind = kindOf(mirror, facts.kind);
-  const key = kind && { kind, number: facts.number };
-  let whole: MirroredItem | undefined;
-  const loadWhole = (): MirroredItem | undefined => (whole ??= key && loadItem(mirror, key, rows));
-  const { body = "", file = facts.file } =
-    (key && facts.details === "current" ? loadDescription(mirror, key) : loadWhole()) ?? {};
-  const own = { file, entry_id: null, entry_url: null, snippet_author: facts.author, earlier: false };
-  const description = { ...own, text: body };
-
-  function* candidates(): Generator<Passage> {
-    if (fields.includes("body")) yield description;
-    const item = fields.includes("commits") || fields.includes("comments") ? loadWhole() : undefined;
-    if (item && fields.includes("commits")) yield* commitsOf(item, own);
-    if (item && fields.includes("comments")) yield* commentsOf(item, own);
-    // The title is shown anyway, so it comes after the other current texts.
-    if (fields.includes("title")) yield { ...own, text: facts.title };
-    for (const text of earlier) {
-      if (!key || !fields.includes(fieldOf(text))) continue;
-      const entry_id = fieldOf(text) === "comments" ? text.id : null;
-      yield {
-        ...own,
-        text: text.text,
-        file: earlierPath(key),
-        entry_id,
-        snippet_author: text.author,
-        earlier: true,
-      };
-    }
+  const own = {
+    file: facts.file,
+    entry_id: null,
+    entry_url: null,
+    snippet_author: facts.author,
+    earlier: false,
+  };
+  if (!kind || facts.withheld) return { ...own, text: "" };
+  const key = { kind, number: facts.number };
+  // What an assistant must not see is taken out before a text is cut, since a piece does not tell what is code.
+  const [prose, literal] = mirror.assistant ? [mirror.assistant.visibleProse, revealed] : [String, String];
+  const isReferred = corpus.referred?.includes(position);
+  const ordinal = number < 0 || isReferred ? 0 : number - (words?.itemEnds[position - 1] ?? 0);
+  if (ordinal === 0 && !(isReferred && anchor) && facts.details === "current") {
+    const { body, file } = loadDescription(mirror, key);
+    return { ...own, file, text: prose(body) };
   }
-  return { description, candidates: candidates() };
+  const item = loadItem(mirror, key, rows);
+  if (!item) return { ...own, text: "" };
+
+  const former = isReferred
+    ? undefined
+    : [...(earlier?.values() ?? [])].flat()[number - (words?.ends.length ?? 0)];
+  if (former) {
+    const { id, type, text, author } = former;
+    const entry_id = ["title", "body", "name"].includes(type) ? null : id;
+    const marks = marksOf(item.entries.find((entry) => entry.id === id) ?? former);
+    return {
+      text,
+      file: earlierPath(key),
+      entry_id,
+      entry_url: null,
+      snippet_author: author,
+      earlier: true,
+      ...marks,
+    };
+  }
+  const texts = textsOf(item);
+  const named = isReferred && anchor ? texts.find(({ entry }) => entry?.id === anchor) : undefined;
+  // A sync may have taken the text away since the index was read.
+  const shown = named ?? texts[ordinal] ?? { part: "body", text: item.body };
+  const passage = passageOfText(item, shown);
+  return {
+    ...passage,
+    text: (shown.part === "title" || shown.part === "commits" ? literal : prose)(passage.text),
+  };
 }

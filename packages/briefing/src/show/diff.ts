@@ -1,9 +1,15 @@
-import type { ChangedFile } from "@x/mirror/read";
+import type { ChangedFile } from "@x/format";
+import { nearest } from "@x/query";
+import { pushesSince } from "../activity/reviews.js";
+import { earlierHeads, type Head } from "../code/heads.js";
+import { reviewCode, tryCode } from "../code/review-code.js";
+import { diffSince, myLastReview, type Since } from "../code/since.js";
 import { BriefingError } from "../errors.js";
-import { nearest } from "../nearest.js";
+import { revealed } from "../invisible.js";
+import { findItem } from "../reference.js";
 import type { Mirror } from "../source/mirror.js";
 import { byKey } from "./patch.js";
-import { show, type Conversation } from "./show.js";
+import { conversationOf, type Conversation } from "./show.js";
 import { groupSteps, type StepGroup } from "./steps.js";
 
 export interface DiffFile extends ChangedFile {
@@ -13,10 +19,34 @@ export interface DiffFile extends ChangedFile {
 export interface Diff extends Omit<Conversation, "diff"> {
   /** Null if they are not mirrored. */
   files: DiffFile[] | null;
+  /** Given if `files` are only what changed since an earlier head. */
+  since?: Since;
+}
+
+export interface DiffOptions {
+  /** Only the file at this path. */
+  path?: string | undefined;
+  /** Only what changed since "mine", which is my last review, or since a commit's hash or a time. It needs the code. */
+  since?: string | undefined;
+  /** What a span counts back from. Default: the present. */
+  nowMs?: number;
+}
+
+/** What a review's diff can be compared with. */
+export interface DiffChoices {
+  /** Oldest first. */
+  heads: Head[];
+  /** "behind" if there were pushes after my last review. Null if I gave none. */
+  my_review: "current" | "behind" | null;
+  /** Why the mirrored code cannot compare heads, and what to do about it. */
+  code_gap?: string;
 }
 
 /** The changed files of a conversation that was read with `diff`, each with its threads. */
-export function filesOf({ diff: files, conversation }: Conversation): DiffFile[] | null {
+export function filesOf({
+  diff: files,
+  conversation,
+}: Pick<Conversation, "diff" | "conversation">): DiffFile[] | null {
   const onCode = groupSteps(conversation.filter(({ thread }) => thread?.path));
   const byPath = byKey(onCode, ([{ thread }]) => thread?.path ?? "");
   const threadsOf = ({ path, previous_path }: ChangedFile): StepGroup[] =>
@@ -24,10 +54,31 @@ export function filesOf({ diff: files, conversation }: Conversation): DiffFile[]
   return files?.map((file) => ({ ...file, threads: threadsOf(file) })) ?? null;
 }
 
-/** A review's changed files, or only the one at `path`. */
-export function diff(mirror: Mirror, reference: string, { path }: { path?: string } = {}): Diff {
-  const item = show(mirror, reference, { diff: true });
+/** A name may be given as it is shown, with its invisible characters written out. */
+function isAt(path: string, file: ChangedFile): boolean {
+  return [file.path, file.previous_path].some((name) => name !== null && revealed(name) === revealed(path));
+}
+
+/** Throws unless the review changes the file, or may do so unknown to the mirror. */
+function checkPath(path: string, { source, reference, diff: files, gaps, code_gap }: Conversation): void {
+  if (!files || files.some((file) => isAt(path, file))) return;
+  const paths = files.map((file) => revealed(file.path));
+  const meant = paths.find((each) => each.endsWith(`/${path}`)) ?? nearest(path, paths);
+  const hint =
+    meant === undefined ? "Leave the path out to see which files it changes." : `Did you mean "${meant}"?`;
+  const message =
+    gaps.length > 0
+      ? `No change of "${path}" is mirrored for ${source}${reference}, but the mirror has gaps there.`
+      : `${source}${reference} does not change "${path}".`;
+  throw new BriefingError("ERR_BAD_ARGUMENT", message, (gaps.length > 0 && code_gap) || hint);
+}
+
+/** A review's changed files. */
+export function diff(mirror: Mirror, reference: string, { path, since, nowMs }: DiffOptions = {}): Diff {
+  const stored = findItem(mirror, reference);
+  const { diff: whole, ...item } = conversationOf(mirror, stored, { diff: since === undefined }, true);
   const name = `${item.source}${item.reference}`;
+  if (item.withheld) return { ...item, files: [] };
   if (!item.review) {
     throw new BriefingError(
       "ERR_BAD_ARGUMENT",
@@ -35,13 +86,22 @@ export function diff(mirror: Mirror, reference: string, { path }: { path?: strin
       "Only a pull or merge request has one.",
     );
   }
-  const all = filesOf(item);
-  if (path === undefined || all === null) return { ...item, files: all };
-  const files = all.filter((file) => file.path === path || file.previous_path === path);
-  if (files.length > 0) return { ...item, files };
-  const paths = all.map((file) => file.path);
-  const meant = paths.find((each) => each.endsWith(`/${path}`)) ?? nearest(path, paths);
-  const hint =
-    meant === undefined ? "Leave the path out to see which files it changes." : `Did you mean "${meant}"?`;
-  throw new BriefingError("ERR_BAD_ARGUMENT", `${name} does not change "${path}".`, hint);
+  const part = since === undefined ? undefined : diffSince(mirror, stored, since, nowMs);
+  // A thread on a removed line counts its lines in the base, which is no side of a comparison of two heads.
+  const conversation = item.conversation.filter(({ thread }) => !part?.since.from || thread?.side !== "old");
+  const all = filesOf({ diff: part?.files ?? whole, conversation });
+  const files = all && (path === undefined ? all : all.filter((file) => isAt(path, file)));
+  if (path !== undefined && files?.length === 0)
+    checkPath(path, conversationOf(mirror, stored, { diff: true }, true));
+  return { ...item, ...(part && { since: part.since }), files };
+}
+
+export function diffChoices(mirror: Mirror, reference: string): DiffChoices {
+  const item = findItem(mirror, reference);
+  const review = myLastReview(mirror, item);
+  const my_review = review ? (pushesSince(item, review).length > 0 ? "behind" : "current") : null;
+  const heads = tryCode(() => earlierHeads(reviewCode(mirror, item), item));
+  return heads instanceof BriefingError
+    ? { heads: [], my_review, code_gap: `${heads.message} ${heads.hint}` }
+    : { heads, my_review };
 }

@@ -1,20 +1,34 @@
 // Puts the texts that were edited or deleted back into a conversation.
-import { earlierPath, type EarlierText, type ItemKey } from "@x/mirror/read";
+import { earlierPath, type EarlierText, type ItemKey } from "@x/format";
 import type { Step } from "./steps.js";
 
 export function isOfItem({ type }: EarlierText): boolean {
   return type === "title" || type === "body";
 }
 
+export interface EarlierCounts {
+  edited: number;
+  deleted: number;
+  /** How many deleted accounts have their names kept. Absent if there are none. */
+  names?: number;
+}
+
+/** The deleted accounts whose names are kept. */
+export function keptNames(texts: readonly EarlierText[]): string[] {
+  return [...new Set(texts.filter(({ type }) => type === "name").map(({ text }) => text))];
+}
+
 /** A text counts once, however often it was edited. One that was edited and then deleted counts as deleted. */
-export function countEarlier(texts: readonly EarlierText[]): { edited: number; deleted: number } {
-  const changes = [...new Map(texts.map(({ id, change }) => [id, change])).values()];
+export function countEarlier(texts: readonly EarlierText[]): EarlierCounts {
+  const words = texts.filter(({ type }) => type !== "name");
+  const changes = [...new Map(words.map(({ id, change }) => [id, change])).values()];
   const deleted = changes.filter((change) => change === "deleted").length;
-  return { edited: changes.length - deleted, deleted };
+  const names = keptNames(texts).length;
+  return { edited: changes.length - deleted, deleted, ...(names > 0 && { names }) };
 }
 
 function deletedStep(key: ItemKey, last: EarlierText, steps: readonly Step[]): Step {
-  const { id, type, author, created_at, text, thread } = last;
+  const { id, type, author, created_at, text, thread, attached, restricted, hidden } = last;
   const current = steps.find((step) => thread && step.thread?.id === thread.id)?.thread;
   return {
     ...{
@@ -35,13 +49,16 @@ function deletedStep(key: ItemKey, last: EarlierText, steps: readonly Step[]): S
       deleted: true,
     },
     thread: current ?? (thread ? { ...thread, resolved: null } : null),
+    ...(attached && { attached }),
+    ...(restricted && { restricted }),
+    ...(hidden && { hidden }),
   };
 }
 
 /** Gives each step its earlier wordings, and adds the deleted steps where they stood. */
 export function withEarlier(key: ItemKey, steps: readonly Step[], texts: readonly EarlierText[]): Step[] {
   const byId = new Map<string | null, EarlierText[]>();
-  for (const text of texts.filter((each) => !isOfItem(each)))
+  for (const text of texts.filter((each) => !isOfItem(each) && each.type !== "name"))
     byId.set(text.id, [...(byId.get(text.id) ?? []), text]);
   const all = steps.map((step) => {
     const earlier = byId.get(step.id);
@@ -50,7 +67,14 @@ export function withEarlier(key: ItemKey, steps: readonly Step[], texts: readonl
   });
   for (const earlier of byId.values()) {
     const last = earlier.pop();
-    if (last) all.push({ ...deletedStep(key, last, steps), ...(earlier.length > 0 && { earlier }) });
+    if (!last) continue;
+    // Its author's account may have been deleted before it was.
+    const name = texts.findLast(({ id }) => id === `author/${last.id}`)?.text;
+    all.push({
+      ...deletedStep(key, last, steps),
+      ...(name !== undefined && { author: name, author_deleted: true }),
+      ...(earlier.length > 0 && { earlier }),
+    });
   }
   // Undated steps stay last.
   const time = ({ at }: Step): string => at ?? "~";

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "@x/mirror/read";
+import type { ChangedFile } from "@x/format";
 import { BriefingError } from "../errors.js";
 import type { Conversation } from "./show.js";
 import { countShown, type Step } from "./steps.js";

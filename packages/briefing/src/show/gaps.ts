@@ -1,4 +1,14 @@
-import type { MirroredItem } from "../source/item.js";
+import { bundlePath } from "@x/format";
+import type { MirroredItem, State } from "../source/item.js";
+import { referenceOf, type Mirror } from "../source/mirror.js";
+import { setAsideUnder } from "../source/set-aside.js";
+import { isTurnedOff } from "../source/turned-off.js";
+
+const GONE: Partial<Record<State, string>> = {
+  deleted: "The forge no longer shows it",
+  transferred: "It was moved to another project",
+  lost: "The forge lost it when its server was rolled back",
+};
 
 function partGap({ incomplete, gap_reasons }: MirroredItem, file: string): string {
   if (incomplete[file] === "truncated") return `${file} is cut short: the forge gives no more of it.`;
@@ -6,13 +16,32 @@ function partGap({ incomplete, gap_reasons }: MirroredItem, file: string): strin
   return `${file} is unavailable${reason ? ` (${reason})` : ""}, so what it holds may be missing or out of date.`;
 }
 
-/** What the mirror lacks of an item, in whole sentences. */
-export function gapsOf(item: MirroredItem): string[] {
+function formerHolders(mirror: Mirror, { key }: MirroredItem): string[] {
+  const { layout, reviewSigil } = mirror.normaliser;
+  const keys = mirror.manifest.rollback
+    ? setAsideUnder(mirror, reviewSigil === "#" ? layout.kinds : [key.kind], key.number)
+    : [];
+  return keys.map(
+    ({ kind, number }) =>
+      `What the forge had under this number before a rollback is kept as ${referenceOf(mirror, { kind: kind.name, number })}.`,
+  );
+}
+
+/** What the mirror lacks of an item, in whole sentences. The files that are `mended` count as whole. */
+export function gapsOf(mirror: Mirror, item: MirroredItem, mended: readonly string[] = []): string[] {
   const { state, details, conversation_known, incomplete, unfinished } = item;
-  const gone = { deleted: "The forge no longer shows it", transferred: "It was moved to another project" };
+  if (item.withheld) return ["It is gone: the forge has deleted it. Nothing else of it is given out."];
   return [
-    state === "deleted" || state === "transferred"
-      ? `${gone[state]}. This is the last copy that was mirrored.`
+    GONE[state] ? `${GONE[state]}. This is the last copy that was mirrored.` : "",
+    item.former_number
+      ? `Its number was ${item.former_number}, under which the forge now has something else.`
+      : "",
+    ...formerHolders(mirror, item),
+    mirror.manifest.withheld?.includes(bundlePath(item.key))
+      ? "Its private parts are not in this published copy. A sync with a token fetches them."
+      : "",
+    isTurnedOff(mirror, item.key.kind)
+      ? `The project has turned off its ${item.key.kind.noun}s. This is the last copy that was mirrored.`
       : "",
     unfinished
       ? "It is incomplete: only some of its files are mirrored so far. A later sync fetches the rest."
@@ -21,6 +50,8 @@ export function gapsOf(item: MirroredItem): string[] {
     !unfinished && conversation_known && details !== "current"
       ? "The latest activity is unknown: it is not mirrored yet."
       : "",
-    ...Object.keys(incomplete).map((file) => partGap(item, file)),
+    ...Object.keys(incomplete)
+      .filter((file) => !mended.includes(file))
+      .map((file) => partGap(item, file)),
   ].filter(Boolean);
 }

@@ -1,19 +1,28 @@
-import type { ChangedFile, Check, EarlierText, Proposal, Verdict } from "@x/mirror/read";
+import {
+  withKeptNames,
+  type ChangedFile,
+  type Check,
+  type EarlierText,
+  type Proposal,
+  type Verdict,
+} from "@x/format";
 import { knownChecks } from "../activity/merge-state.js";
-import { pushesSince, verdictsOf } from "../activity/reviews.js";
+import { pushesSince, reviewersOf, verdictsOf } from "../activity/reviews.js";
+import { oldLines } from "../code/old-lines.js";
+import { wholeDiff } from "../code/whole-diff.js";
 import { nameOf } from "../entries.js";
 import { findItem } from "../reference.js";
 import { loadDiff, loadItem, type MirroredItem } from "../source/item.js";
 import { earlierTextsOf } from "../source/earlier.js";
-import { factsOf, listingOf, type Listing } from "../source/listing.js";
+import { factsOf, listItemOf, type ListItem } from "../facts/facts.js";
 import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
-import { reviewersOf } from "../source/summary.js";
-import { countEarlier, isOfItem, withEarlier } from "./earlier.js";
+import { withheldIfSpam } from "../source/withheld.js";
+import { countEarlier, isOfItem, keptNames, withEarlier, type EarlierCounts } from "./earlier.js";
 import { gapsOf } from "./gaps.js";
 import { selectSteps, type Selection } from "./select.js";
 import { countShown, stepOf, type Step } from "./steps.js";
-import { lacksCode, withCode } from "./thread-code.js";
+import { lacksCode, mayBeOutdated, withCode, withOutdated } from "./thread-code.js";
 
 export interface ReviewState extends Pick<Proposal, "head_sha" | "awaited" | "merge"> {
   /** Null if unknown. */
@@ -28,9 +37,11 @@ export interface ReviewState extends Pick<Proposal, "head_sha" | "awaited" | "me
   head_branch: string | null;
 }
 
-export interface Conversation extends Listing {
+export interface Conversation extends ListItem {
   body: string;
   attached?: Step["attached"];
+  /** Only members may comment. Absent otherwise. */
+  locked?: true;
   /** Oldest first. */
   conversation: Step[];
   conversation_known: boolean;
@@ -41,23 +52,27 @@ export interface Conversation extends Listing {
   /** What the mirror lacks of the item, in whole sentences. */
   gaps: string[];
   /** How many of its texts were edited or deleted since they were first mirrored. */
-  earlier_texts: { edited: number; deleted: number };
+  earlier_texts: EarlierCounts;
   /** Earlier titles and descriptions, oldest first. Given only on request. */
   earlier?: EarlierText[];
+  /** The accounts that were deleted, whose kept names then stand in their places. Given only on request. */
+  deleted_accounts?: string[];
   /** Given only on request, and only for a review. Null if it is not mirrored. */
   diff?: ChangedFile[] | null;
+  /** Why the mirrored code did not give the patches that `diff` lacks, and what to do about it. */
+  code_gap?: string;
   /** How many changed files were left out for space. */
   omitted_files?: number;
 }
 
 export interface ShowOptions extends Selection {
   diff?: boolean;
-  /** Include the texts that were edited or deleted. They may have been withdrawn for a reason. */
+  /** Include the texts that were edited or deleted, and the names of deleted accounts. They may have been withdrawn for a reason. */
   earlier?: boolean;
 }
 
-function reviewOf({ conventions }: Mirror, item: MirroredItem, proposal: Proposal): ReviewState {
-  const verdicts = verdictsOf(item, conventions).map((review) => ({
+function reviewOf(mirror: Mirror, item: MirroredItem, proposal: Proposal): ReviewState {
+  const verdicts = verdictsOf(item, mirror).map((review) => ({
     author: review.author?.login ?? null,
     verdict: review.verdict ?? null,
     at: review.at,
@@ -68,52 +83,79 @@ function reviewOf({ conventions }: Mirror, item: MirroredItem, proposal: Proposa
   );
   const { head_sha, awaited, merge, merged_at = null, base_branch = null, head_branch = null } = proposal;
   return {
-    ...{
-      head_sha,
-      awaited,
-      merge,
-      checks: knownChecks(item),
-      verdicts: item.conversation_known ? verdicts : null,
-      commenters,
-    },
-    ...{ merged_by: proposal.merged_by?.login ?? null, merged_at, base_branch, head_branch },
+    head_sha,
+    awaited,
+    merge,
+    checks: knownChecks(item),
+    verdicts: item.conversation_known ? verdicts : null,
+    commenters,
+    merged_by: proposal.merged_by?.login ?? null,
+    merged_at,
+    base_branch,
+    head_branch,
   };
 }
 
-function conversationOf(mirror: Mirror, item: MirroredItem, options: ShowOptions): Conversation {
-  const earlier = earlierTextsOf(mirror, item.key);
+/** `usesCode` lets `code.git` make up for what the forge left out. What is exported does without, since code can be more private than its reviews. */
+export function conversationOf(
+  mirror: Mirror,
+  stored: MirroredItem,
+  asked: ShowOptions,
+  usesCode = false,
+): Conversation {
+  const options = mirror.assistant ? { ...asked, earlier: false } : asked;
+  const earlier = stored.withheld ? [] : earlierTextsOf(mirror, stored.key);
+  const item = options.earlier && earlier ? withKeptNames(stored, earlier) : stored;
   const current = item.entries.map((entry) => stepOf(item, entry));
   const steps = options.earlier && earlier?.length ? withEarlier(item.key, current, earlier) : current;
   const selected = selectSteps(mirror, steps, options);
-  const diff =
-    item.proposal && (options.diff === true || selected.some(lacksCode)) ? loadDiff(mirror, item) : null;
-  const conversation = diff ? withCode(selected, diff) : selected;
+  const [needsCode, needsCheck] = [
+    item.proposal !== null && selected.some(lacksCode),
+    mayBeOutdated(current),
+  ];
+  const isWanted = item.proposal !== null && (options.diff === true || needsCode || needsCheck);
+  const whole = isWanted && usesCode ? wholeDiff(mirror, item) : undefined;
+  const diff = whole ? whole.files : isWanted ? loadDiff(mirror, item) : null;
+  const checked = needsCheck && diff?.length ? withOutdated(selected, diff) : selected;
+  const conversation = needsCode
+    ? withCode(checked, diff ?? [], usesCode ? oldLines(mirror, item) : undefined)
+    : checked;
   const isResolutionUnknown = options.unresolved && selected.some(({ thread }) => thread?.resolved === null);
   return {
-    ...listingOf(mirror, factsOf(item)),
+    ...listItemOf(mirror, factsOf(mirror, item)),
     body: item.body,
     ...(item.attached && { attached: item.attached }),
+    ...(item.locked && { locked: true }),
     conversation,
     conversation_known: item.conversation_known,
     omitted: countShown(steps) - countShown(conversation),
     review: item.proposal && reviewOf(mirror, item, item.proposal),
     incomplete: item.incomplete,
     gaps: [
-      ...gapsOf(item),
+      ...gapsOf(mirror, item, whole?.mended),
       ...(earlier ? [] : ["Its earlier texts are unknown: their file is damaged."]),
       ...(isResolutionUnknown
         ? ["Which threads are resolved is unknown, so all are shown. A sync with a token finds out."]
         : []),
     ],
     earlier_texts: countEarlier(earlier ?? []),
-    ...(options.earlier && { earlier: earlier?.filter(isOfItem) ?? [] }),
+    ...(options.earlier && {
+      earlier: earlier?.filter(isOfItem) ?? [],
+      deleted_accounts: keptNames(earlier ?? []),
+    }),
     ...(options.diff && item.proposal && { diff }),
+    ...(options.diff && whole?.codeGap && { code_gap: whole.codeGap }),
   };
+}
+
+/** Leaves only the place and the time of each comment that a moderator hid as spam or abuse. */
+export function withoutSpam(item: Conversation): Conversation {
+  return { ...item, conversation: item.conversation.map(withheldIfSpam) };
 }
 
 /** Reads one item, given as "12", "#12", "!12", "PROJECT#12" or its URL. */
 export function show(mirror: Mirror, reference: string, options: ShowOptions = {}): Conversation {
-  return conversationOf(mirror, findItem(mirror, reference), options);
+  return conversationOf(mirror, findItem(mirror, reference), options, true);
 }
 
 /** Reads every item of a mirror, one at a time and in no order. It needs no cache. */

@@ -1,4 +1,4 @@
-import type { Action, EarlierText, Entry, Person, Thread, Verdict } from "@x/mirror/read";
+import type { Action, EarlierText, Entry, HiddenReason, Person, Thread, Verdict } from "@x/format";
 import { fileOf, type MirroredItem } from "../source/item.js";
 
 /** A comment, review, commit or event, as the JSON of `show` gives it. */
@@ -23,6 +23,14 @@ export interface Step {
   earlier?: EarlierText[];
   /** The forge no longer has it, and `body` is its last wording. Given only on request. */
   deleted?: true;
+  /** Its author's account is gone, and `author` is the name that was kept. Given only on request. */
+  author_deleted?: true;
+  /** Only members see it, even if the project is public. Absent otherwise. */
+  restricted?: true;
+  /** Why a moderator hid it. Absent otherwise. */
+  hidden?: HiddenReason;
+  /** It is spam or abuse, and its author and text are left out for this reader. Absent otherwise. */
+  withheld?: true;
 }
 
 /** A thread with its replies, or any other step alone. */
@@ -44,6 +52,10 @@ export function stepOf(item: MirroredItem, entry: Entry): Step {
     thread: entry.thread ?? null,
     file: fileOf(item, entry.file),
     ...(entry.attached && { attached: entry.attached }),
+    ...(entry.restricted && { restricted: true }),
+    ...(entry.hidden && { hidden: entry.hidden }),
+    ...(entry.withheld && { withheld: true }),
+    ...(entry.author?.deleted && { author_deleted: true }),
   };
 }
 

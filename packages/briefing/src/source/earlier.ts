@@ -1,7 +1,7 @@
 // Edited and deleted texts are read from the mirror whenever they are asked for. No cache holds them.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { earlierPath, readEarlier, unlessDamaged, type EarlierText, type ItemKey } from "@x/mirror/read";
+import { earlierPath, readEarlier, unlessDamaged, type EarlierText, type ItemKey } from "@x/format";
 import type { Mirror } from "./mirror.js";
 
 /** An item's earlier texts, in the order they were noticed. Undefined if their file is damaged. */

@@ -1,4 +1,4 @@
-import { messageOf } from "@x/mirror/read";
+import { messageOf } from "@x/format";
 import { followMirror, type Mirror } from "./mirror.js";
 
 export interface Sources {

@@ -1,5 +1,5 @@
 import { closeSync, lstatSync, openSync, readSync } from "node:fs";
-import type { IndexRow, ItemKey } from "@x/mirror/read";
+import type { IndexRow, ItemKey } from "@x/format";
 
 const WINDOW_BYTES = 16_384;
 // No JSON string holds a line break, so these can only be the bounds of a row.

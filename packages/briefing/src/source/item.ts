@@ -1,6 +1,7 @@
 import {
   bundleFile,
   bundlePath,
+  bundleReader,
   hasBotName,
   INDEX_FILE,
   isRecord,
@@ -8,6 +9,8 @@ import {
   META_FILE,
   readIntactJson,
   readMeta,
+  readRestrictions,
+  withRestrictions,
   type ChangedFile,
   type Details,
   type Fields,
@@ -15,10 +18,15 @@ import {
   type IndexRow,
   type Item,
   type ItemKey,
+  type Manifest,
+  type ReadFile,
+  type Rule,
   type SyncMeta,
-} from "@x/mirror/read";
+} from "@x/format";
 import type { Mirror } from "./mirror.js";
 import { Rows } from "./rows.js";
+import { isTurnedOff } from "./turned-off.js";
+import { asAssistantSees } from "./withheld.js";
 
 export type State = Item["state"] | GoneReason;
 
@@ -36,6 +44,21 @@ export interface MirroredItem extends Omit<Item, "state"> {
   gap_reasons: Record<string, string | undefined>;
   /** Some of its files are there, but no sync has fetched it whole yet. */
   unfinished: boolean;
+  /** The number that it had on the forge, if the mirror keeps it under another. */
+  former_number?: number | undefined;
+  /** Only members see it, even if the project is public. */
+  restricted?: true;
+  /** The forge deleted it, and this reader gets nothing else of it. */
+  withheld?: true;
+}
+
+/** A followed mirror gets a new manifest for each answer, and then a new rule too. */
+const restrictions = new WeakMap<Manifest, Rule>();
+
+function restrictionsOf({ dir, manifest, normaliser }: Mirror): Rule {
+  const rule = restrictions.get(manifest) ?? readRestrictions(dir, manifest, normaliser.layout);
+  restrictions.set(manifest, rule);
+  return rule;
 }
 
 function isLater(a: unknown, b: unknown): boolean {
@@ -69,19 +92,22 @@ function isBehind(own: Fields, meta: SyncMeta | undefined, row: IndexRow | undef
 
 /** Puts together what the bundle and the top-level files say, whichever is newer. */
 function combine(
-  { dir, normaliser }: Mirror,
+  mirror: Mirror,
   rows: Rows,
   key: ItemKey,
   row: IndexRow | undefined,
+  readKept: ReadFile,
 ): MirroredItem | undefined {
+  const { dir, normaliser } = mirror;
   const { kind } = key;
   const meta = readMeta(dir, key);
   const absent: string[] = [];
   const refused: string[] = [];
   const read = (file: string): unknown => {
     // What is left of a file that the forge now refuses tells nothing about the present.
-    if (meta?.incomplete?.[file] === "unavailable") return void refused.push(file);
-    const value = readIntactJson(bundleFile(dir, key, file));
+    // The item's own file is read all the same, since without it there would be no item.
+    if (meta?.incomplete?.[file] === "unavailable" && file !== kind.files[0]) return void refused.push(file);
+    const value = readKept(file);
     if (value === undefined && kind.files.includes(file)) absent.push(file);
     return value;
   };
@@ -91,13 +117,18 @@ function combine(
 
   const rowIsNewer = row !== undefined && (!own || isLater(row.updated_at, own.updated_at));
   const listRow = rowIsNewer ? rows.listRow(key) : undefined;
-  const normalised = normaliser.item(kind, { ...own, ...listRow }, read);
+  const raw = { ...own, ...listRow };
+  const normalised = normaliser.item(kind, raw, read);
   if (refused.length > 0) {
     // What was said stays true, and the mirror may have the only copy of it.
-    const readKept = (file: string): unknown => readIntactJson(bundleFile(dir, key, file));
-    normalised.entries = normaliser.item(kind, { ...own, ...listRow }, readKept).entries;
+    normalised.entries = normaliser.item(kind, raw, readKept).entries;
   }
-  const item = rowIsNewer ? withRow(normalised, row) : normalised;
+  const item = withRestrictions(
+    restrictionsOf(mirror),
+    normaliser,
+    { kind, raw, read: readKept },
+    rowIsNewer ? withRow(normalised, row) : normalised,
+  );
   const path = bundlePath(key);
   const file =
     listRow && kind.openList ? kind.openList : rowIsNewer ? INDEX_FILE : `${path}/${kind.files[0]}`;
@@ -119,24 +150,39 @@ function combine(
       ]),
     ),
     unfinished,
+    former_number: loose.integer(meta?.former_number) ?? undefined,
   };
 
   // An item can come back, as when it stops being confidential. Then its row is newer than the mark.
   const gone =
     isRecord(meta?.gone) && !(row && isLater(row.updated_at, meta.gone.at)) ? meta.gone : undefined;
   if (gone) {
-    const state = gone.reason === "transferred" ? "transferred" : "deleted";
-    return { ...loaded, state, closed_at: loose.time(gone.at), stateFile: `${path}/${META_FILE}` };
+    const state = gone.reason === "transferred" || gone.reason === "lost" ? gone.reason : "deleted";
+    const closedAt = (state === "lost" && loaded.closed_at) || loose.time(gone.at);
+    // Its addresses lead to whatever the forge now has under its old number.
+    const unlinked = loaded.former_number && {
+      url: null,
+      entries: loaded.entries.map((entry) => ({ ...entry, url: null })),
+    };
+    return { ...loaded, ...unlinked, state, closed_at: closedAt, stateFile: `${path}/${META_FILE}` };
   }
   return loaded;
 }
 
 /** Reads one item, or gives undefined if the mirror has none. Pass one `rows` to read many. */
-export function loadItem(mirror: Mirror, key: ItemKey, rows = new Rows(mirror)): MirroredItem | undefined {
+export function loadItem(
+  mirror: Mirror,
+  key: ItemKey,
+  rows = new Rows(mirror),
+  read = bundleReader(mirror.dir, key),
+): MirroredItem | undefined {
   const row = rows.indexRow(key);
-  const item = combine(mirror, rows, key, row);
+  const stored = combine(mirror, rows, key, row, read);
+  const item = stored && mirror.assistant ? asAssistantSees(stored) : stored;
   // An item that the index leaves out is not open any more.
   if (item?.state !== "open" || row || !key.kind.openList || rows.index === undefined) return item;
+  // The index also leaves out a whole kind that is turned off, which closes none of its items.
+  if (isTurnedOff(mirror, key.kind)) return item;
   // A sync that has not ended may have written a new item's bundle, but not yet the index.
   const { state, cursor } = mirror.manifest;
   if (state !== "complete" && !isLater(cursor.next_safe, item.updated_at)) return item;
@@ -156,6 +202,13 @@ export function loadDescription(
 /** An entry's file, relative to the root. */
 export function fileOf(item: MirroredItem, file: string): string {
   return `${bundlePath(item.key)}/${file}`;
+}
+
+/** The files of a bundle from which its diff is read. */
+export function diffFiles({ normaliser }: Mirror): string[] {
+  const files: string[] = [];
+  normaliser.diff?.((file) => (files.push(file), []));
+  return files;
 }
 
 /** A review's changed files, or null if they are not mirrored. */

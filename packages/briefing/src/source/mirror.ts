@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { forProvider, readManifest, type Kind, type Manifest, type Normaliser } from "@x/mirror/read";
+import { forProvider, readManifest, type Kind, type Manifest, type Normaliser } from "@x/format";
 import type { Conventions } from "../conventions.js";
 import { BriefingError } from "../errors.js";
 
@@ -19,11 +19,18 @@ export interface Mirror extends Required<People> {
   conventions: Conventions;
   /** Where a followed mirror keeps its caches between calls. */
   memory?: Map<string, unknown>;
+  /** Set by `forAssistant`. It brings the Markdown parser along, so that other readers need not load it. */
+  assistant?: { visibleProse: (markdown: string) => string };
 }
 
 /** Logins are the same in any letter case, with or without their "@". */
 export function loginKey(login: string): string {
   return login.replace(/^@/, "").toLowerCase();
+}
+
+/** Those whose words count as a maintainer's, besides those whom the forge marks as such. */
+export function namedMaintainers({ me, maintainers }: Mirror): string[] {
+  return [...me, ...maintainers];
 }
 
 /** Reads a mirror's manifest and picks its forge's normaliser. */

@@ -11,7 +11,7 @@ import {
   type IndexRow,
   type ItemKey,
   type Kind,
-} from "@x/mirror/read";
+} from "@x/format";
 import { bisectIndex } from "./index-row.js";
 import type { Mirror } from "./mirror.js";
 

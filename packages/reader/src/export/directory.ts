@@ -15,11 +15,12 @@ import {
 } from "node:fs";
 import { join, posix } from "node:path";
 import { crc32 } from "node:zlib";
-import { messageOf, unlessMissing } from "@x/mirror/read";
+import { messageOf, unlessMissing } from "@x/format";
 import { ReaderError } from "../errors.js";
 
-/** One line for each file: its checksum, a space and its path. */
+/** One line for each file: its checksum, a space and its path. A note has `NOTE` in place of a checksum. */
 const RECORD = ".forge-sync-export";
+const NOTE = "note ";
 const UNFINISHED = /^\.forge-sync-export\.\d+$/;
 /** File managers leave these in any directory that they show. */
 const FILE_MANAGER_FILES = /(^|\/)(\.DS_Store|Thumbs\.db|desktop\.ini)$/;
@@ -36,6 +37,15 @@ function refusal(message: string, hint: string): ReaderError {
 
 function recordLine(path: string, bytes: Buffer): string {
   return `${crc32(bytes)} ${path}`;
+}
+
+function readRecord(root: string): string[] {
+  return unlessMissing(() => readFileSync(join(root, RECORD), "utf8"))?.split("\n") ?? [];
+}
+
+/** What earlier exports have noted for later ones, oldest first. */
+export function readNotes(root: string): string[] {
+  return readRecord(root).flatMap((line) => (line.startsWith(NOTE) ? line.slice(NOTE.length) : []));
 }
 
 export class ExportDirectory {
@@ -55,10 +65,17 @@ export class ExportDirectory {
     const stats = statSync(root, { throwIfNoEntry: false });
     if (stats && !stats.isDirectory())
       throw refusal(`${root} is not a directory.`, "Choose a new or empty one.");
-    this.#recorded = new Set(this.#read(RECORD)?.toString().split("\n").filter(Boolean));
+    this.#recorded = new Set(readRecord(root).filter((line) => line !== "" && !line.startsWith(NOTE)));
     const paths = Array.from(this.#recorded, (line) => line.slice(line.indexOf(" ") + 1));
     if (stats) this.#scan(".", new Set(paths.flatMap(withFolders)));
     this.#prepare(".");
+  }
+
+  /** Keeps one line of text for the next export. It is there even if this one is killed. */
+  note(text: string): void {
+    this.#lines.push(NOTE + text);
+    if (!readNotes(this.#root).includes(text))
+      appendFileSync(join(this.#root, RECORD), `\n${NOTE}${text}`, { mode: this.#fileMode });
   }
 
   /** Leaves a file alone if it holds these bytes already. `path` has forward slashes. */

@@ -1,5 +1,5 @@
 import { conversationMarkdown, type Conversation } from "@x/briefing";
-import { printableJson } from "@x/mirror/read";
+import { printableJson } from "@x/format";
 import { sanitise } from "../markdown/sanitise.js";
 
 const FIELDS = [
@@ -16,8 +16,12 @@ function yamlValue(value: unknown): string {
 }
 
 export function markdownFile(item: Conversation): string {
-  const frontMatter = FIELDS.map((field) => `${field}: ${yamlValue(item[field])}\n`).join("");
-  // An export does not even tell that something was withdrawn.
-  const body = conversationMarkdown({ ...item, earlier_texts: { edited: 0, deleted: 0 } });
+  const fields = item.restricted ? [...FIELDS, "restricted" as const] : FIELDS;
+  const frontMatter = fields.map((field) => `${field}: ${yamlValue(item[field])}\n`).join("");
+  // Without the earlier texts, an export does not even tell that something was withdrawn.
+  const body = conversationMarkdown(
+    item.earlier ? item : { ...item, earlier_texts: { edited: 0, deleted: 0 } },
+    { folds: true },
+  );
   return `---\n${frontMatter}---\n\n${sanitise(body)}`;
 }

@@ -1,127 +1,162 @@
-// The data that assets/search.js loads, a few files for each query, from a project's `search` directory:
-//   items.js      one record for each item, with the qualifiers that it answers to
-//   keys-N.js     for each key of a word, the ids of the items that have it
-//   texts-N.js    for each of a few items, its texts with their anchors
-// Words can share a key, so the browser checks each candidate against its texts.
-// An item's id never changes, so that a new comment changes only a few of these files.
-import { mentionsIn, type Conversation, type Step } from "@x/briefing";
-import { readAsset } from "../assets.js";
-import { dayOf, NOBODY, stateOf, titleOf } from "../pages/parts.js";
+// The data that browser/search.js loads from a project's `search` directory, a few files for each query:
+//   items.js      the fields of every item, and how many words each of its texts has
+//   words-N.js    for each word, its places: an odd number steps on to an item's id, and an even one to a place in it
+//   texts-N.js    for each of a few items, what its row shows, and its texts with their anchors and marks
+// An item's id never changes, so that a new comment leaves most of these files as they are.
+import {
+  itemMarks,
+  newestFirst,
+  placesIn,
+  renamedPlaces,
+  reviewMarks,
+  snippetMarks,
+  type Conversation,
+  type ItemForSearch,
+  type ListItem,
+} from "@x/briefing";
+import { ColumnsBuilder, valuesOf, WordIndexBuilder, type ItemWords } from "@x/query";
+import { dayOf, NOBODY, SENSE_TONES, stateOf, titleOf } from "../pages/parts.js";
 import { keyOf, type Project } from "../site.js";
-import { fold, keysOf, KEY_COUNT, KEYS_IN_FILE } from "./words.js";
+import { shardOf } from "./shards.js";
+import { encodeSteps } from "./steps.js";
 
 const ITEMS_IN_TEXT_FILE = 32;
 
-function qualifiersOf(item: Conversation, comments: readonly Step[]): string[] {
-  const { state, kind, draft, author, assignees, labels, review } = item;
-  const people = new Set([...assignees, ...(review?.awaited ?? [])]);
-  for (const each of [item, ...comments]) {
-    if (each.author) people.add(each.author);
-    for (const login of mentionsIn(each.body)) people.add(login);
-  }
-  const states = [
-    state,
-    state !== "open" && "closed",
-    draft && "draft",
-    kind,
-    ...(review ? ["pr", "mr"] : []),
-  ];
-  const qualifiers = [
-    `author:${author ?? NOBODY}`,
-    ...labels.map((label) => `label:${label.replaceAll('"', "")}`),
-    ...Array.from(people, (login) => `involves:${login}`),
-    ...states.flatMap((word) => (word ? `is:${word}` : [])),
-  ];
-  return [...new Set(qualifiers.map((each) => each.toLowerCase()))];
+interface Indexed extends ItemWords, Pick<ListItem, "created_at" | "number" | "url"> {
+  id: number;
+  isReview: boolean;
+  row: number[];
 }
 
-/** One flag for each key, all of them clear between calls. A Set would take several times as long. */
-const isSeen = new Uint8Array(KEY_COUNT);
-
-function distinct(keys: Int32Array): Int32Array {
-  let count = 0;
-  for (let at = 0; at < keys.length; at++) {
-    const key = keys[at] ?? 0;
-    if (isSeen[key]) continue;
-    isSeen[key] = 1;
-    keys[count++] = key;
-  }
-  for (let at = 0; at < count; at++) isSeen[keys[at] ?? 0] = 0;
-  return keys.slice(0, count);
+function rowOf(item: Conversation, path: string): object {
+  const opened = `opened ${item.created_at ? dayOf(item.created_at) : ""} by ${item.author ?? NOBODY}`;
+  return {
+    path,
+    title: titleOf(item),
+    byline: `${item.source}${item.reference} · ${opened}`,
+    marks: itemMarks(item),
+    standing: reviewMarks(item).map(({ text, sense }) => [text, SENSE_TONES[sense]]),
+    ...stateOf(item),
+  };
 }
 
-function idsByKey(keysById: Map<number, Int32Array>): (number[] | undefined)[] {
-  const lists = new Array<number[] | undefined>(KEY_COUNT);
-  for (const [id, keys] of keysById) {
-    for (let at = 0; at < keys.length; at++) (lists[keys[at] ?? 0] ??= []).push(id);
+/** Sorts the places of all words by word. Those of word number N lie between `ends[N - 1]` and `ends[N]`. */
+function placesByWord(
+  items: readonly Indexed[],
+  wordCount: number,
+): { places: Uint32Array; ends: Uint32Array } {
+  const [lastItems, lastPlaces] = [new Int32Array(wordCount + 1), new Int32Array(wordCount + 1)];
+  const ends = new Uint32Array(wordCount + 1);
+  for (const { id, words } of items) {
+    for (const word of words) {
+      ends[word] = (ends[word] ?? 0) + (lastItems[word] === id ? 1 : 2);
+      lastItems[word] = id;
+    }
   }
-  return lists;
+  let total = 0;
+  const next = ends.map((count) => (total += count) - count);
+  const places = new Uint32Array(total);
+  lastItems.fill(0);
+  for (const { id, words } of items) {
+    for (let place = 0; place < words.length; place++) {
+      const word = words[place] ?? 0;
+      let at = next[word] ?? 0;
+      const isFirst = lastItems[word] !== id;
+      if (isFirst) places[at++] = (id - (lastItems[word] ?? 0)) * 2 + 1;
+      places[at] = (place - (isFirst ? 0 : (lastPlaces[word] ?? 0))) * 2;
+      next[word] = at + 1;
+      lastItems[word] = id;
+      lastPlaces[word] = place;
+    }
+  }
+  return { places, ends: next };
+}
+
+function script(name: string, ...parts: (string | Buffer)[]): [string, Buffer] {
+  const bytesOf = (part: string | Buffer): Buffer => (typeof part === "string" ? Buffer.from(part) : part);
+  return [`${name}.js`, Buffer.concat(["searchData(", ...parts, ");\n"].map(bytesOf))];
 }
 
 export class SearchIndex {
   readonly #project: Project;
-  readonly #items: object[] = [];
-  readonly #keysById = new Map<number, Int32Array>();
+  readonly #builder = new WordIndexBuilder();
+  readonly #columns = new ColumnsBuilder();
+  readonly #items: Indexed[] = [];
   /** Each entry is JSON already, as bytes, which take half the memory of a string. */
-  readonly #texts = new Map<string, Buffer[]>();
+  readonly #texts = new Map<number, Buffer[]>();
 
   constructor(project: Project) {
     this.#project = project;
   }
 
   /** `path` leads from the top of the site to the item's page. */
-  add(item: Conversation, path: string): void {
+  add(item: Conversation, searchable: () => ItemForSearch, path: string): void {
     const { kind, number } = keyOf(this.#project, item);
     const { kinds } = this.#project.mirror.normaliser.layout;
     const id = number * kinds.length + kinds.indexOf(kind);
-    const comments = item.conversation.filter(({ type }) => type === "comment" || type === "review");
-    const passages = [
-      ["", item.body],
-      ...comments.filter(({ body }) => body).map((step) => [step.id ?? "", step.body]),
-    ] as const;
-    this.#keysById.set(
-      id,
-      distinct(keysOf([item.title, ...passages.map(([, body]) => body)].map(fold).join(" "))),
-    );
-    const texts = `texts-${Math.floor(number / ITEMS_IN_TEXT_FILE)}`;
-    const entry = Buffer.from(`${id}:${JSON.stringify(passages)},`);
-    this.#texts.set(texts, [...(this.#texts.get(texts) ?? []), entry]);
-    const created = item.created_at ?? "";
-    const byline = `${item.source}${item.reference} · opened ${created && dayOf(created)} by ${item.author ?? NOBODY}`;
-    const qualifiers = qualifiersOf(item, comments);
+    const { fields, texts, passages } = searchable();
+    const { created_at, url } = item;
+    const words = this.#builder.fromTexts(texts);
     this.#items.push({
+      ...words,
       id,
-      path,
-      texts,
-      created,
-      byline,
-      qualifiers,
-      title: titleOf(item),
-      ...stateOf(item),
+      number,
+      created_at,
+      url,
+      isReview: kind.isReview,
+      row: this.#columns.add(valuesOf(fields)),
     });
+    const shown = passages.map((each) => [each.entry_id ?? "", each.text, ...snippetMarks(each)]);
+    const file = Math.floor(number / ITEMS_IN_TEXT_FILE);
+    const entry = Buffer.from(`${id}:${JSON.stringify({ ...rowOf(item, path), passages: shown })},`);
+    this.#texts.set(file, [...(this.#texts.get(file) ?? []), entry]);
   }
 
   /** Each file's name and content. */
   *files(): Generator<[string, Buffer]> {
-    const bytesOf = (part: string | Buffer): Buffer => (typeof part === "string" ? Buffer.from(part) : part);
-    const script = (name: string, ...parts: (string | Buffer)[]): [string, Buffer] => [
-      `${name}.js`,
-      Buffer.concat(["searchData(", ...parts, ");\n"].map(bytesOf)),
-    ];
-    yield script("items", JSON.stringify(this.#items));
-    for (const [name, entries] of this.#texts) yield script(name, "{", ...entries, "}");
-    const lists = idsByKey(this.#keysById);
-    for (let from = 0; from < KEY_COUNT; from += KEYS_IN_FILE) {
-      const entries = [];
-      for (let key = from; key < from + KEYS_IN_FILE; key++) if (lists[key]) entries.push([key, lists[key]]);
-      yield script(`keys-${from / KEYS_IN_FILE}`, JSON.stringify(entries));
+    const { numbers } = this.#builder;
+    const { places, ends } = placesByWord(
+      this.#items.toSorted((a, b) => a.id - b.id),
+      numbers.size,
+    );
+    const shards = new Map<number, string[]>();
+    for (const word of numbers.keys()) {
+      const words = shards.get(shardOf(word)) ?? [];
+      shards.set(shardOf(word), words);
+      words.push(word);
     }
+    for (const [shard, words] of shards) {
+      const entries = words.sort().map((word) => {
+        const number = numbers.get(word) ?? 0;
+        return `[${JSON.stringify(word)},"${encodeSteps(places.subarray(ends[number - 1], ends[number]))}"]`;
+      });
+      yield script(`words-${shard}`, `[${entries.join()}]`);
+    }
+    for (const [file, entries] of this.#texts) yield script(`texts-${file}`, "{", ...entries, "}");
+    yield script("items", JSON.stringify(this.#overview([...shards.keys()].sort((a, b) => a - b))));
   }
-}
 
-export function searchScript(): string {
-  const shared = Object.entries({ fold, keysOf, KEYS_IN_FILE }).map(
-    ([name, value]) => `const ${name} = ${String(value)};\n`,
-  );
-  return shared.join("") + readAsset("search.js");
+  #overview(shards: number[]): object {
+    const { mirror, name } = this.#project;
+    const items = this.#items.toSorted(newestFirst);
+    const seen = placesIn(items.map(({ url }) => url));
+    // The address of the API is left out, since it may be one that only the mirror's owner should know.
+    const renamed = renamedPlaces(mirror).flatMap(({ project }) => (seen[0] ? { ...seen[0], project } : []));
+    const places = [...seen, ...renamed].map(({ host, project }) => JSON.stringify({ host, project }));
+    return {
+      name,
+      shards,
+      places: [...new Set(places)].map((place): unknown => JSON.parse(place)),
+      reviewSigil: mirror.normaliser.reviewSigil,
+      itemsInTextFile: ITEMS_IN_TEXT_FILE,
+      columns: this.#columns.finish(items.map(({ row }) => row)),
+      items: items.map(({ id, number, isReview, lengths, parts }) => ({
+        id,
+        number,
+        isReview,
+        lengths,
+        parts,
+      })),
+    };
+  }
 }

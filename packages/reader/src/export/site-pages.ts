@@ -1,16 +1,17 @@
 // The pages that only an exported site has.
-import type { Listing } from "@x/briefing";
-import type { Kind } from "@x/mirror/read";
-import { markup, type Html } from "../html.js";
+import type { ListItem } from "@x/briefing";
+import { markup, type Html } from "@x/briefing/html";
+import type { Kind } from "@x/format";
 import { syncedWhen } from "../pages/freshness.js";
 import { empty, kindHeading, notices, tabs } from "../pages/parts.js";
+import { QUERY_ADVICE, queryHelp } from "../pages/query-help.js";
 import { itemRow, PAGE_SIZE, pageCount, pager, rowList } from "../pages/rows.js";
 import type { Page } from "../pages/shell.js";
 import { exportedListUrl, onlyProject, searchUrl, type Project, type Site } from "../site.js";
 
 export interface ExportedProject {
   project: Project;
-  items: Listing[];
+  items: ListItem[];
   gaps: string[];
 }
 
@@ -18,7 +19,7 @@ export interface ExportedList {
   kind: Kind;
   state: "open" | "closed";
   /** Newest first. */
-  items: Listing[];
+  items: ListItem[];
 }
 
 export function listsOf({ project, items }: ExportedProject): ExportedList[] {
@@ -90,9 +91,9 @@ export function indexPage(site: Site, projects: ExportedProject[]): Page {
 export function searchPage(site: Site): Page {
   const slugs = site.projects.map(({ slug }) => slug).join(" ");
   const main = markup`<h1>Search</h1>
-    <form class="filters" role="search" action="${searchUrl(site)}"><label>Words to find<input type="search" name="q"></label><button>Search</button></form>
+    <form class="filters" role="search" action="${searchUrl(site)}"><label>Words to find<input type="search" name="q"></label><button>Search</button></form>${queryHelp()}
     <noscript><p class="notice">Search is the only part of this site that needs JavaScript.</p></noscript>
-    <p id="summary" class="soft" role="status">Give words, "a phrase", or author:NAME, involves:NAME, label:NAME and is:open.</p>
+    <p id="summary" class="soft" role="status">${QUERY_ADVICE}</p><div id="notes"></div>
     <ul id="results" class="rows" data-projects="${slugs}"></ul><p class="pager"><button id="more" hidden>Show more</button></p>
     <script defer src="${site.root}assets/search.js"></script>`;
   return { title: "Search", main, hasSearch: true };

@@ -1,5 +1,5 @@
+import { escape } from "@x/briefing/html";
 import hljs from "highlight.js/lib/common";
-import { escape } from "../html.js";
 
 /** Some grammars take time by the square of their input, so only this much of one text is highlighted. */
 export const HIGHLIGHT_CHARS = 10_000;

@@ -1,5 +1,5 @@
+import { escape } from "@x/briefing/html";
 import { nameToEmoji } from "gemoji";
-import { escape } from "../html.js";
 
 export interface Target {
   href: string;

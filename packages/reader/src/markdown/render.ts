@@ -1,6 +1,6 @@
 // markdown-it only parses. Every tag is written here, so this file shows all that a text can put on a page.
+import { escape, Html } from "@x/briefing/html";
 import type { Token } from "markdown-it";
-import { escape, Html } from "../html.js";
 import { codeBlock, escapeCode, HIGHLIGHT_CHARS } from "./code.js";
 import { expandShorthand, linkStart, media, type Links } from "./links.js";
 import { Nesting } from "./nesting.js";

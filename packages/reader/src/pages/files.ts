@@ -1,15 +1,18 @@
 // A review's diff, with its threads in place.
 import {
-  filesOf,
+  describeModes,
+  describeNoPatch,
+  describeSince,
+  lacksPatches,
   groupSteps,
   patchLines,
   plural,
-  type Conversation,
+  type Diff,
   type DiffFile,
   type StepGroup,
 } from "@x/briefing";
-import { markup, type Content, type Html } from "../html.js";
-import { empty, line, pill } from "./parts.js";
+import { line, markup, type Content, type Html } from "@x/briefing/html";
+import { empty, notices, pill } from "./parts.js";
 import { patchHtml } from "./patch.js";
 import type { StepRenderer } from "./steps.js";
 
@@ -41,25 +44,26 @@ function fileHtml(
     from = index + 1;
   }
   const isUnfolded = lines.length <= UNFOLDED_LINES || parts.length > 0;
-  const absence =
-    file.status === "renamed"
-      ? "Renamed. No change to its text is mirrored."
-      : "No diff is mirrored for this file. It may be binary, empty or too large.";
   return markup`<details class="file" id="file-${at + 1}"${isUnfolded && markup` open`}><summary class="stop">
     ${file.previous_path && markup`<code>${line(file.previous_path)}</code> → `}<code>${line(file.path)}</code>
-    ${file.status !== "modified" && pill("grey", file.status)} ${counts([file])}</summary>
-    ${parts}${patchHtml(lines.slice(from))}${lines.length === 0 && markup`<p class="soft">${absence}</p>`}</details>`;
+    ${file.status !== "modified" && pill("grey", file.status)} ${file.modes && pill("grey", describeModes(file.modes))} ${counts([file])}</summary>
+    ${parts}${patchHtml(lines.slice(from))}${lines.length === 0 && markup`<p class="soft">${describeNoPatch(file)}</p>`}</details>`;
 }
 
-export function filesHtml(item: Conversation, renderer: StepRenderer): Content {
-  const files = filesOf(item);
+export function filesHtml(
+  { files, since, conversation, code_gap: codeGap }: Diff,
+  renderer: StepRenderer,
+): Content {
+  const about =
+    since &&
+    describeSince(since, files).map((sentence) => markup`<p class="notice blue">${line(sentence)}</p>`);
   if (!files?.length) {
-    return empty(
-      "No diff is mirrored",
-      "A later sync may bring it. Threads on code are in the conversation.",
+    const advice = markup`${line(codeGap ?? "A later sync may bring it.")} Threads on code are in the conversation.`;
+    return (
+      about ?? (files && !codeGap ? empty("It changes no file", "") : empty("No diff is mirrored", advice))
     );
   }
-  const onCode = groupSteps(item.conversation.filter(({ thread }) => thread?.path));
+  const onCode = groupSteps(conversation.filter(({ thread }) => thread?.path));
   const unplaced = new Map(onCode.map((thread) => [thread[0], thread]));
   const diffs = files.map((file, at) => fileHtml(file, at, renderer, unplaced));
   const index = files.map(
@@ -67,6 +71,6 @@ export function filesHtml(item: Conversation, renderer: StepRenderer): Content {
       markup`<li><a href="#file-${at + 1}">${line(file.path) || "(no name)"}</a> ${counts([file])}</li>`,
   );
   const elsewhere = Array.from(unplaced.values(), (thread) => renderer.group(thread));
-  return markup`<details><summary>${plural(files.length, "file")} changed, ${counts(files)}</summary><ul class="file-list">${index}</ul></details>
+  return markup`${about}${codeGap && lacksPatches(files) && notices([codeGap])}<details><summary>${plural(files.length, "file")} changed, ${counts(files)}</summary><ul class="file-list">${index}</ul></details>
     ${diffs}${elsewhere.length > 0 && markup`<h2>Threads on code that this diff does not show</h2>${elsewhere}`}`;
 }

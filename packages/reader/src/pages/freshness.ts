@@ -1,6 +1,6 @@
 import { describeSource, type SourceStatus } from "@x/briefing";
-import { loose } from "@x/mirror/read";
-import { markup, type Content, type Html } from "../html.js";
+import { markup, type Content, type Html } from "@x/briefing/html";
+import { loose } from "@x/format";
 import type { Project } from "../site.js";
 import { time } from "./parts.js";
 

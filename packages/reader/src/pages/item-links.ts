@@ -1,13 +1,16 @@
 import { existsSync } from "node:fs";
 import { keysFor, referenceOf, type Conversation } from "@x/briefing";
-import { bundleFile, type ItemKey } from "@x/mirror/read";
+import { bundleFile, type ItemKey } from "@x/format";
 import type { Links, Target } from "../markdown/links.js";
 import { facetUrl, itemUrl, type Project, type Site } from "../site.js";
 
 const SCHEMES = ["https:", "http:", "mailto:"];
 
-function mirroredKey({ mirror }: Project, keys: readonly ItemKey[]): ItemKey | undefined {
-  return keys.find((key) => existsSync(bundleFile(mirror.dir, key, key.kind.files[0])));
+function keyWithPage(site: Site, project: Project, keys: readonly ItemKey[]): ItemKey | undefined {
+  return keys.find(
+    (key) =>
+      existsSync(bundleFile(project.mirror.dir, key, key.kind.files[0])) && !site.omits?.(project, key),
+  );
 }
 
 /** Keeps the reader within the mirrors where they hold what a link means, since the forge may be gone. */
@@ -33,7 +36,7 @@ export function linksOf(site: Site, project: Project, item: Conversation): Links
     const keys = /\/\d+\/?$/.test(url.pathname) ? keysFor(project.mirror, url.href, base) : [];
     const [named] = keys;
     if (!named) return undefined;
-    const key = mirroredKey(project, keys);
+    const key = keyWithPage(site, project, keys);
     const name = referenceOf(project.mirror, { kind: named.kind.name, number: named.number });
     return {
       href: key ? itemUrl(site, project, key) + url.hash : url.href,
@@ -43,7 +46,7 @@ export function linksOf(site: Site, project: Project, item: Conversation): Links
 
   function reference(text: string): string | undefined {
     for (const each of text.includes("/") ? site.projects : [project]) {
-      const key = mirroredKey(each, keysFor(each.mirror, text));
+      const key = keyWithPage(site, each, keysFor(each.mirror, text));
       if (key) return itemUrl(site, each, key);
     }
     const keys = keysFor(project.mirror, text);

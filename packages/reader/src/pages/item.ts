@@ -1,9 +1,18 @@
-import { groupSteps, plural, type Conversation, type Step } from "@x/briefing";
-import { markup, type Content, type Html } from "../html.js";
+import {
+  filesOf,
+  groupSteps,
+  itemMarks,
+  marked,
+  plural,
+  type Conversation,
+  type Diff,
+  type Step,
+} from "@x/briefing";
+import { line, lineWithCode, markPills, markup, type Content, type Html } from "@x/briefing/html";
 import { facetUrl, itemUrl, keyOf, type Project, type Site, type Tab } from "../site.js";
 import { filesHtml } from "./files.js";
 import { linksOf } from "./item-links.js";
-import { line, lineWithCode, NOBODY, notices, statePill, tabs, time, titleOf } from "./parts.js";
+import { NOBODY, notices, statePill, tabs, time, titleOf } from "./parts.js";
 import type { Page } from "./shell.js";
 import { sidebar } from "./sidebar.js";
 import { StepRenderer } from "./steps.js";
@@ -21,7 +30,7 @@ function byline(site: Site, project: Project, item: Conversation): Html {
     review &&
     item.state === "merged" &&
     markup` · merged ${review.merged_by && markup`by <b class="who">${line(review.merged_by)}</b> `}${time(review.merged_at ?? item.closed_at, "day")}`;
-  return markup`<p class="byline">${statePill(item)} ${who} opened this ${keyOf(project, item).kind.noun} ${time(item.created_at, "day")}${merge}${branches}</p>`;
+  return markup`<p class="byline">${statePill(item)} ${markPills(itemMarks(item))}${who} opened this ${keyOf(project, item).kind.noun} ${time(item.created_at, "day")}${merge}${branches}</p>`;
 }
 
 function newsNotice(news: readonly Step[]): Content {
@@ -36,20 +45,26 @@ function newsNotice(news: readonly Step[]): Content {
   );
 }
 
+/** What a served page has above its diff, and the part of the diff that was chosen there, if any. */
+interface ChosenDiff {
+  choices: Content;
+  part: Diff | undefined;
+}
+
 /** Gives a function, so that a review's two pages share their rendered threads. `item` needs its diff. */
 export function itemPages(
   site: Site,
   project: Project,
   item: Conversation,
   isNew?: (step: Step) => boolean,
-): (tab: Tab) => Page {
+): (tab: Tab, chosen?: ChosenDiff) => Page {
   const renderer = new StepRenderer(item, linksOf(site, project, item), isNew);
   const key = keyOf(project, item);
   const conversation = (): Html => {
     const groups = groupSteps(item.conversation);
     return markup`${isNew && newsNotice(groups.flat().filter(isNew))}<div class="item">${sidebar(site, project, item)}<div>${renderer.description()}${groups.map((steps) => renderer.group(steps))}</div></div>`;
   };
-  return (tab) => {
+  return (tab, chosen) => {
     const choice = (each: Tab, text: string) => ({
       text,
       href: itemUrl(site, project, key, each),
@@ -57,14 +72,16 @@ export function itemPages(
     });
     const files = item.diff?.length
       ? choice("files", `Files changed (${item.diff.length})`)
-      : { text: "No diff is mirrored" };
+      : site.form === "served"
+        ? choice("files", "Files changed")
+        : { text: "No diff is mirrored" };
     return {
-      title: `${titleOf(item)} · ${item.reference}`,
+      title: marked(itemMarks(item), `${titleOf(item)} · ${item.reference}`),
       project,
       section: item.kind,
       main: markup`<h1>${lineWithCode(titleOf(item))} <span class="soft">${item.reference}</span></h1>${byline(site, project, item)}
         ${notices(item.gaps)}${item.review ? tabs("Parts", [choice("conversation", "Conversation"), files]) : markup`<div class="tabs"></div>`}
-        ${tab === "files" ? filesHtml(item, renderer) : conversation()}`,
+        ${tab === "files" ? [chosen?.choices, filesHtml(chosen?.part ?? { ...item, files: filesOf(item) }, renderer)] : conversation()}`,
     };
   };
 }

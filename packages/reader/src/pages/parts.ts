@@ -1,39 +1,27 @@
 // The small things that many pages show.
-import type { Listing } from "@x/briefing";
-import { printable, type Kind } from "@x/mirror/read";
-import { markup, type Content, type Html } from "../html.js";
+import type { ListItem } from "@x/briefing";
+import { line, markup, type Content, type Html } from "@x/briefing/html";
+import { printable, type Kind } from "@x/format";
 import { facetUrl, type Project, type Site } from "../site.js";
 
 export type Tone = "blue" | "green" | "red" | "purple" | "amber" | "teal" | "grey";
 
 const COLOURS: Tone[] = ["blue", "green", "red", "purple", "amber", "teal"];
-const STATE_TONES: Record<Listing["state"], Tone> = {
+const STATE_TONES: Record<ListItem["state"], Tone> = {
   open: "green",
   merged: "purple",
   closed: "red",
   deleted: "amber",
   transferred: "amber",
+  lost: "amber",
 };
+export const SENSE_TONES = { good: "green", bad: "red", pending: "amber" } satisfies Record<string, Tone>;
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
-const MAY_BE_RIGHT_TO_LEFT = /[\u0590-\uffff]/;
 /** What the forges call an account that was deleted. */
 export const NOBODY = "ghost";
 
-/** A stranger's one line, kept from reordering the words around it. */
-export function line(text: string): Content {
-  const shown = printable(text, 1000);
-  return MAY_BE_RIGHT_TO_LEFT.test(shown) ? markup`<bdi>${shown}</bdi>` : shown;
-}
-
-export function titleOf({ title }: Pick<Listing, "title">): string {
+export function titleOf({ title }: Pick<ListItem, "title">): string {
   return printable(title, 1000) || "(no title)";
-}
-
-/** Like `line`, but with Markdown's code spans, as a forge shows a title. */
-export function lineWithCode(text: string): Content {
-  if (!text.includes("`")) return line(text);
-  const parts = printable(text, 1000).split(/`([^`]+)`/);
-  return markup`<bdi>${parts.map((part, at) => (at % 2 ? markup`<code>${part}</code>` : part))}</bdi>`;
 }
 
 export function kindHeading({ noun }: Kind): string {
@@ -62,11 +50,11 @@ export function pill(tone: Tone, text: Content): Html {
   return markup`<span class="pill ${tone}">${text}</span>`;
 }
 
-export function stateOf({ state, draft }: Pick<Listing, "state" | "draft">): { state: string; tone: Tone } {
+export function stateOf({ state, draft }: Pick<ListItem, "state" | "draft">): { state: string; tone: Tone } {
   return state === "open" && draft ? { state: "draft", tone: "grey" } : { state, tone: STATE_TONES[state] };
 }
 
-export function statePill(item: Pick<Listing, "state" | "draft">): Html {
+export function statePill(item: Pick<ListItem, "state" | "draft">): Html {
   const { state, tone } = stateOf(item);
   return markup`<span class="pill state ${tone}">${state}</span>`;
 }

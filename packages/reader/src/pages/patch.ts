@@ -1,6 +1,6 @@
 import { patchLines, type PatchLine } from "@x/briefing";
-import type { ChangedFile, Thread } from "@x/mirror/read";
-import { Html } from "../html.js";
+import { Html } from "@x/briefing/html";
+import type { ChangedFile, Thread } from "@x/format";
 import { escapeCode } from "../markdown/code.js";
 
 /** A thread's hunk can run from the top of a file down to its line. */

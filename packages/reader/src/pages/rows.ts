@@ -1,8 +1,8 @@
 // The rows of lists, search results and the briefing.
-import { plural, type Listing } from "@x/briefing";
-import { joined, markup, type Content, type Html } from "../html.js";
+import { itemMarks, plural, reviewMarks, type ListItem } from "@x/briefing";
+import { joined, line, lineWithCode, markPills, markup, type Content, type Html } from "@x/briefing/html";
 import { facetUrl, itemUrl, keyOf, projectOf, type Site } from "../site.js";
-import { labelLinks, line, lineWithCode, NOBODY, statePill, time, titleOf } from "./parts.js";
+import { labelLinks, NOBODY, pill, SENSE_TONES, statePill, time, titleOf } from "./parts.js";
 
 export const PAGE_SIZE = 50;
 
@@ -15,7 +15,7 @@ export interface RowExtras {
   action?: Content;
 }
 
-export function itemRow(site: Site, item: Listing, extras: RowExtras = {}): Html {
+export function itemRow(site: Site, item: ListItem, extras: RowExtras = {}): Html {
   const project = projectOf(site, item);
   const key = keyOf(project, item);
   const href = itemUrl(site, project, key) + (extras.anchor ? `#${extras.anchor}` : "");
@@ -29,9 +29,10 @@ export function itemRow(site: Site, item: Listing, extras: RowExtras = {}): Html
     item.comments ? plural(item.comments, "comment") : "",
     item.details === "missing" && "details not mirrored yet",
   ];
+  const standing = reviewMarks(item).map(({ text, sense }) => [" ", pill(SENSE_TONES[sense], text)]);
   const name = `${key.kind.noun} ${site.projects.length > 1 ? project.name : ""}${item.reference}`;
-  return markup`<li>${statePill(item)}<div><a class="title stop" href="${href}">${lineWithCode(titleOf(item))}</a>${labelLinks(site, project, item.labels)}
-    <p class="meta">${joined([name, ...facts], " · ")}</p>${extras.below}</div>${extras.action}</li>`;
+  return markup`<li>${statePill(item)}<div>${markPills(itemMarks(item))}<a class="title stop" href="${href}">${lineWithCode(titleOf(item))}</a>${labelLinks(site, project, item.labels)}
+    <p class="meta">${joined([name, ...facts], " · ")}${standing}</p>${extras.below}</div>${extras.action}</li>`;
 }
 
 export function rowList(rows: Content): Html {

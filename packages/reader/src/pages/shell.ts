@@ -1,4 +1,4 @@
-import { markup, type Content } from "../html.js";
+import { markup, type Content } from "@x/briefing/html";
 import {
   exportedListUrl,
   homeUrl,

@@ -1,13 +1,20 @@
 // The comments, threads, commits and events of one item.
-import { describeStep, plural, type Conversation, type Step, type StepGroup } from "@x/briefing";
-import type { Action, EarlierText, Verdict } from "@x/mirror/read";
-import { Html, markup, type Content } from "../html.js";
+import {
+  commentMarks,
+  describeStep,
+  plural,
+  type Conversation,
+  type Step,
+  type StepGroup,
+} from "@x/briefing";
+import { Html, line, lineWithCode, markPills, markup, type Content } from "@x/briefing/html";
+import type { Action, EarlierText, Verdict } from "@x/format";
 import { media, type Links } from "../markdown/links.js";
 import { renderMarkdown } from "../markdown/render.js";
-import { colourOf, line, lineWithCode, NOBODY, pill, time, type Tone } from "./parts.js";
+import { colourOf, NOBODY, pill, time, type Tone } from "./parts.js";
 import { patchHtml, threadCode } from "./patch.js";
 
-export const VERDICT_TONES: Record<Verdict, Tone> = {
+const VERDICT_TONES: Record<Verdict, Tone> = {
   approved: "green",
   changes_requested: "red",
   commented: "grey",
@@ -35,8 +42,9 @@ export class StepRenderer {
 
   description(): Html {
     const { url, author, created_at: at, body, earlier, attached } = this.#item;
+    const author_deleted = this.#item.deleted_accounts?.some((name) => name === author) ? true : undefined;
     return this.#comment(
-      { id: DESCRIPTION_ID, url, author, at, body, earlier, attached },
+      { id: DESCRIPTION_ID, url, author, author_deleted, at, body, earlier, attached },
       "opened this",
       false,
     );
@@ -58,6 +66,7 @@ export class StepRenderer {
     const marks = [
       thread.resolved === true && pill("green", ["Resolved", resolver]),
       thread.resolved === false && pill("amber", "Unresolved"),
+      steps.some(({ restricted }) => restricted) && markPills(commentMarks({ restricted: true })),
       thread.outdated && pill("grey", "Outdated"),
       hasNews && pill("blue", "New"),
     ];
@@ -66,6 +75,9 @@ export class StepRenderer {
   }
 
   #step(step: Step): Html {
+    if (step.withheld) {
+      return markup`<div class="event"${step.id && markup` id="${step.id}"`}>${markPills(commentMarks(step))}A comment is left out · ${time(step.at)}</div>`;
+    }
     const { verdict } = step;
     const did = describeStep(step);
     const shown = verdict && verdict !== "commented" ? pill(VERDICT_TONES[verdict], did) : did;
@@ -78,16 +90,28 @@ export class StepRenderer {
     const { id, url, author, at, body, deleted, role } = comment;
     const name = author ?? NOBODY;
     const avatar = markup`<span class="avatar ${colourOf(name)}" aria-hidden="true">${/[a-z\d]/i.exec(name)?.[0].toUpperCase() ?? "?"}</span>`;
-    const marks = [role && role !== "other" && pill("grey", role), isNew && pill("blue", "New")];
+    const marks = [
+      role && role !== "other" && pill("grey", role),
+      markPills(commentMarks(comment)),
+      comment.author_deleted && pill("grey", "deleted account"),
+      isNew && pill("blue", "New"),
+    ];
     // As a character, the arrow would make Node hold the whole page in two bytes for each letter.
     const origin = url && markup`<a class="origin" href="${url}" aria-label="On the forge">&#8599;</a>`;
+    // Forgejo's address of a review ends in the id of its place on the timeline, which is not the review's own.
+    const anchor = /#([\w-]+)$/.exec(url ?? "")?.[1];
+    const forgeAnchor = anchor !== undefined && anchor !== id && markup` id="${anchor}"`;
     const text = deleted
       ? markup`<details class="earlier"><summary>Deleted on the forge. Its last words</summary>${this.#text(body)}</details>`
       : body.trim() !== ""
         ? this.#text(body)
         : id === DESCRIPTION_ID && markup`<p class="text soft">${this.#missingDescription()}</p>`;
-    return markup`<article class="comment stop${isNew && " new"}"${id && markup` id="${id}"`}><header>${avatar}<b class="who">${line(name)}</b> ${did} <a class="when" href="#${id}">${time(at)}</a>${marks}${origin}</header>
-      ${text}${this.#attached(comment)}${comment.earlier?.map((each) => this.#earlier(each))}</article>`;
+    const whole = [text, this.#attached(comment), comment.earlier?.map((each) => this.#earlier(each))];
+    const content = comment.hidden
+      ? markup`<details class="earlier"><summary>Show the hidden comment</summary>${whole}</details>`
+      : whole;
+    return markup`<article class="comment stop${isNew && " new"}"${id && markup` id="${id}"`}><header${forgeAnchor}>${avatar}<b class="who">${line(name)}</b> ${did} <a class="when" href="#${id}">${time(at)}</a>${marks}${origin}</header>
+      ${content}</article>`;
   }
 
   /** A file that the text links to is shown there. The link may be relative, so only its end is compared. */
@@ -120,6 +144,7 @@ export class StepRenderer {
     const who =
       (author !== null || type === "event") && markup`<b class="who">${line(author ?? NOBODY)}</b> `;
     const words = [
+      markPills(commentMarks(step)),
       who,
       eventWords(step, this.#links),
       " · ",

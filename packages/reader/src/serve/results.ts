@@ -1,10 +1,22 @@
 // The served pages of `list` and `search`.
-import { BriefingError, keysFor, list, plural, search, type Hit, type Mirror } from "@x/briefing";
-import { markup, type Content, type Html } from "../html.js";
+import {
+  BriefingError,
+  keysFor,
+  list,
+  locate,
+  plural,
+  search,
+  snippetMarks,
+  type Hit,
+  type Mirror,
+} from "@x/briefing";
+import { line, markPills, markup, type Content, type Html } from "@x/briefing/html";
+import { parseReference } from "@x/query";
 import { sourceLines } from "../pages/freshness.js";
-import { empty, kindHeading, line, notices, pill } from "../pages/parts.js";
+import { empty, kindHeading, notices, pill } from "../pages/parts.js";
+import { QUERY_ADVICE } from "../pages/query-help.js";
 import { itemRow, PAGE_SIZE, pager, rowList } from "../pages/rows.js";
-import { itemUrl, type Project, type Site } from "../site.js";
+import { itemUrl, projectOf, type Project, type Site } from "../site.js";
 import { filterForm, filterOf, type View } from "./filters.js";
 import { pageReply, redirect, type Reply } from "./reply.js";
 import type { RequestContext } from "./context.js";
@@ -15,8 +27,9 @@ function hitRow(site: Site, hit: Hit): Html {
     ([start, end], at) =>
       markup`${snippet.slice(highlights[at - 1]?.[1], start)}<mark>${snippet.slice(start, end)}</mark>`,
   );
-  const below = markup`<p class="snippet">${hit.earlier && [pill("amber", "Earlier text"), " "]}${author && markup`<span class="soft">${line(author)}:</span> `}${marked}${snippet.slice(highlights.at(-1)?.[1])}</p>`;
-  return itemRow(site, hit, { anchor: hit.entry_id, below });
+  const below = markup`<p class="snippet">${hit.earlier && [pill("amber", "Earlier text"), " "]}${markPills(snippetMarks({ ...hit, earlier: false }))}${author && markup`<span class="soft">${line(author)}:</span> `}${marked}${snippet.slice(highlights.at(-1)?.[1])}</p>`;
+  const lacks = hit.missing && markup`<p class="meta">Lacks ${line(hit.missing.join(" "))}</p>`;
+  return itemRow(site, hit, { anchor: hit.entry_id, below: [below, lacks] });
 }
 
 function results(
@@ -27,14 +40,12 @@ function results(
   const { site, params, storage } = context;
   const query = params.get("q") ?? "";
   if (view === "search" && query.trim() === "") {
-    const advice =
-      'Give words, "a phrase" or a prefix*. Add author:, label:, is: or involves: to narrow it, or type #12 to go to an item.';
-    return { main: empty("Search titles, descriptions and comments", advice) };
+    return { main: empty("Search titles, descriptions and comments", QUERY_ADVICE) };
   }
   const page = Number(/^[1-9]\d{0,8}$/.exec(params.get("page") ?? "")?.[0] ?? 1);
   const options = { ...filterOf(params), ...storage, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const hits = view === "search" && search(mirrors, query, { ...options, earlier: !!params.get("earlier") });
-  const found = hits || list(mirrors, options);
+  const found = hits || list(mirrors, { ...options, search: query });
   const rows = hits
     ? hits.items.map((hit) => hitRow(site, hit))
     : found.items.map((item) => itemRow(site, item));
@@ -56,13 +67,22 @@ function results(
   };
 }
 
-/** Typing "#12" or pasting an item's address goes to the item. A bare number is searched for. */
+/** Typing "#12" or pasting an item's address goes to the item. A bare number, or one of several projects, is searched for. */
 function shortcut(site: Site, projects: readonly Project[], query: string): string | undefined {
-  const urls = projects.flatMap((project) => {
-    const [key] = /[#!/]/.test(query) ? keysFor(project.mirror, query.trim()) : [];
-    return key ? itemUrl(site, project, key) : [];
-  });
-  return urls.length === 1 ? urls[0] : undefined;
+  const { isBare, anchor } = parseReference(query) ?? { isBare: true };
+  if (isBare) return undefined;
+  try {
+    const { mirror, reference } = locate(
+      projects.map((project) => project.mirror),
+      query,
+    );
+    const [key] = keysFor(mirror, reference);
+    // A comment has the same anchor here as on the forge.
+    return key && itemUrl(site, projectOf(site, mirror), key) + (anchor ? `#${anchor}` : "");
+  } catch (error) {
+    if (error instanceof BriefingError) return undefined;
+    throw error;
+  }
 }
 
 export function resultsReply(context: RequestContext, view: View): Reply {

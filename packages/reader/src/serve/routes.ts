@@ -1,8 +1,12 @@
-import { BriefingError, newSince, referenceOf, show } from "@x/briefing";
-import { messageOf, parseBundlePath } from "@x/mirror/read";
-import { markup } from "../html.js";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { BriefingError, diff, diffChoices, newSince, referenceOf, show, type Diff } from "@x/briefing";
+import { markup, type Content } from "@x/briefing/html";
+import { CODE_DIRECTORY, messageOf, parseBundlePath } from "@x/format";
+import { diffChoicesHtml, WHOLE_DIFF } from "../pages/diff-choices.js";
 import { syncedWhen } from "../pages/freshness.js";
 import { itemPages } from "../pages/item.js";
+import { notices } from "../pages/parts.js";
 import { errorPage } from "../pages/shell.js";
 import { itemUrl, keyOf, type Project } from "../site.js";
 import { markAllRead, snoozeItem, unsnoozeItem } from "./actions.js";
@@ -22,7 +26,30 @@ const ACTIONS = new Map<string, (context: RequestContext) => Reply>([
   ["unsnooze", unsnoozeItem],
 ]);
 
-function itemReply({ site, storage }: RequestContext, project: Project, path: string): Reply | undefined {
+/** The page opens on what is new since my review. If that cannot be shown, it says why above the whole diff. */
+function chosenDiff(
+  { params, storage }: RequestContext,
+  { mirror }: Project,
+  reference: string,
+  url: string,
+): { choices: Content; part: Diff | undefined } {
+  const all = diffChoices(mirror, reference);
+  const since = params.get("since") || (all.my_review === "behind" && !all.code_gap ? "mine" : WHOLE_DIFF);
+  try {
+    const part = since === WHOLE_DIFF ? undefined : diff(mirror, reference, { since, nowMs: storage.nowMs });
+    return { choices: diffChoicesHtml(all, since, url), part };
+  } catch (error) {
+    if (!(error instanceof BriefingError)) throw error;
+    const choices = all.code_gap ? false : diffChoicesHtml(all, WHOLE_DIFF, url);
+    return {
+      choices: [choices, notices([`This is the whole diff. ${error.message} ${error.hint}`])],
+      part: undefined,
+    };
+  }
+}
+
+function itemReply(context: RequestContext, project: Project, path: string): Reply | undefined {
+  const { site, storage } = context;
   const { mirror } = project;
   const tab = path.endsWith("-files") ? "files" : "conversation";
   const asked = parseBundlePath(mirror.normaliser.layout, path.replace(/-files$/, ""));
@@ -31,7 +58,13 @@ function itemReply({ site, storage }: RequestContext, project: Project, path: st
   const item = show(mirror, reference, { diff: true, earlier: true });
   // Where all kinds share their numbers, "#12" does not say which it is.
   if (item.kind !== asked.kind.name) return redirect(itemUrl(site, project, keyOf(project, item)));
-  const page = itemPages(site, project, item, newSince(mirror, item, storage))(tab);
+  const chosen =
+    tab === "files" && item.review
+      ? chosenDiff(context, project, reference, itemUrl(site, project, asked, tab))
+      : undefined;
+  // Without the code, all that stands above the diff is a notice of that, and once is enough.
+  if (chosen?.choices && !existsSync(join(mirror.dir, CODE_DIRECTORY))) delete item.code_gap;
+  const page = itemPages(site, project, item, newSince(mirror, item, storage))(tab, chosen);
   return pageReply(site, { ...page, footer: markup`<p>${syncedWhen(project)}</p>` });
 }
 

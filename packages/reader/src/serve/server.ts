@@ -3,7 +3,7 @@ import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { type Mirror, followSources, type Sources } from "@x/briefing";
-import { messageOf } from "@x/mirror/read";
+import { messageOf } from "@x/format";
 import { sharedAssets } from "../assets.js";
 import { ReaderError } from "../errors.js";
 import { projectsOf } from "../site.js";
