@@ -1,0 +1,105 @@
+// An item's comments and reviews, as the importer takes them.
+import type { Action, Entry, Thread, Verdict } from "@x/format";
+import { describePlace, describeReply, describeResolution, remarksOn, withRemarks } from "../remarks.js";
+import type { ReviewCode } from "../review-code.js";
+import type { SourceItem } from "../source.js";
+import type { People } from "./people.js";
+
+/** The other types of event would point at nothing, or at a local user. */
+const EVENTS: Partial<Record<Action, string>> = { closed: "close", reopened: "reopen", merged: "merge_pull" };
+/** Any other word makes a review pending, which hides it. */
+const STATES: Record<Verdict, string> = {
+  approved: "APPROVED",
+  changes_requested: "CHANGES_REQUESTED",
+  commented: "COMMENTED",
+  dismissed: "COMMENTED",
+};
+
+export interface ConversationContext {
+  number: number;
+  people: People;
+  code: ReviewCode | undefined;
+  /** Gives a text its new links. */
+  link: (text: string) => string;
+  /** Stands in for a time that is not known. */
+  fallbackAt: string;
+}
+
+export interface Conversation {
+  comments: object[];
+  reviews: object[];
+  /** How many comments on code could not stay on their lines. */
+  displaced: number;
+}
+
+function codeComment({ path, line, side }: Thread, lineText: string, head: string): object {
+  const number = line ?? 0;
+  // Forgejo drops a comment without a hunk. Neither server keeps it.
+  return {
+    tree_path: path,
+    line: side === "old" ? -number : number,
+    diff_hunk: `@@ -${number} +${number} @@\n ${lineText}`,
+    commit_id: head,
+  };
+}
+
+export function conversationOf(
+  { entries }: SourceItem,
+  { number, people, code, link, fallbackAt }: ConversationContext,
+): Conversation {
+  const conversation: Conversation = { comments: [], reviews: [], displaced: 0 };
+  const firstOf = new Map<string, Entry>();
+  for (const entry of entries) {
+    const { type, author, verdict = "commented", thread, action, body } = entry;
+    const [created, updated] = [entry.at ?? fallbackAt, entry.updated_at ?? entry.at ?? fallbackAt];
+    const textWith = (...remarks: (string | false | undefined)[]): string =>
+      link(withRemarks([...remarks, ...remarksOn(entry)], body));
+    const addComment = (fields: object): void =>
+      void conversation.comments.push({
+        issue_index: number,
+        ...people.as("poster", author),
+        created,
+        updated,
+        ...fields,
+      });
+    const addReview = (fields: object): void =>
+      void conversation.reviews.push({
+        issue_index: number,
+        ...people.as("reviewer", author),
+        created_at: created,
+        ...fields,
+      });
+
+    if (type === "event" && action && EVENTS[action]) addComment({ comment_type: EVENTS[action] });
+    // A forge may wrap each comment on code in a review that says nothing.
+    if (type === "review" && (verdict !== "commented" || body !== "" || entry.attached))
+      addReview({
+        state: STATES[verdict],
+        content: textWith(verdict === "dismissed" && "This verdict was withdrawn or dismissed."),
+      });
+    if (type !== "comment") continue;
+    if (!thread) {
+      addComment({ content: textWith() });
+      continue;
+    }
+
+    const first = firstOf.get(thread.id);
+    firstOf.set(thread.id, first ?? entry);
+    const resolution = !first && describeResolution(thread);
+    const lineText = code?.lineOf(thread);
+    if (code && lineText !== undefined) {
+      // A comment on code takes its review's author, so each gets a review of its own.
+      const comment = {
+        ...codeComment(thread, lineText, code.head),
+        content: textWith(first ? describeReply(first) : resolution),
+        created_at: created,
+        updated_at: updated,
+      };
+      addReview({ state: STATES.commented, content: "", comments: [comment] });
+    } else {
+      addComment({ content: textWith(...describePlace(thread, first), resolution) });
+      if (thread.path !== null) conversation.displaced++;
+    }
+  }
+  return conversation;
+}

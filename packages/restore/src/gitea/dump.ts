@@ -1,0 +1,89 @@
+// The directory that `restore-repo` reads. It is made beside its place, and takes its name only when it is whole.
+import {
+  chmodSync,
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { RestoreError } from "../errors.js";
+
+/** Raw, these fail the importer's YAML parser, or are read as line breaks. */
+const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
+/** The importer takes JSON for YAML. It fails on half a surrogate pair, and PostgreSQL on a zero byte. */
+function asYaml(value: unknown): string {
+  const json = JSON.stringify(
+    value,
+    (_key, each: unknown) => (typeof each === "string" ? each.replace(/[\p{Cs}\0]/gu, "\ufffd") : each),
+    1,
+  );
+  return `${json.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
+}
+
+/** Resolves symbolic links, also in a path whose end does not exist yet. */
+function realPath(path: string): string {
+  return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+}
+
+export class Dump {
+  /** Where it will be. */
+  readonly out: string;
+  readonly #draft: string;
+  readonly #mirror: string;
+
+  constructor(out: string, mirror: string) {
+    this.out = realPath(resolve(out));
+    this.#mirror = mirror;
+    const refusal = (problem: string, hint: string): RestoreError =>
+      new RestoreError("ERR_UNSAFE_DESTINATION", `${this.out} ${problem}.`, hint);
+    if (`${this.out}${sep}`.startsWith(`${mirror}${sep}`))
+      throw refusal(`is within the mirror in ${mirror}`, "Export to a directory outside it.");
+    if (existsSync(this.out) && (!statSync(this.out).isDirectory() || readdirSync(this.out).length > 0))
+      throw refusal("is not empty", "This format needs a new or empty directory.");
+    mkdirSync(dirname(this.out), { recursive: true });
+    // Only its owner can enter this, whatever the modes within.
+    this.#draft = mkdtempSync(`${this.out}.unfinished-`);
+  }
+
+  /** Makes the directories that lead to a file, and gives its present path. */
+  pathOf(name: string): string {
+    mkdirSync(dirname(join(this.#draft, name)), { recursive: true });
+    return join(this.#draft, name);
+  }
+
+  write(name: string, value: unknown): void {
+    writeFileSync(this.pathOf(name), asYaml(value));
+  }
+
+  /** Copies a saved file of the mirror, and gives its size. Undefined if it is not there. */
+  copy(file: string, name: string): number | undefined {
+    const source = join(this.#mirror, file);
+    // A mirror that was cloned from a stranger could hold links to any file of this machine.
+    const [directory, stats] = [dirname(source), source].map((each) =>
+      lstatSync(each, { throwIfNoEntry: false }),
+    );
+    if (!directory?.isDirectory() || !stats?.isFile()) return undefined;
+    copyFileSync(source, this.pathOf(name), constants.COPYFILE_FICLONE);
+    return stats.size;
+  }
+
+  finish(): void {
+    // Nobody may read it who may not read the mirror.
+    chmodSync(this.#draft, (statSync(this.#mirror).mode & 0o777) | 0o700);
+    renameSync(this.#draft, this.out);
+  }
+
+  discard(): void {
+    rmSync(this.#draft, { recursive: true, force: true });
+  }
+}

@@ -1,0 +1,3 @@
+export { RestoreError, type RestoreErrorCode } from "./errors.js";
+export { exportForGitea, type GiteaExport, type GiteaExportOptions } from "./gitea/export.js";
+export { restoreSteps } from "./gitea/steps.js";

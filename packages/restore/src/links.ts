@@ -1,0 +1,75 @@
+// Makes a text's links lead into the restored project, so that they work with the old forge gone.
+import { replaceLinks, replaceProse } from "@x/format";
+import type { Numbers } from "./numbers.js";
+
+const ITEM_ADDRESS =
+  /^https?:\/\/([^/]+)\/(.+?)(?:\/-)?\/(issues|work_items|discussions|pulls?|merge_requests)\/(\d{1,9})(?=$|[/?#])(.*)/i;
+const CODE_ADDRESS = /^https?:\/\/([^/]+)\/(.+?)(?:\/-)?\/(commit|compare|blob|tree|src)\/(.+)/i;
+/** An address in angle brackets, which make it a link. */
+const AUTOLINK = /(?<!\]\(\s?|\]:\s)<(https?:\/\/[^\s<>]{1,2000})>/g;
+/** GitLab's way to name a merge request, and any forge's to name an item together with its project. */
+const REFERENCE = /(?<![\w./!#&=?-])([\w.-]+(?:\/[\w.-]+)+)?([!#])(\d{1,9})\b/g;
+/** What stands before the target of a link, a definition or an HTML attribute. */
+const BEFORE_TARGET = /(\]\(\s?<?|\]:\s+<?|=["']?)$/;
+
+export interface LinkTargets {
+  numbers: Numbers;
+  /** Whether the source writes a review as "!12". */
+  hasReviewSigil: boolean;
+  /** Whether a project's full name is, or was, that of the source. `host` is given for an address. */
+  isOwn(name: string, host?: string): boolean;
+  itemPath(number: number): string;
+  /** `rest` names the commit, the range or the file. Undefined if the code is not restored. */
+  codePath(view: "commit" | "compare" | "file", rest: string): string | undefined;
+  /** The new address of an uploaded file. Undefined if the mirror has none for this one. */
+  filePath(address: string): string | undefined;
+}
+
+/** Text that Markdown shows as it is. */
+export function escaped(text: string): string {
+  return text.replace(/[\\`*_[\]<>&~|#!@$]/g, "\\$&").replace(/\s+/g, " ");
+}
+
+/** `label` is what a bare address becomes, since a path alone is no link. */
+function placed(path: string, label: string, before: string): string {
+  if (BEFORE_TARGET.test(before)) return path;
+  // Within brackets, an address is the text of another link.
+  return before.endsWith("[") ? label : `[${label}](${path})`;
+}
+
+function newAddress(targets: LinkTargets, address: string, before: string): string | undefined {
+  const file = targets.filePath(address);
+  if (file !== undefined) return placed(file, escaped(file.replace(/.*\/(\w+-)?/, "")), before);
+  const [, codeHost, project = "", view, what = ""] = CODE_ADDRESS.exec(address) ?? [];
+  if (codeHost && targets.isOwn(project, codeHost)) {
+    const path = targets.codePath(view === "commit" || view === "compare" ? view : "file", what);
+    return path && placed(path, escaped(what), before);
+  }
+  const [, host, name = "", family = "", digits, rest = ""] = ITEM_ADDRESS.exec(address) ?? [];
+  const number =
+    host && targets.isOwn(name, host)
+      ? targets.numbers.referredTo(family === "merge_requests", Number(digits))
+      : undefined;
+  // A comment gets a new anchor, which cannot be known beforehand.
+  return number
+    ? placed(targets.itemPath(number), `#${number}${rest.includes("#") ? " (comment)" : ""}`, before)
+    : undefined;
+}
+
+function withNewReferences(targets: LinkTargets, prose: string): string {
+  return prose.replace(REFERENCE, (reference, name: string | undefined, sigil: string, digits: string) => {
+    const isOurs = (name === undefined || targets.isOwn(name)) && (sigil === "#" || targets.hasReviewSigil);
+    const number = isOurs ? targets.numbers.referredTo(sigil === "!", Number(digits)) : undefined;
+    return number ? `#${number}` : reference;
+  });
+}
+
+export function withNewLinks(targets: LinkTargets, text: string): string {
+  const withoutBrackets = (link: string, address: string): string => newAddress(targets, address, "") ?? link;
+  const referred = /[!#]\d|<http/.test(text)
+    ? replaceProse(text, (prose) => withNewReferences(targets, prose).replace(AUTOLINK, withoutBrackets))
+    : text;
+  return referred.includes("/")
+    ? replaceLinks(referred, (address, before) => newAddress(targets, address, before))
+    : referred;
+}
