@@ -1,37 +1,31 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { defineConfig } from "rolldown";
+import { build, defineConfig } from "rolldown";
+import siteSearch from "../../packages/reader/rolldown.config.js";
+import { licenceNotices } from "../../tooling/config/licence-notices.js";
 
 /** The reader's styles and scripts are files, which go beside the bundle. */
 const readerAssets = {
   name: "reader-assets",
   transform: {
     filter: { id: /reader\/src\/assets\.ts$/ },
-    handler(code, id) {
+    async handler(code, id) {
       const dir = join(id, "../../assets");
       for (const name of readdirSync(dir)) {
         this.emitFile({ type: "asset", fileName: `assets/${name}`, source: readFileSync(join(dir, name)) });
       }
-      return code.replace("../assets/", "./assets/");
+      // An install from a git URL builds no library, so the site's search is bundled here too.
+      const { output } = await build({ ...siteSearch, write: false });
+      this.emitFile({ type: "asset", fileName: "assets/search.js", source: output[0].code });
+      return code.replace(/\.\.\/(assets|dist)\//g, "./assets/");
     },
   },
 };
 
-function notice(dir) {
-  const { name, version, license } = JSON.parse(readFileSync(join(dir, "package.json"), "utf8"));
-  const files = readdirSync(dir).filter((file) => /^(licen[cs]e|notice|copying)/i.test(file));
-  if (files.length === 0) throw new Error(`${name} is bundled, but has no licence file.`);
-  const texts = files.map((file) => readFileSync(join(dir, file), "utf8").trim());
-  return [`===== ${name} ${version} (${license}) =====`, ...texts].join("\n\n");
-}
-
-/** The licences of bundled packages ask that their text goes with every copy. */
-const licenceNotices = {
+const notices = {
   name: "licence-notices",
   generateBundle(_options, bundle) {
-    const ids = Object.values(bundle).flatMap((file) => file.moduleIds ?? []);
-    const dirs = new Set(ids.flatMap((id) => /^.*\/node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []));
-    const source = `${[...dirs].map(notice).sort().join("\n\n")}\n`;
+    const source = licenceNotices(Object.values(bundle).flatMap((file) => file.moduleIds ?? []));
     this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
   },
 };
@@ -52,7 +46,7 @@ export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [lazyChildProcess, readerAssets, licenceNotices],
+  plugins: [lazyChildProcess, readerAssets, notices],
   // As CommonJS, every command starts 10 to 20 ms sooner than as ES modules.
   output: {
     dir: "dist",

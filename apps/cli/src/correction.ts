@@ -1,4 +1,4 @@
-import { ArgumentError, shellWord } from "@x/mirror/read";
+import { ArgumentError, shellWord } from "@x/format";
 
 function correctedWords(error: unknown, typed: readonly string[]): string[] | undefined {
   // An `OtherServerError`. Importing that class would load the sync loop for every command.

@@ -1,4 +1,4 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import { failureOf, outcomeOf, type Failure } from "@x/runner/outcome";
 import { correctedCommand } from "./correction.js";
 

@@ -4,7 +4,7 @@ import { declareBriefCommands } from "./declare/brief.js";
 import { declareForgeCommand } from "./declare/forge.js";
 import { declareMcpCommand } from "./declare/mcp.js";
 import { declareReaderCommands } from "./declare/reader.js";
-import { declareReadingCommands } from "./declare/reading.js";
+import { declareReadingCommands, withQueryAsText } from "./declare/reading.js";
 import { declareRunnerCommands } from "./declare/runner.js";
 import { declareStatusCommand } from "./declare/status.js";
 import { EXIT, reportError, withoutLogins } from "./exit.js";
@@ -31,7 +31,7 @@ declareReaderCommands(program);
 declareMcpCommand(program);
 declareRunnerCommands(program);
 
-program.parseAsync().catch(async (error: unknown) => {
+program.parseAsync(withQueryAsText(process.argv)).catch(async (error: unknown) => {
   if (!(error instanceof CommanderError)) {
     process.exitCode = reportError(error);
     return;

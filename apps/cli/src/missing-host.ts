@@ -1,10 +1,11 @@
-import { ArgumentError, findManifest, unlessDamaged, type ForgeProvider } from "@x/mirror/read";
+import { ArgumentError, findManifest, unlessDamaged } from "@x/format";
+import type { ForgeProvider } from "@x/mirror/read";
 import { FORGES } from "./forges.js";
 
-/** Only the forge knows which part of a pasted address is the project, and its error says so. */
-function projectIn(url: string, forge: ForgeProvider): readonly string[] | undefined {
+/** Only the forge knows what a part of a pasted address stands for, and its error says so. */
+function meantBy(pasted: string, check: ForgeProvider["check"]["host"]): readonly string[] | undefined {
   try {
-    forge.check.project(url);
+    check?.(pasted);
   } catch (error) {
     if (error instanceof ArgumentError) return error.corrected;
   }
@@ -14,8 +15,9 @@ function projectIn(url: string, forge: ForgeProvider): readonly string[] | undef
 /** The host and the project that were most likely meant by one argument. */
 function hostAndProject(given: string, dir: string, forge: ForgeProvider): string[] | undefined {
   if (/^https?:\/\//.test(given)) {
-    const project = URL.canParse(given) ? projectIn(given, forge) : undefined;
-    return project && [new URL(given).host, ...project];
+    const project = URL.canParse(given) ? meantBy(given, forge.check.project) : undefined;
+    const [host, ...flags] = meantBy(given, forge.check.host) ?? [];
+    return project && host ? [host, ...project, ...flags] : undefined;
   }
   const [first = "", ...rest] = given.split("/");
   if (rest.length === 0) return undefined;

@@ -1,4 +1,4 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 
 type Cell = string | number | null;
 

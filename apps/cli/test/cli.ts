@@ -1,19 +1,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const BIN = fileURLToPath(new URL("../bin/forge-sync.js", import.meta.url));
-
-/** A directory that is removed when the test ends. */
-export function scratch() {
-  const dir = realpathSync(mkdtempSync(join(tmpdir(), "forge-sync-test-")));
-  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
-  return dir;
-}
 
 /** Starts the built CLI, with nothing of this process's environment but PATH. `prefix` wraps the command. */
 export function start(args, { env = {}, cwd = tmpdir(), prefix = [] } = {}) {

@@ -54,7 +54,7 @@ it("keeps the good file when the new one does not fit", async () => {
   const full = await sync([], { prefix: ["sh", "-c", 'trap "" XFSZ; ulimit -f 500; exec "$@"', "sh"] });
   expect(full).toMatchObject({
     code: 1,
-    stderr: expect.stringContaining(`The disk that holds ${dir} is full. Nothing mirrored was lost.`),
+    stderr: expect.stringMatching(/file too large.*Nothing mirrored was lost/s),
   });
   expect(readFileSync(path, "utf8")).toBe(good);
   expect(JSON.parse((await status("--deep", "--json")).stdout)).toMatchObject({

@@ -2,8 +2,9 @@ import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { addSampleContent, people, startForgejo } from "@x/test-forge";
+import { scratch } from "@x/test-kit";
 import { expect, it, onTestFinished } from "vitest";
-import { run, scratch } from "./cli.js";
+import { run } from "./cli.js";
 
 async function setUp() {
   const server = await startForgejo();

@@ -1,16 +1,11 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import { setUpGlab, startGitHub, startGitLab } from "@x/test-forge";
-import { onTestFinished } from "vitest";
-import { run, scratch, start } from "./cli.js";
+import { setUpGlab } from "@x/test-forge";
+import { setUpMirror } from "@x/test-mirror";
+import { run, start } from "./cli.js";
 
 /** A test forge with one project, and the command line that mirrors it. `way` is how it is reached. */
 export async function setUp(way = "github", content = { issues: 3, reviews: 1 }, options = {}) {
-  const server = await (way.startsWith("github") ? startGitHub : startGitLab)(options);
-  onTestFinished(() => server.close());
-  const project = server.addProject("acme/widgets").seed(content);
-  const root = scratch();
-  const dir = join(root, "mirror");
+  const provider = way.startsWith("github") ? "github" : "gitlab";
+  const { forge: server, project, root, dir, read } = await setUpMirror(provider, { seed: content, ...options });
   const env = {
     NODE_EXTRA_CA_CERTS: server.caFile,
     TOKEN: server.token,
@@ -24,10 +19,9 @@ export async function setUp(way = "github", content = { issues: 3, reviews: 1 },
     glab: ["gitlab", "localhost", "acme/widgets", dir],
   }[way];
   return {
-    ...{ server, project, root, dir, env, args },
+    ...{ server, project, root, dir, env, args, read },
     sync: (more = [], options = {}) => run([...args, ...more], { env, ...options }),
     startSync: (more = []) => start([...args, ...more], { env }),
     status: (...more) => run(["status", dir, ...more]),
-    read: (path) => JSON.parse(readFileSync(join(dir, path), "utf8")),
   };
 }

@@ -3,11 +3,12 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { loadConfig } from "@x/config";
 import { syncAll } from "@x/runner";
+import { scratch } from "@x/test-kit";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { mirrorCommand } from "../src/commands/mirror.js";
 import { correctedCommand } from "../src/correction.js";
 import { FORGES } from "../src/forges.js";
-import { run, scratch } from "./cli.js";
+import { run } from "./cli.js";
 
 const API_URL = "https://127.0.0.1:1/company/api";
 

@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { describe, expect, it } from "vitest";
-import { run, scratch } from "./cli.js";
+import { run } from "./cli.js";
 import { setUp } from "./forges.js";
 
 it.each(["github", "github-anonymous", "gitlab", "glab"])("mirrors through %s", async (way) => {

@@ -1,7 +1,8 @@
 import { chmodSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { git } from "@x/test-kit";
 import { expect, test } from "vitest";
-import { git, setUp, until } from "./runner-setup.js";
+import { setUp, until } from "./runner-setup.js";
 
 test("the restore procedure: clone, read, chmod, sync and publish on the same history", async () => {
   const { forge, project, root, dir, remote, github, cli } = await setUp();

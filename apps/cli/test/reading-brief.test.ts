@@ -32,6 +32,9 @@ test("briefs on both forges in every format, without a request", async () => {
       updated_at: time,
       closed_at: null,
       details: "current",
+      checks: "failed",
+      conflicts: false,
+      verdict: "none",
     },
     ...{ url: "https://github.example/acme/widgets/pull/8", file: "pulls/8/check-runs.json", since: time },
     ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"], quote: null },
@@ -108,7 +111,7 @@ test("names what is wrong with a command line", async () => {
     [["brief", dir, "--max-chars", "10"], 2, "Allow at least"],
     [["brief", dir, "--format", "pdf"], 2, "text, markdown, html, json"],
     [["brief", root], 1, "There is no mirror"],
-    [["list", dir, "--state", "opened"], 2, "open, closed, merged, all"],
+    [["list", dir, "--state", "opened"], 2, "open, closed, merged"],
     [["list", dir, "--limit", "0"], 2, "1 or more"],
     [["show", dir], 2, "number is missing"],
     [["show", dir, "99"], 1, "not in the mirror"],
@@ -164,4 +167,18 @@ test("snoozes, lists and undoes without a configuration", async () => {
   for (const args of [[], [mention, "--list"], [mention, "--until", "2020-01-01"]]) {
     expect(await snooze(...args)).toMatchObject({ code: 2, stdout: "" });
   }
+});
+
+test("marks a snoozed issue that is confidential, and one that was deleted", async () => {
+  const { cli, dir, project, sync } = await sampleMirror("gitlab");
+  const [secret, gone] = [project.openIssue({ title: "Secret" }), project.openIssue({ title: "Gone" })];
+  project.makeConfidential(secret);
+  await sync();
+  await cli(["snooze", "--dir", dir, String(secret.number), String(gone.number)]);
+  project.delete(gone);
+  project.forge.clock.advance(8 * 86_400_000);
+  await sync();
+  const { stdout } = await cli(["snooze", "--list", "--dir", dir]);
+  expect(stdout).toContain("[confidential] “Secret”");
+  expect(stdout).toContain("[deleted] “Gone”");
 });

@@ -1,14 +1,9 @@
-import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { startGitHub } from "@x/test-forge";
-import { onTestFinished, vi } from "vitest";
-import { run, scratch, start } from "./cli.js";
-
-export function git(dir, ...args) {
-  const identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"];
-  return execFileSync("git", ["-C", dir, ...identity, ...args], { encoding: "utf8", stdio: "pipe" }).trim();
-}
+import { bareRemote } from "@x/test-kit";
+import { setUpMirror } from "@x/test-mirror";
+import { vi } from "vitest";
+import { run, start } from "./cli.js";
 
 export const until = (condition) => vi.waitUntil(condition, { timeout: 50_000, interval: 20 });
 export const jsonLines = (text) =>
@@ -19,12 +14,9 @@ export const jsonLines = (text) =>
 
 /** A GitHub with acme/widgets, a bare remote, and ways to run the CLI against them. */
 export async function setUp(forgeOptions = { quota: false }) {
-  const forge = await startGitHub(forgeOptions);
-  onTestFinished(() => forge.close());
-  const project = forge.addProject("acme/widgets").seed({ issues: 3, reviews: 1 });
-  const root = scratch();
+  const { forge, project, root } = await setUpMirror("github", { seed: { issues: 3, reviews: 1 }, ...forgeOptions });
   const [dir, remote, config] = ["widgets", "remote.git", "config.toml"].map((name) => join(root, name));
-  git(root, "init", "--bare", "--initial-branch=main", remote);
+  bareRemote(remote);
   const options = { env: { NODE_EXTRA_CA_CERTS: forge.caFile, HOME: root, TOKEN: forge.token }, cwd: root };
   return {
     forge,

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { startGitLab } from "@x/test-forge";
+import { scratch } from "@x/test-kit";
 import { expect, onTestFinished, test } from "vitest";
-import { run, scratch } from "./cli.js";
+import { run } from "./cli.js";
 import { setUp, until } from "./runner-setup.js";
 
 test("a killed run shows as RUNNING, then UNKNOWN, and its id gets a new attempt", async () => {

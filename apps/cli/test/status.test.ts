@@ -1,7 +1,8 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { scratch } from "@x/test-kit";
 import { expect, it } from "vitest";
-import { run, scratch } from "./cli.js";
+import { run } from "./cli.js";
 import { setUp } from "./forges.js";
 
 it("reports a complete mirror without the network", async () => {
@@ -17,6 +18,10 @@ it("reports a complete mirror without the network", async () => {
     details: { current: 4, stale: 0, missing: 0 },
     problems: [],
     gaps: [],
+    not_mirrored: [
+      { option: "closed", what: "items closed before the first sync" },
+      { option: "code", what: "the code and any wiki" },
+    ],
   });
 });
 

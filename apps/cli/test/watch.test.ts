@@ -1,7 +1,8 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { git } from "@x/test-kit";
 import { expect, test } from "vitest";
-import { git, jsonLines, setUp, until } from "./runner-setup.js";
+import { jsonLines, setUp, until } from "./runner-setup.js";
 
 const publishTo = (remote) => ({ widgets: `publish = { remote = "${remote}", allow_private = true }` });
 

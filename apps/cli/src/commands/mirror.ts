@@ -41,7 +41,10 @@ export async function mirrorCommand(forge: ForgeProvider, given: MirrorArguments
   forge.check.project(project);
   checkPath(dir);
   const signal = interruptSignal();
-  const account = await forge.connect(given, { signal });
+  const account = await forge.connect(given, {
+    signal,
+    onWarning: (warning) => printFailure({ code: null, ...warning }),
+  });
   const progress = await showProgress();
   const report = await recordedSync(dir, account.project(project, given), {
     ...syncOptionsOf(given),

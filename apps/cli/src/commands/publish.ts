@@ -1,4 +1,4 @@
-import { printable } from "@x/mirror/read";
+import { printable } from "@x/format";
 import { publishMirror, type Snapshot } from "@x/runner/publish";
 import { printFailure } from "../exit.js";
 import { FORGES } from "../forges.js";
@@ -10,6 +10,7 @@ export interface PublishFlags {
   allowPrivate?: boolean;
   nowPrivate?: boolean;
   attachments?: boolean;
+  everything?: boolean;
 }
 
 function onSnapshot({ commit, summary }: Snapshot): void {

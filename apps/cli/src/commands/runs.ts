@@ -1,6 +1,6 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
-import { printable, printableJson, unlessMissing } from "@x/mirror/read";
+import { printable, printableJson, unlessMissing } from "@x/format";
 import { listRuns, repairRuns, type Run } from "@x/runner/runs";
 import { table } from "../table.js";
 

@@ -1,4 +1,4 @@
-import { printable, printableJson } from "@x/mirror/read";
+import { printable, printableJson } from "@x/format";
 import { loadConfig } from "@x/config";
 import {
   syncAll,

@@ -1,30 +1,68 @@
-import { basename, resolve } from "node:path";
-import { checkMirror, printable, printableJson, type MirrorStatus } from "@x/mirror/read";
+import { existsSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import {
+  checkMirror,
+  CODE_DIRECTORY,
+  forProvider,
+  notMirrored,
+  printable,
+  printableJson,
+  WIKI_DIRECTORY,
+  type MirrorStatus,
+  type NotMirrored,
+  type Problem,
+} from "@x/format";
 import { EXIT } from "../exit.js";
-import { LAYOUTS } from "../forges.js";
+import { LAYOUTS, NORMALISERS } from "../forges.js";
 
 export interface StatusFlags {
   json?: boolean;
   deep?: boolean;
 }
 
+interface Status extends MirrorStatus {
+  not_mirrored: NotMirrored[];
+}
+
 const PROBLEMS_SHOWN = 20;
+const PATHS_SHOWN = 10;
 
 /** One missing permission leaves the same gap in every review, so gaps of one file and reason share a line. */
 function describeGaps(gaps: MirrorStatus["gaps"]): string[] {
   const groups = new Map<string, { paths: string[]; words: string }>();
   for (const { path, gap, reason } of gaps) {
-    const words =
-      gap === "owed" ? "could not be fetched; each sync asks again" : [gap, reason ?? []].flat().join(": ");
+    const words = [gap === "owed" ? "could not be fetched, and each sync asks again" : gap, reason ?? []]
+      .flat()
+      .join(": ");
     const key = `${basename(path)} ${words}`;
     const group = groups.get(key) ?? { paths: [], words };
     groups.set(key, group);
     group.paths.push(path);
   }
-  return [...groups.values()].map(({ paths, words }) => `  ${paths.join(", ")}: ${words}`);
+  return [...groups.values()].map(({ paths, words }) => {
+    const more = paths.length > PATHS_SHOWN ? ` and ${paths.length - PATHS_SHOWN} more; see --json` : "";
+    return `  ${paths.slice(0, PATHS_SHOWN).join(", ")}${more}: ${words}`;
+  });
 }
 
-function describe({ state, manifest, details, problems, gaps }: MirrorStatus): string[] {
+function describeLeftOut(leftOut: readonly NotMirrored[]): string {
+  const each = leftOut.map(({ what, option }) => `${what} (--${option.replace("_", "-")})`);
+  const covered = leftOut.filter(({ option }) => option !== "lfs").length;
+  const all =
+    covered < 2 ? "" : ` --everything adds ${covered < each.length ? "all but the LFS files" : "them all"}.`;
+  return `Not mirrored: ${each.join(", ")}.${all}`;
+}
+
+async function repositoryProblems(dir: string): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const path of [CODE_DIRECTORY, WIKI_DIRECTORY].filter((name) => existsSync(join(dir, name)))) {
+    const [detail] = await (await import("@x/code")).checkRepository(join(dir, path));
+    if (detail !== undefined) problems.push({ path, problem: "unreadable", detail });
+  }
+  return problems;
+}
+
+function describe({ state, manifest, details, problems, gaps, not_mirrored: leftOut }: Status): string[] {
   const { counts } = manifest;
   const reconciliation = manifest.reconciliation_in_progress
     ? "in progress"
@@ -36,16 +74,27 @@ function describe({ state, manifest, details, problems, gaps }: MirrorStatus): s
     `Details: ${details.current} current, ${details.stale} stale, ${details.missing} missing`,
     `Reconciliation: ${reconciliation}`,
   ];
+  if (manifest.unsupported_resources.length > 0)
+    lines.push(`Turned off or out of reach: ${manifest.unsupported_resources.join(", ")}`);
   if (manifest.backfill_in_progress) lines.push("Closed items: backfill in progress");
   if (manifest.vanished_at !== undefined)
     lines.push(
       `Most open items vanished at once at ${manifest.vanished_at}. Each sync looks for them again.`,
     );
+  if (manifest.rollback)
+    lines.push(
+      `The server was found rolled back at ${manifest.rollback.noticed_at}. "forge-sync list --state lost" shows what it lost.`,
+    );
+  if (manifest.withheld)
+    lines.push(
+      `Items left out in whole or in part when it was published: ${manifest.withheld.length}. A sync fetches them.`,
+    );
   if (gaps.length > 0) lines.push(`Gaps: ${gaps.length}`, ...describeGaps(gaps));
+  if (leftOut.length > 0) lines.push(describeLeftOut(leftOut));
   if (manifest.failure !== null)
     lines.push(`${state === "failed" ? "Failure" : "Stopped"}: ${manifest.failure}`);
-  for (const { path, problem } of problems.slice(0, PROBLEMS_SHOWN)) {
-    lines.push(`${path}: ${problem.replaceAll("_", " ")}`);
+  for (const { path, problem, detail } of problems.slice(0, PROBLEMS_SHOWN)) {
+    lines.push(`${path}: ${problem.replaceAll("_", " ")}${detail ? ` (${detail})` : ""}`);
   }
   if (problems.length > PROBLEMS_SHOWN)
     lines.push(`… and ${problems.length - PROBLEMS_SHOWN} more; see --json`);
@@ -54,12 +103,22 @@ function describe({ state, manifest, details, problems, gaps }: MirrorStatus): s
     lines.push("The forge no longer has some of these. Restore them from the git history or a backup.");
   if (repairable.some(({ problem }) => problem === "unreadable"))
     lines.push("Sync with --reconcile to repair it.");
+  else if (manifest.state === "failed") lines.push("Sync again. If that fails too, it says what to do.");
   else if (repairable.length > 0 || manifest.state !== "complete") lines.push("Sync again to go on.");
   return lines;
 }
 
-export function status(dir: string, flags: StatusFlags): number {
-  const result = checkMirror(resolve(dir), LAYOUTS, flags);
+export async function status(path: string, flags: StatusFlags): Promise<number> {
+  const dir = resolve(path);
+  const checked = checkMirror(dir, LAYOUTS, flags);
+  const { state, manifest } = checked;
+  const problems = [...checked.problems, ...(flags.deep ? await repositoryProblems(dir) : [])];
+  const result: Status = {
+    ...checked,
+    state: problems.length > 0 && state !== "failed" ? "inconsistent" : state,
+    problems,
+    not_mirrored: notMirrored(dir, manifest, forProvider(NORMALISERS, manifest)),
+  };
   console.log(
     flags.json
       ? printableJson(result)

@@ -35,7 +35,6 @@ export function declareBriefCommands(program: Command): void {
     )
     .addOption(new Option("--undo", "show the items again").conflicts("until"))
     .addOption(new Option("--list", "list what is snoozed").conflicts(["until", "undo"]))
-    .option("--dir <dir>", "the mirror (default: those in the configuration file)")
     .option("--me <login>", "your logins, by which --list knows the snoozes that have ended", collect);
   withSource(snooze).action(async (references: string[], flags: SnoozeFlags) => {
     await (await import("../commands/reading/snooze.js")).snoozeCommand(references, flags);

@@ -12,7 +12,7 @@ function optionFor({ key, type, help, onByDefault }: NamedSetting): Option {
   if (type === "boolean") return new Option(onByDefault ? `--no-${flag}` : `--${flag}`, help);
   if (type === "count") return new Option(`--${flag} <n>`, help).argParser(parseCount);
   // A key's last word says what its value is, as in `--api-url <url>`.
-  const value = type === "path" ? "path" : key.replace(/.*_/, "");
+  const value = type === "path" || type === "file" ? type : key.replace(/.*_/, "");
   return new Option(`--${flag} <${value === "env" ? "name" : value}>`, help);
 }
 

@@ -7,10 +7,25 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError("It must be a whole number, 1 or more.");
 }
 
+export function repeated(text: string, earlier: string[] = []): string[] {
+  return [...earlier, text];
+}
+
 export function collect(text: string, earlier: string[] = []): string[] {
   return [...earlier, ...text.split(",").flatMap((each) => each.trim() || [])];
 }
 
+/** Every reading command chooses its mirrors in these ways. */
+export function withMirrors(command: Command): Command {
+  return command
+    .option(
+      "--dir <dir>",
+      "a mirror; repeat it for more (default: those in the configuration file)",
+      repeated,
+    )
+    .option("--config <file>", "the configuration file");
+}
+
 export function withSource(command: Command): Command {
-  return command.option("--config <file>", "the configuration file").option("--json", "print JSON");
+  return withMirrors(command).option("--json", "print JSON");
 }

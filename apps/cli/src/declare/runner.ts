@@ -31,6 +31,7 @@ export function declareRunnerCommands(program: Command): void {
     .option("--allow-private", "push even if the mirror is not known to be public")
     .option("--now-private", "with --allow-private, once: go on pushing a project that has turned private")
     .option("--attachments", "commit the saved attachments too")
+    .option("--everything", "for a private remote: also confidential and deleted items, and earlier texts")
     .action(async (dir: string, flags: PublishFlags) => {
       await (await import("../commands/publish.js")).publishCommand(dir, flags);
     });

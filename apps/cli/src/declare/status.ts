@@ -7,8 +7,8 @@ export function declareStatusCommand(program: Command): void {
     .description("check a mirror, without the network")
     .argument("<dir>", "the mirror's absolute path")
     .option("--json", "print JSON")
-    .option("--deep", "also parse every file")
+    .option("--deep", "also parse every file, and check the saved files and the repositories")
     .action(async (dir: string, flags: StatusFlags) => {
-      process.exitCode = (await import("../commands/status.js")).status(dir, flags);
+      process.exitCode = await (await import("../commands/status.js")).status(dir, flags);
     });
 }

@@ -8,7 +8,7 @@ import {
   parseSince,
   type Render,
 } from "@x/briefing";
-import { printableJson } from "@x/mirror/read";
+import { printableJson } from "@x/format";
 import { cacheReports, isTerminal, print, terminal, warn } from "./output.js";
 import { isMirror, openSources, type SourceFlags } from "./sources.js";
 
@@ -42,7 +42,7 @@ export async function briefCommand(dirs: string[], flags: BriefFlags): Promise<v
   const { render, limit: usual } = FORMATS[format];
   const sinceMs = flags.since === undefined ? undefined : parseSince(flags.since);
   const { me, dirs: trailing } = splitMe(flags.me);
-  const { mirrors, unreadable } = await openSources([...dirs, ...trailing], { ...flags, me }, true);
+  const { mirrors, unreadable } = await openSources([...dirs, ...trailing], { ...flags, me });
   const isScreen = limit === undefined && format === "text" && isTerminal();
   const rows = isScreen ? Math.max(24, process.stdout.rows) : undefined;
   const most = limit ?? (maxChars === undefined ? (rows ?? usual) : Math.ceil(maxChars / ITEM_CHARS));

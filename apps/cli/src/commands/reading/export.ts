@@ -1,39 +1,37 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { plural, type Mirror } from "@x/briefing";
-import { printable } from "@x/mirror/read";
-import { PublishError, whyMaybePrivate } from "@x/publish";
+import { plural } from "@x/briefing";
+import { describeLeftOut, printable } from "@x/format";
 import { exportMirrors, type ExportOptions } from "@x/reader";
-import { EXIT } from "../../exit.js";
-import { FORGES } from "../../forges.js";
+import { EXIT, reportError } from "../../exit.js";
 import { interruptSignal } from "../../interrupt.js";
+import { openForExport, type ExportFlags } from "../export-flags.js";
 import { print, warn } from "./output.js";
-import { openSources, type SourceFlags } from "./sources.js";
 
-export interface ExportFlags extends SourceFlags, Pick<ExportOptions, "format"> {
-  out: string;
-  allowPrivate?: boolean;
-}
-
-function requirePublic({ dir }: Mirror): void {
-  const reason = whyMaybePrivate(dir, FORGES);
-  if (reason === undefined) return;
-  throw new PublishError("ERR_NOT_PUBLIC", `Nothing was exported. ${dir} may hold private data: ${reason}.`, {
-    hint: "If everyone who will get the export may see it, add --allow-private.",
-  });
-}
-
-export async function exportCommand(dirs: string[], flags: ExportFlags): Promise<void> {
-  const { out, format = "html" } = flags;
-  const { mirrors, unreadable } = await openSources(dirs, flags);
-  if (!flags.allowPrivate) mirrors.forEach(requirePublic);
+export async function exportCommand(
+  dirs: string[],
+  flags: ExportFlags & Pick<ExportOptions, "format">,
+): Promise<void> {
+  const { out, format = "html", nowPrivate, everything } = flags;
+  const { mirrors, unreadable } = await openForExport(dirs, flags);
   for (const { problem } of unreadable) warn(problem);
   const keepOthers = unreadable.length > 0;
-  const report = await exportMirrors(mirrors, out, { format, keepOthers, signal: interruptSignal() });
-  for (const gap of report.gaps) warn(gap);
-  const { items, written, unchanged, removed } = report;
+  const options = { format, keepOthers, nowPrivate, everything, signal: interruptSignal() };
+  const { items, written, unchanged, removed, gaps, leftOut, waiting, refusals } = await exportMirrors(
+    mirrors,
+    out,
+    options,
+  );
+  for (const gap of gaps) warn(gap);
+  const omitted = describeLeftOut(leftOut);
+  if (omitted) warn(omitted);
+  if (waiting > 0)
+    warn(
+      `The latest changes to ${plural(waiting, "item")} wait until a sync has checked that the project is still public.`,
+    );
   const files = `${plural(written, "file")} written, ${unchanged} unchanged, ${removed} removed`;
   await print(`Exported ${plural(items, "item")} to ${printable(out)}: ${files}.\n`);
   if (format === "html") await print(`Open ${pathToFileURL(resolve(out, "index.html")).href}\n`);
-  if (keepOthers) process.exitCode = EXIT.partial;
+  if (keepOthers || waiting > 0) process.exitCode = EXIT.partial;
+  for (const refusal of refusals) process.exitCode = reportError(refusal);
 }

@@ -1,29 +1,28 @@
 import { forget, keyToForget, locate, plural, type Forgotten, type Mirror } from "@x/briefing";
-import { messageOf, printable, printableJson } from "@x/mirror/read";
+import { messageOf, printable, printableJson } from "@x/format";
 import { textsInHistory } from "@x/publish";
 import { EXIT } from "../../exit.js";
 import { cacheReports, print, warn } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
-export interface ForgetFlags extends SourceFlags {
-  dir?: string;
-}
+export type ForgetFlags = SourceFlags;
 
 interface Report {
   source: string;
   reference: string;
+  /** Whether all of the item was erased, since the forge had deleted it. */
+  item_erased: boolean;
   erased: number;
   /** How many of them the git history still holds. Null if that is unknown. */
   in_history: number | null;
 }
 
-async function countInHistory({ dir }: Mirror, { key, texts, damaged }: Forgotten): Promise<number | null> {
+async function countInHistory(
+  { dir }: Mirror,
+  { key, texts, lastTexts = [], damaged }: Forgotten,
+): Promise<number | null> {
   try {
-    const held = await textsInHistory(
-      dir,
-      key,
-      texts.map(({ text }) => text),
-    );
+    const held = await textsInHistory(dir, key, [...texts, ...lastTexts]);
     return damaged && held.length === 0 ? null : held.length;
   } catch (error) {
     warn(messageOf(error));
@@ -32,10 +31,11 @@ async function countInHistory({ dir }: Mirror, { key, texts, damaged }: Forgotte
   }
 }
 
-function describe({ source, reference, erased, in_history: held }: Report): string {
+function describe({ source, reference, item_erased: isErased, erased, in_history: held }: Report): string {
   const name = printable(`${source}${reference}`);
-  if (erased === 0 && held === 0) return `${name} has no earlier texts.\n`;
-  const what = erased === 0 ? "a damaged file of earlier texts" : plural(erased, "earlier text");
+  if (!isErased && erased === 0 && held === 0) return `${name} has no earlier texts.\n`;
+  const ofTexts = erased === 0 ? "a damaged file of earlier texts" : plural(erased, "earlier text");
+  const what = isErased ? `the deleted item, with its ${plural(erased, "text")},` : ofTexts;
   const history =
     held === null
       ? "Whether a git history still holds any is unknown."
@@ -46,7 +46,7 @@ function describe({ source, reference, erased, in_history: held }: Report): stri
 }
 
 export async function forgetCommand(references: string[], flags: ForgetFlags): Promise<void> {
-  const { mirrors } = await openSources(flags.dir === undefined ? [] : [flags.dir], flags);
+  const { mirrors } = await openSources([], flags);
   const wanted = references.map((text) => locate(mirrors, text));
   // A mistyped reference stops the command before anything is erased.
   for (const { mirror, reference } of wanted) keyToForget(mirror, reference);
@@ -55,8 +55,11 @@ export async function forgetCommand(references: string[], flags: ForgetFlags): P
     const own = wanted.filter((each) => each.mirror === mirror).map(({ reference }) => reference);
     for (const forgotten of await forget(mirror, own, cacheReports())) {
       const report = {
-        ...{ source: mirror.manifest.identity, reference: forgotten.reference },
-        ...{ erased: forgotten.texts.length, in_history: await countInHistory(mirror, forgotten) },
+        source: mirror.manifest.identity,
+        reference: forgotten.reference,
+        item_erased: forgotten.lastTexts !== undefined,
+        erased: forgotten.texts.length + (forgotten.lastTexts?.length ?? 0),
+        in_history: await countInHistory(mirror, forgotten),
       };
       reports.push(report);
       if (!flags.json) await print(describe(report));

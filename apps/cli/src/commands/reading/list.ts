@@ -3,55 +3,41 @@ import {
   listTable,
   tabSeparated,
   type Found,
-  type Listing,
+  type ListItem,
   type ListOptions,
   type Mirror,
   type TerminalOptions,
 } from "@x/briefing";
-import { printableJson } from "@x/mirror/read";
+import { printableJson } from "@x/format";
+import { filterFrom } from "@x/query";
 import { cacheReports, isTerminal, print, terminal, warn } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
-export interface ListFlags extends SourceFlags, Omit<ListOptions, "labels" | "withoutLabels"> {
-  label?: string[];
-  noLabel?: string[];
-}
-
-/** Who the user is, and which words approve, are in the configuration. It is read only for filters that ask. */
-function needsConfiguration(
-  { author, assignee, reviewer, involves, review, me }: ListFlags,
-  query: string,
-): boolean {
-  if ((review ?? reviewer) !== undefined || /\breview[a-z-]*:/i.test(query)) return true;
-  return me === undefined && [author, assignee, involves, query].some((text) => text?.includes("@me"));
-}
+export type ListFlags = SourceFlags & Pick<ListOptions, "limit" | "search"> & Record<string, unknown>;
 
 export interface View<T> {
-  query?: string;
   find: (mirrors: Mirror[], options: ListOptions) => Found<T>;
   forTerminal: (items: T[], options: TerminalOptions) => string;
 }
 
 /** Prints what `find` gives, and on stderr what the mirrors could not tell. */
-export async function printFound<T extends Listing>(
+export async function printFound<T extends ListItem>(
   dirs: string[],
   flags: ListFlags,
-  { query = "", find, forTerminal }: View<T>,
+  { find, forTerminal }: View<T>,
 ): Promise<void> {
-  const { mirrors, unreadable } = await openSources(dirs, flags, needsConfiguration(flags, query));
-  const found = find(mirrors, {
-    ...flags,
-    labels: flags.label,
-    withoutLabels: flags.noLabel,
-    ...cacheReports(),
-  });
-  const { items, more, notes, gaps } = found;
+  const { mirrors, unreadable } = await openSources(dirs, flags);
+  const filter = filterFrom(
+    ({ name }) => flags[name.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase())],
+  );
+  const found = find(mirrors, { ...filter, limit: flags.limit, search: flags.search, ...cacheReports() });
+  const { items, more, total, notes, gaps } = found;
   const isForPeople = isTerminal() && !flags.json;
   if (flags.json) await print(`${printableJson(items)}\n`);
   else if (items.length > 0) await print(isForPeople ? forTerminal(items, terminal()) : tabSeparated(items));
   else if (isForPeople) warn("No mirrored item matches.");
   if (more && (isForPeople || flags.limit === undefined))
-    warn(`These are the first ${items.length}; --limit shows more.`);
+    warn(`These are the first ${items.length} of ${total}; --limit shows more.`);
   for (const line of [...notes, ...unreadable.map(({ problem }) => problem), ...gaps]) warn(line);
 }
 

@@ -1,5 +1,5 @@
 import { serveMcp } from "@x/mcp";
-import { messageOf } from "@x/mirror/read";
+import { messageOf } from "@x/format";
 import { warn } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
@@ -13,9 +13,9 @@ export async function mcpCommand(
   flags: McpFlags,
   version: string | undefined,
 ): Promise<void> {
-  const open = () => openSources(dirs, flags, true);
+  const open = () => openSources(dirs, flags);
   const { mirrors } = await open();
-  const discover = dirs.length === 0 ? open : undefined;
+  const discover = dirs.length === 0 && !flags.dir ? open : undefined;
   serveMcp(mirrors, {
     discover,
     version,

@@ -1,5 +1,5 @@
 import type { CacheOptions, TerminalOptions } from "@x/briefing";
-import { messageOf, printable } from "@x/mirror/read";
+import { messageOf, printable } from "@x/format";
 
 /** Reading fewer items than this is over before anyone wonders. */
 const PROGRESS_FROM = 200;

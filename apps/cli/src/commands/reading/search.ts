@@ -2,9 +2,7 @@ import { existsSync } from "node:fs";
 import { BriefingError, hitsText, search } from "@x/briefing";
 import { printFound, type ListFlags } from "./list.js";
 
-export interface SearchFlags extends ListFlags {
-  earlier?: boolean;
-}
+export type SearchFlags = ListFlags & { earlier?: boolean };
 
 export async function searchCommand(query: string, dirs: string[], flags: SearchFlags): Promise<void> {
   const stray = dirs.find((dir) => !dir.includes("/") && !existsSync(dir));
@@ -13,8 +11,7 @@ export async function searchCommand(query: string, dirs: string[], flags: Search
     throw new BriefingError("ERR_BAD_ARGUMENT", `There is no directory "${stray}".`, hint);
   }
   await printFound(dirs, flags, {
-    query,
-    find: (mirrors, options) => search(mirrors, query, options),
+    find: (mirrors, options) => search(mirrors, query, { ...options, earlier: flags.earlier }),
     forTerminal: hitsText,
   });
 }

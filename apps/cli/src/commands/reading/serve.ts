@@ -21,9 +21,9 @@ function openBrowser(url: string): void {
 }
 
 export async function serveCommand(dirs: string[], flags: ServeFlags): Promise<void> {
-  const open = () => openSources(dirs, flags, true);
+  const open = () => openSources(dirs, flags);
   const { mirrors, unreadable } = await open();
-  const discover = dirs.length === 0 ? open : undefined;
+  const discover = dirs.length === 0 && !flags.dir ? open : undefined;
   const reader = await serve(mirrors, { port: flags.port, discover, signal: interruptSignal() });
   await print(`${reader.url}\n`);
   for (const { problem } of unreadable) warn(problem);

@@ -1,25 +1,19 @@
-import {
-  BriefingError,
-  conversationMarkdown,
-  conversationText,
-  fitConversation,
-  locate,
-  show,
-  type Conversation,
-  type ShowOptions,
-} from "@x/briefing";
-import { printableJson } from "@x/mirror/read";
+import { conversationText, fitConversation, show, type Conversation, type ShowOptions } from "@x/briefing";
+import { printableJson } from "@x/format";
 import { print, terminal } from "./output.js";
-import { isMirror, openSources, type SourceFlags } from "./sources.js";
+import { openItem, type SourceFlags } from "./sources.js";
 
-const FORMATS = {
-  text: (item) => conversationText(item, terminal()),
-  markdown: (item) => conversationMarkdown(item),
-  json: (item) => `${printableJson(item)}\n`,
-} satisfies Record<string, (item: Conversation) => string>;
+export type Format = "text" | "markdown" | "json";
+
+async function rendererFor(format: Format): Promise<(item: Conversation) => string> {
+  if (format === "markdown") return (await import("./markdown.js")).conversationMarkdown;
+  return format === "json"
+    ? (item) => `${printableJson(item)}\n`
+    : (item) => conversationText(item, terminal());
+}
 
 export interface ShowFlags extends SourceFlags, ShowOptions {
-  format?: keyof typeof FORMATS;
+  format?: Format;
   maxChars?: number;
 }
 
@@ -28,17 +22,8 @@ export async function showCommand(
   second: string | undefined,
   flags: ShowFlags,
 ): Promise<void> {
-  if (second === undefined && !/^\d+$/.test(first) && isMirror(first)) {
-    throw new BriefingError(
-      "ERR_BAD_ARGUMENT",
-      "The item's number is missing.",
-      "Give it as 12, or in quotes as '!12' for a merge request. A shell drops #12 as a comment.",
-    );
-  }
-  const needsMe = flags.since?.toLowerCase() === "mine" && flags.me === undefined;
-  const { mirrors } = await openSources(second === undefined ? [] : [first], flags, needsMe);
-  const { mirror, reference } = locate(mirrors, second ?? first);
+  const { mirror, reference } = await openItem(first, second, flags);
   const item = show(mirror, reference, flags);
-  const render = FORMATS[flags.format ?? (flags.json ? "json" : "text")];
+  const render = await rendererFor(flags.format ?? (flags.json ? "json" : "text"));
   await print(fitConversation(item, render, flags.maxChars ?? Infinity));
 }

@@ -1,16 +1,18 @@
 import {
   BriefingError,
+  itemMarksWithState,
   listSnoozed,
   locate,
+  marked,
   parseUntil,
   show,
   snooze,
   unsnooze,
-  type Listing,
+  type ListItem,
   type Mirror,
   type Snoozed,
 } from "@x/briefing";
-import { printable, printableJson } from "@x/mirror/read";
+import { printable, printableJson } from "@x/format";
 import { print } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
@@ -18,11 +20,11 @@ export interface SnoozeFlags extends SourceFlags {
   until?: string;
   undo?: boolean;
   list?: boolean;
-  dir?: string;
 }
 
-function lineOf({ source, reference, title }: Listing, state: string): string {
-  return `${printable(`${source}${reference} “${printable(title, 80)}”: ${state}.`)}\n`;
+function lineOf(item: ListItem, state: string): string {
+  const title = marked(itemMarksWithState(item), `“${printable(item.title, 80)}”`);
+  return `${printable(`${item.source}${item.reference} ${title}: ${state}.`)}\n`;
 }
 
 function snoozedLine(item: Snoozed): string {
@@ -34,7 +36,7 @@ function snoozedLine(item: Snoozed): string {
 }
 
 /** Every reference is looked up before any is changed, so that a slip in one changes nothing. */
-function findAll(mirrors: Mirror[], references: string[]): { mirror: Mirror; item: Listing }[] {
+function findAll(mirrors: Mirror[], references: string[]): { mirror: Mirror; item: ListItem }[] {
   return references.map((text) => {
     const { mirror, reference } = locate(mirrors, text);
     return { mirror, item: show(mirror, reference) };
@@ -42,7 +44,7 @@ function findAll(mirrors: Mirror[], references: string[]): { mirror: Mirror; ite
 }
 
 export async function snoozeCommand(references: string[], flags: SnoozeFlags): Promise<void> {
-  const { list = false, undo, json, dir } = flags;
+  const { list = false, undo, json } = flags;
   if (list === references.length > 0) {
     throw new BriefingError(
       "ERR_BAD_ARGUMENT",
@@ -53,7 +55,7 @@ export async function snoozeCommand(references: string[], flags: SnoozeFlags): P
     );
   }
   const untilMs = flags.until === undefined ? undefined : parseUntil(flags.until);
-  const { mirrors } = await openSources(dir === undefined ? [] : [dir], flags, list);
+  const { mirrors } = await openSources([], flags);
   const found = findAll(mirrors, references);
   if (undo) {
     const lines = found.map(({ mirror, item }) =>

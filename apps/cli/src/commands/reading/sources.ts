@@ -2,19 +2,21 @@ import { existsSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import {
   BriefingError,
+  locate,
   openMirror,
   removeOrphanCaches,
   type Briefing,
   type Mirror,
   type People,
 } from "@x/briefing";
-import { codeOf, MANIFEST_FILE, messageOf } from "@x/mirror/read";
+import { codeOf, MANIFEST_FILE, messageOf } from "@x/format";
 import type { Config } from "@x/config";
 import { FORGES, NORMALISERS } from "../../forges.js";
 import { warn } from "./output.js";
 
 export interface SourceFlags {
   config?: string;
+  dir?: string[];
   json?: boolean;
   me?: string[];
 }
@@ -28,10 +30,6 @@ export function isMirror(dir: string): boolean {
   return existsSync(join(dir, MANIFEST_FILE));
 }
 
-function openDirectory(dir: string, people?: People): Mirror {
-  return openMirror(dir, NORMALISERS, people);
-}
-
 type Entry = People & { dir: string };
 
 function noMirrors(message: string): BriefingError {
@@ -39,7 +37,7 @@ function noMirrors(message: string): BriefingError {
   return new BriefingError("ERR_BAD_ARGUMENT", message, hint);
 }
 
-/** Gives undefined if the default file is absent and is not `required`. */
+/** Gives undefined if the default file cannot be used and is not `required`. */
 async function readConfig(
   path: string | undefined,
   required: boolean,
@@ -49,8 +47,10 @@ async function readConfig(
     const config = loadConfig(path, { forges: FORGES });
     return { ...config, entries: mirrorDirectories(config) };
   } catch (error) {
-    if (path !== undefined || codeOf(error) !== "ERR_NO_CONFIG") throw error;
+    const isAbsent = codeOf(error) === "ERR_NO_CONFIG";
+    if (path !== undefined || (required && !isAbsent)) throw error;
     if (required) throw noMirrors(messageOf(error));
+    if (!isAbsent) warn(`The configuration was not used: ${messageOf(error)}`);
     return undefined;
   }
 }
@@ -59,16 +59,16 @@ function once(mirrors: Mirror[]): Mirror[] {
   return [...new Map(mirrors.map((mirror) => [mirror.dir, mirror])).values()];
 }
 
-/** The given directories, or else the configured ones. Of those, one that cannot be read stops no other. */
-export async function openSources(dirs: string[], flags: SourceFlags, needsPeople = false): Promise<Sources> {
+/** Opens mirrors with their settings: the given directories, or else the configured ones. Of those, one that cannot be read stops no other. */
+export async function openSources(given: string[], flags: SourceFlags): Promise<Sources> {
+  const dirs = [...given, ...(flags.dir ?? [])];
   // This comes first, because the command may be about to fail for the very mirror that was removed.
   removeOrphanCaches({
     onCacheError: (error) => warn(`An old cache could not be deleted: ${messageOf(error)}`),
   });
-  const wanted = dirs.length === 0 || flags.config !== undefined || needsPeople;
-  const config = wanted ? await readConfig(flags.config, dirs.length === 0) : undefined;
+  const config = await readConfig(flags.config, dirs.length === 0);
   const open = (dir: string, people: People | undefined): Mirror =>
-    openDirectory(dir, { ...people, me: flags.me ?? people?.me });
+    openMirror(dir, NORMALISERS, { ...people, me: flags.me ?? people?.me });
   if (!config || dirs.length > 0) {
     const real = (dir: string): string => (existsSync(dir) ? realpathSync(dir) : dir);
     const peopleOf = (dir: string): People | undefined =>
@@ -87,4 +87,21 @@ export async function openSources(dirs: string[], flags: SourceFlags, needsPeopl
   });
   if (mirrors.length === 0) throw noMirrors(unreadable.map(({ problem }) => problem).join(" "));
   return { mirrors: once(mirrors), unreadable };
+}
+
+/** For the arguments `[dir] <item>`. */
+export async function openItem(
+  first: string,
+  second: string | undefined,
+  flags: SourceFlags,
+): Promise<{ mirror: Mirror; reference: string }> {
+  if (second === undefined && !/^\d+$/.test(first) && isMirror(first)) {
+    throw new BriefingError(
+      "ERR_BAD_ARGUMENT",
+      "The item's number is missing.",
+      "Give it as 12, or in quotes as '!12' for a merge request. A shell drops #12 as a comment.",
+    );
+  }
+  const { mirrors } = await openSources(second === undefined ? [] : [first], flags);
+  return locate(mirrors, second ?? first);
 }

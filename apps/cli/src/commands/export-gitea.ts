@@ -1,0 +1,43 @@
+import { BriefingError, plural } from "@x/briefing";
+import { describeLeftOut, printable } from "@x/format";
+import { whyMaybePrivate } from "@x/publish";
+import { exportForGitea, restoreSteps } from "@x/restore";
+import { FORGES, NORMALISERS } from "../forges.js";
+import { interruptSignal } from "../interrupt.js";
+import { openForExport, type ExportFlags } from "./export-flags.js";
+import { print, warn } from "./reading/output.js";
+
+export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Promise<void> {
+  const { mirrors, unreadable } = await openForExport(dirs, flags);
+  const [mirror] = mirrors;
+  if (!mirror || mirrors.length + unreadable.length > 1)
+    throw new BriefingError(
+      "ERR_BAD_ARGUMENT",
+      "This format holds one project.",
+      "Give the directory of one mirror.",
+    );
+  const { everything, nowPrivate } = flags;
+  const report = await exportForGitea(mirror.dir, NORMALISERS, flags.out, {
+    everything,
+    nowPrivate,
+    signal: interruptSignal(),
+  });
+  const { out, issues, pulls, releases, reviewOffset, gaps, leftOut } = report;
+  for (const warning of [...gaps, describeLeftOut(leftOut) ?? []].flat()) warn(warning);
+  const steps = restoreSteps(report, !everything && whyMaybePrivate(mirror.dir, FORGES) === undefined);
+  const lines = [
+    `Exported ${plural(issues, "issue")}, ${plural(pulls, "pull request")} and ${plural(releases, "release")} to ${printable(out)}.`,
+    ...(reviewOffset > 0
+      ? [`Each merge request has its number plus ${reviewOffset}, and references to it are rewritten.`]
+      : []),
+    "To restore it:",
+    ...steps.map(
+      (step, at) =>
+        `${at + 1}. ${step
+          .split("\n")
+          .map((line) => printable(line))
+          .join("\n     ")}`,
+    ),
+  ];
+  await print(`${lines.join("\n")}\n`);
+}
