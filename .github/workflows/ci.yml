@@ -26,4 +26,5 @@ jobs:
           node-version: ${{ matrix.node }}
           # It would look for pnpm on the PATH, and .ci/run brings its own.
           package-manager-cache: false
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run

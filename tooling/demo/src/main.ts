@@ -5,7 +5,7 @@ import { mkdtempSync, realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { shellWord } from "@x/mirror/read";
+import { shellWord } from "@x/format";
 import {
   addSampleContent,
   ForgeClock,

@@ -42,6 +42,7 @@ it.each(libraries)(
     const built = filesIn(join(ROOT, path, "src")).flatMap((file) =>
       [".js", ".d.ts"].map((extension) => join("dist", file.replace(/\.ts$/, extension))),
     );
+    if (name === "@x/reader") built.push("dist/search.js");
     const assets = files.includes("assets") ? filesIn(join(ROOT, path, "assets")) : [];
     expect(filesIn(dir)).toEqual([...ESSENTIALS, ...built, ...assets.map((file) => `assets/${file}`)].sort());
     const entries = Object.entries(exports).map(([entry, targets]) => [entry, targets.default]);
@@ -55,6 +56,7 @@ it("@x/cli holds its bundle and the licences of what is in it, and depends on no
     "bin/forge-sync.js",
     "bin/package.json",
     "dist/THIRD-PARTY-NOTICES.txt",
+    "dist/assets/search.js",
     ...filesIn(join(ROOT, "packages/reader/assets")).map((file) => `dist/assets/${file}`),
   ];
   const besideChunks = filesIn(dir).filter((file) => !/^dist\/[^/]+\.cjs$/.test(file));

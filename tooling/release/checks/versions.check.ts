@@ -33,10 +33,16 @@ it("changeset version releases a fixed library, its dependents and the CLI, and 
   await release(Object.keys(versions()), "minor");
 
   expect(await release(["@x/cli"], "patch")).toEqual(["@x/cli"]);
-  expect(await release(["@x/ledger"], "patch")).toEqual(["@x/cli", "@x/ledger", "@x/runner"]);
+  expect(await release(["@x/ledger"], "patch")).toEqual([
+    "@x/cli",
+    "@x/ledger",
+    "@x/ledger-postgres",
+    "@x/runner",
+  ]);
   for (const { name } of libraries) {
     const released = await release([name], "patch");
     expect(released).toEqual(withDependents(name));
-    expect(released).toContain("@x/cli");
+    // The CLI bundles every library but this one.
+    expect(released.includes("@x/cli")).toBe(name !== "@x/ledger-postgres");
   }
 });

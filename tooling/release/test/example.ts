@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startForgejo, startGitHub, startGitLab } from "@x/test-forge";
+import { hasPostgres, Postgres } from "@x/test-postgres";
 import { expect, onTestFinished } from "vitest";
 import { run, scratch } from "./workspace.js";
 
@@ -26,12 +27,18 @@ export async function startForges() {
 }
 
 /** Runs the first `js` block of the README of a package installed in `project`, in an empty directory. */
-export async function runExample(project, name) {
+export async function runExample(project, name, skip = () => undefined) {
   const readme = readFileSync(join(project, "node_modules", name, "README.md"), "utf8");
   const example = /^```js\r?\n(.*?)^```/ms.exec(readme)?.[1] ?? "";
   expect(example, `the first js block in the README of ${name}`).toContain(`from "${name}`);
   const file = join(project, "example.mjs");
   writeFileSync(file, example);
   const { env } = await startForges();
+  if (example.includes("DATABASE_URL")) {
+    if (!hasPostgres(`the example of ${name}`)) return skip();
+    const server = await Postgres.start();
+    onTestFinished(() => server.close());
+    env.DATABASE_URL = server.url;
+  }
   await run([process.execPath, file], { cwd: mkdtempSync(join(project, "empty-")), env, timeout: 50_000 });
 }

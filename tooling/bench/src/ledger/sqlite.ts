@@ -1,12 +1,7 @@
-import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { installPeer } from "./install.js";
 import type { Runner } from "./load.js";
-
-const VERSION = "12.9.0";
 
 interface Statement {
   run(...values: unknown[]): { changes: number };
@@ -20,24 +15,8 @@ interface Database {
 
 type Driver = new (path: string) => Database;
 
-/** better-sqlite3 compiles for minutes, so it is installed on first use, outside the workspace's lockfile. */
 export function installSqlite(): Driver {
-  const name = `better-sqlite3-${VERSION}-abi${process.versions.modules}`;
-  const cache = fileURLToPath(new URL(`../../node_modules/.cache/${name}`, import.meta.url));
-  if (!existsSync(join(cache, "node_modules/better-sqlite3/build/Release/better_sqlite3.node"))) {
-    console.error("Compiling better-sqlite3. This takes a few minutes, once.");
-    mkdirSync(cache, { recursive: true });
-    writeFileSync(join(cache, "package.json"), "{}");
-    execFileSync(
-      "npm",
-      ["install", "--prefix", cache, "--no-audit", "--no-fund", `better-sqlite3@${VERSION}`],
-      {
-        env: { ...process.env, npm_config_build_from_source: "true" },
-        stdio: ["ignore", 2, 2],
-      },
-    );
-  }
-  return createRequire(join(cache, "package.json"))("better-sqlite3") as Driver;
+  return installPeer("better-sqlite3", "12.9.0", "build/Release/better_sqlite3.node") as Driver;
 }
 
 /** The same job as it would be written on SQLite: one statement to start a request, and one to finish it. */

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { readIndex, readJson } from "@x/mirror/read";
+import { readIndex, readJson } from "@x/format";
 import { withoutCounters } from "@x/test-forge";
 import type { Subject } from "./troubles.js";
 

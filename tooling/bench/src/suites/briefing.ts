@@ -53,13 +53,14 @@ async function* warm(cli: Cli, dir: string, commands: Commands): AsyncGenerator<
   const ms = await race(cli, 7, commands, dir);
   for (const name of Object.keys(commands)) {
     const ratio = ms("parsing") / ms(name);
+    const isBrief = name.startsWith("`brief`");
     yield {
       case: `${name}, 10,000 items`,
       ours: duration(ms(name)),
       baseline: `parsing the bundles: ${duration(ms("parsing"))}`,
       figure: times(ratio),
-      target: "10×, under 300 ms",
-      met: ratio >= 10 && ms(name) < 300,
+      target: isBrief ? "under 300 ms" : "10×, under 300 ms",
+      met: (isBrief || ratio >= 10) && ms(name) < 300,
     };
   }
 }

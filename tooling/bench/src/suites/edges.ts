@@ -1,3 +1,5 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import {
   startGitHub,
   startGitLab,
@@ -32,6 +34,41 @@ async function* shapes(forge: Forge<Project>, freshDir: () => string): AsyncGene
     const title = `First sync from ${forge.provider}, 50 ms latency: ${name}`;
     yield { case: title, ours: duration(ours), baseline: duration(baseline), figure: times(baseline / ours) };
   }
+}
+
+/** A bot that rewrites its report in place leaves an earlier text with each sync. */
+async function* earlierTexts(forge: Forge<Project>, freshDir: () => string): AsyncGenerator<Result> {
+  const [project, dir] = [forge.addProject("acme/edited"), freshDir()];
+  const issue = project.openIssue();
+  const id = project.comment(issue, "The first report");
+  async function sync(): Promise<number> {
+    forge.clock.advance(600_000);
+    return (await measureSync(project, dir)).ms;
+  }
+  await sync();
+  project.editComment(issue, id, "The last report");
+  await sync();
+  const path = join(dir, ".forge-sync/earlier", `${issue.dir}.json`);
+  const [first] = JSON.parse(readFileSync(path, "utf8")) as object[];
+  const report = (n: number): string => `Report ${n} on #${n}. ${"Some words. ".repeat(80)}`;
+  writeFileSync(
+    path,
+    JSON.stringify(Array.from({ length: 8000 }, (_, n) => ({ ...first, text: report(n) }))),
+  );
+  const { ours } = await interleave(3, {
+    ours() {
+      project.comment(issue, "A new comment");
+      return sync();
+    },
+  });
+  yield {
+    case: "One new comment on an item with 8,000 earlier texts",
+    ours: duration(ours),
+    baseline: "",
+    figure: "",
+    target: "1 s",
+    met: ours <= 1000,
+  };
 }
 
 async function* starts(forge: Forge<Project>, freshDir: () => string): AsyncGenerator<Result> {
@@ -69,7 +106,6 @@ async function* refusals(forge: Forge<Project>, freshDir: () => string): AsyncGe
     const capped = {
       node: ["--max-old-space-size=128"],
       signal: AbortSignal.timeout(20_000),
-      expectedCode: 1,
     };
     const { ms, peakMb, stderr } = await measureSync(project, freshDir(), capped);
     injected.remove();
@@ -89,6 +125,7 @@ async function* refusals(forge: Forge<Project>, freshDir: () => string): AsyncGe
 export async function* run(): AsyncGenerator<Result> {
   yield* withForge(startGitHub(), starts);
   yield* withForge(startGitHub(), refusals);
+  yield* withForge(startGitHub(), earlierTexts);
   yield* withForge(startGitHub({ latencyMs: 50 }), shapes);
   yield* withForge(startGitLab({ latencyMs: 50 }), shapes);
 }

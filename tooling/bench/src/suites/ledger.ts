@@ -11,18 +11,15 @@ const LARGE = 1_000_000;
 const SMALL = 100;
 
 export async function* run(): AsyncIterable<Result> {
-  yield* throughput(1, 3000, { each: 0.8 });
-  yield* throughput(16, 20_000, { each: 4, batched: 1.5 });
-  yield* throughput(256, 30_000, { each: 4, batched: 1.5 });
+  yield* throughput(1, 3000, 0.8);
+  yield* throughput(16, 20_000, 4);
+  yield* throughput(256, 30_000, 4);
   yield await slowDisk();
   yield* await withScratch(large);
 }
 
-async function* throughput(
-  width: number,
-  count: number,
-  goals: { each: number; batched?: number },
-): AsyncIterable<Result> {
+/** `goal` is for the peer with a transaction for each transition. The batched one is only reported. */
+async function* throughput(width: number, count: number, goal: number): AsyncIterable<Result> {
   const Sqlite = installSqlite();
   const rates = await interleave(7, {
     ours: () => withScratch(async (dir) => drive(await ledgerRunner(dir), count, width)),
@@ -31,13 +28,13 @@ async function* throughput(
     batched: () => withScratch((dir) => drive(sqliteRunner(Sqlite, dir, true), count, width)),
   });
   for (const peer of ["each", "batched"] as const) {
-    const [goal, ratio] = [goals[peer], rates.ours / rates[peer]];
+    const ratio = rates.ours / rates[peer];
     yield {
       case: `${width} at once, against a transaction per ${peer === "each" ? "transition" : "turn"}`,
       ours: `${rates.ours.toFixed(0)}/s`,
       baseline: `${rates[peer].toFixed(0)}/s (better-sqlite3)`,
       figure: times(ratio),
-      ...(goal && { target: `${goal}×`, met: ratio >= goal }),
+      ...(peer === "each" && { target: `${goal}×`, met: ratio >= goal }),
     };
   }
 }

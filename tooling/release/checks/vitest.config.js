@@ -3,8 +3,8 @@ import { defineConfig } from "vitest/config";
 export default defineConfig({
   root: import.meta.dirname,
   test: {
-    include: ["checks/*.check.ts"],
-    globalSetup: "checks/setup.ts",
+    include: ["*.check.ts"],
+    globalSetup: "setup.ts",
     reporters: "verbose",
     // Much of an install is waiting for the registry.
     maxWorkers: 3,
