@@ -142,8 +142,9 @@ export function faults(adapter) {
     expect(manifest().reconciliation_in_progress).toBe(reconcile);
     const finished = project.items().filter((item) => done.has(item.dir));
     expect(finished.every((item) => existsSync(join(dir, item.dir, "sync-meta.json")))).toBe(true);
-    // Which items finish first depends on the disk, and a review whose checks still run is rightly polled.
-    const unwatched = finished.filter((item) => !meta(item).watch);
+    // Which items finish first depends on the disk. A review is rightly asked for again if its checks still run,
+    // or if it lacks the threads that only GraphQL gives.
+    const unwatched = finished.filter((item) => !meta(item).watch && !meta(item).gaps);
     expect(unwatched.length).toBeGreaterThan(1);
     const kept = snapshot(BUNDLES);
 
