@@ -5,7 +5,13 @@ import { run, start } from "./cli.js";
 /** A test forge with one project, and the command line that mirrors it. `way` is how it is reached. */
 export async function setUp(way = "github", content = { issues: 3, reviews: 1 }, options = {}) {
   const provider = way.startsWith("github") ? "github" : "gitlab";
-  const { forge: server, project, root, dir, read } = await setUpMirror(provider, { seed: content, ...options });
+  const {
+    forge: server,
+    project,
+    root,
+    dir,
+    read,
+  } = await setUpMirror(provider, { seed: content, ...options });
   const env = {
     NODE_EXTRA_CA_CERTS: server.caFile,
     TOKEN: server.token,

@@ -4,13 +4,12 @@ import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { people, startGitHub } from "@x/test-forge";
-import { chromiumPath as executablePath , scratch } from "@x/test-kit";
+import { chromiumPath as executablePath, scratch } from "@x/test-kit";
 import fc from "fast-check";
 import { chromium } from "playwright-core";
 import { expect, it, onTestFinished } from "vitest";
 import { BIN, run, start } from "./cli.js";
 import { until } from "./runner-setup.js";
-
 
 const WORDS = ["zebra", "okapi", "quokka", "quoll", "wombat", "ibex"];
 const AUTHORS = [people.contributor, people.newcomer];

@@ -14,7 +14,10 @@ export const jsonLines = (text) =>
 
 /** A GitHub with acme/widgets, a bare remote, and ways to run the CLI against them. */
 export async function setUp(forgeOptions = { quota: false }) {
-  const { forge, project, root } = await setUpMirror("github", { seed: { issues: 3, reviews: 1 }, ...forgeOptions });
+  const { forge, project, root } = await setUpMirror("github", {
+    seed: { issues: 3, reviews: 1 },
+    ...forgeOptions,
+  });
   const [dir, remote, config] = ["widgets", "remote.git", "config.toml"].map((name) => join(root, name));
   bareRemote(remote);
   const options = { env: { NODE_EXTRA_CA_CERTS: forge.caFile, HOME: root, TOKEN: forge.token }, cwd: root };

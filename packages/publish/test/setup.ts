@@ -21,10 +21,17 @@ export function passOffAsPublic(dir, changes = {}) {
 /** A forge with one project, and the means to sync it into `dir`. */
 export async function setUp({ provider = "github", seed = { issues: 3, reviews: 2 }, forgeOptions } = {}) {
   const quota = provider === "github" ? { quota: false } : {};
-  const { forge, project, root, dir, source, tick } = await setUpMirror(provider, { seed, ...(forgeOptions ?? quota) });
+  const { forge, project, root, dir, source, tick } = await setUpMirror(provider, {
+    seed,
+    ...(forgeOptions ?? quota),
+  });
   function sync({ into = dir, token, closed, name = "acme/widgets", ...options } = {}) {
     tick();
-    return syncMirror(into, source({ name, closed, token: provider === "github" ? token : forge.token }), options);
+    return syncMirror(
+      into,
+      source({ name, closed, token: provider === "github" ? token : forge.token }),
+      options,
+    );
   }
   /** Syncs a mirror that `passOffAsPublic` has changed, from the test forge, and passes it off again. */
   async function syncAsPublic(options) {
