@@ -76,6 +76,9 @@ importers:
       '@x/forge-gitlab':
         specifier: workspace:*
         version: link:../../packages/forge-gitlab
+      '@x/forge-http':
+        specifier: workspace:*
+        version: link:../../packages/forge-http
       '@x/format':
         specifier: workspace:*
         version: link:../../packages/format
@@ -507,13 +510,34 @@ importers:
 
   packages/restore:
     dependencies:
+      '@x/backoff':
+        specifier: workspace:^
+        version: link:../backoff
       '@x/code':
         specifier: workspace:^
         version: link:../code
       '@x/format':
         specifier: workspace:^
         version: link:../format
+      '@x/ledger':
+        specifier: workspace:^
+        version: link:../ledger
+      markdown-it:
+        specifier: ^15.2.2
+        version: 15.2.2
     devDependencies:
+      '@x/forge-forgejo':
+        specifier: workspace:*
+        version: link:../forge-forgejo
+      '@x/forge-github':
+        specifier: workspace:*
+        version: link:../forge-github
+      '@x/forge-gitlab':
+        specifier: workspace:*
+        version: link:../forge-gitlab
+      '@x/forge-http':
+        specifier: workspace:*
+        version: link:../forge-http
       '@x/test-forge':
         specifier: workspace:*
         version: link:../../tooling/test-forge
@@ -708,6 +732,9 @@ importers:
       graphql:
         specifier: ^16.11.0
         version: 16.16.0
+      markdown-it:
+        specifier: ^15.2.2
+        version: 15.2.2
     devDependencies:
       '@octokit/openapi':
         specifier: ^24.0.0

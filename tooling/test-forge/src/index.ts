@@ -10,6 +10,7 @@ export { loadGitHubSchemas } from "./github/schemas.js";
 export { issueCertificate } from "./http/certificate.js";
 export type { Fault } from "./http/faults.js";
 export { renameAccount } from "./model/accounts.js";
+export { commandsIn, effectsOf } from "./model/effects.js";
 export type { Forge } from "./model/forge.js";
 export type { ItemRef, Kind } from "./model/item.js";
 export { people } from "./model/people.js";

@@ -47,8 +47,8 @@ export function parentSha(content: Content, index: number): string {
   return content.commits[index - 1]?.sha ?? content.baseSha;
 }
 
-export function branchName({ author }: Content, number: number): string {
-  return `${author.replace(/\W/g, "-")}/change-${number}`;
+export function branchName({ author, branches }: Content, number: number): string {
+  return branches?.head ?? `${author.replace(/\W/g, "-")}/change-${number}`;
 }
 
 /** The diff follows from head and base alone. Its paths last as long as the first commit. */

@@ -8,6 +8,7 @@ import { refuse } from "./call.js";
 import { ForgejoProject } from "./project.js";
 import type { ForgejoOptions } from "./repository.js";
 import { route } from "./routes.js";
+import { write } from "./writes.js";
 
 const WINDOW_MS = 10 * MINUTE;
 /** The scope that a token needs is that of the first pattern that matches the path. */
@@ -74,7 +75,7 @@ export class ForgejoForge extends Forge<ForgejoProject> {
     const { subPath = "", requiresSignIn } = this.options;
     const ofGit = serveGit(this, request, whole.slice(subPath.length));
     if (ofGit) return ofGit;
-    if (method !== "GET" || !whole.startsWith(`${subPath}/`)) refuse();
+    if (!whole.startsWith(`${subPath}/`)) refuse();
     const path = whole.slice(subPath.length);
     const [, token] = /^(?:bearer|token) (.+)$/i.exec(headers.authorization ?? "") ?? [];
     const login =
@@ -89,8 +90,10 @@ export class ForgejoForge extends Forge<ForgejoProject> {
     if (!path.startsWith("/api/v1/")) refuse();
     if (isShutOut) refuse(403, "Only signed in user is allowed to call APIs.");
     const scopes = this.#scopes.get(token ?? "");
-    const allows = (scope: string): boolean => scopes?.includes(scope) ?? true;
-    const [, needed] = SCOPES.find(([pattern]) => pattern.test(path)) ?? [];
+    const allows = (scope: string): boolean =>
+      scopes?.some((each) => [scope, scope.replace("read", "write")].includes(each)) ?? true;
+    const [, toRead] = SCOPES.find(([pattern]) => pattern.test(path)) ?? [];
+    const needed = method === "GET" ? toRead : toRead?.replace("read", "write");
     if (needed !== undefined && !allows(needed)) {
       const which =
         this.options.flavour === "gitea"
@@ -98,7 +101,8 @@ export class ForgejoForge extends Forge<ForgejoProject> {
           : `: [${needed}]`;
       refuse(403, `token does not have at least one of required scope(s)${which}`);
     }
-    return route({ forge: this, login, allows, query, path: path.slice("/api/v1".length) });
+    const call = { forge: this, login, allows, query, path: path.slice("/api/v1".length) };
+    return method === "GET" ? route(call) : write(call, request);
   }
 
   #upload(request: ForgeRequest, uuid: string, login: string | undefined): Reply {

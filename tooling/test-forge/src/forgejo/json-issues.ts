@@ -49,7 +49,7 @@ export function releaseJson(repository: ForgejoRepository, release: Release): Js
     id,
     tag_name: tag,
     target_commitish: "main",
-    name: tag,
+    name: release.name ?? tag,
     body,
     url: `${apiUrl}/releases/${id}`,
     html_url: `${webUrl}/releases/tag/${tag}`,
@@ -68,7 +68,7 @@ export function releaseJson(repository: ForgejoRepository, release: Release): Js
   };
 }
 
-function assetJson(
+export function assetJson(
   repository: ForgejoRepository,
   { id, name, content, at, uuid }: Omit<ReleaseFile, "link"> & { at: number },
 ): Json {

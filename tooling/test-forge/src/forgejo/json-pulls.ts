@@ -23,7 +23,7 @@ export function pullJson(repository: ForgejoRepository, item: Item, login?: stri
   const none = repository.isGitea ? [] : null;
   const reviews =
     repository.submittedReviews(content).length + repository.pendingReviews(item).filter(isOnTimeline).length;
-  const branch = branchName(content, item.number);
+  const [branch, base] = [branchName(content, item.number), content.branches?.base ?? "main"];
   const repo = repositoryJson(repository, login);
   return {
     // A pull request and its issue are rows of two tables.
@@ -46,7 +46,7 @@ export function pullJson(repository: ForgejoRepository, item: Item, login?: stri
     merge_commit_sha: merged ? repository.mergeSha(item) : null,
     allow_maintainer_edit: false,
     merged_by: merged && content.closed ? userJson(repository, content.closed.by) : null,
-    base: { label: "main", ref: "main", sha: content.baseSha, repo_id: repository.id, repo },
+    base: { label: base, ref: base, sha: content.baseSha, repo_id: repository.id, repo },
     head:
       content.fork === "deleted"
         ? {
@@ -118,11 +118,18 @@ export function codeCommentsJson(repository: ForgejoRepository, item: Item): Jso
   const pending = repository.pendingReviews(item).flatMap(({ id: reviewId, by, at, commentIds }) =>
     commentIds.map((id) => ({
       ...{ id, reviewId, by, at, editedAt: at, body: "Not submitted yet" },
-      ...{ path: "README.md", line: 1, sha: headSha(content), resolver: undefined, hunk: undefined },
+      ...{
+        path: "README.md",
+        line: 1,
+        sha: headSha(content),
+        resolver: undefined,
+        hunk: undefined,
+        isOld: false,
+      },
     })),
   );
   return [...submitted, ...pending].map(
-    ({ id, body, by, resolver, reviewId, at, editedAt, path, sha, line, hunk }) => ({
+    ({ id, body, by, resolver, reviewId, at, editedAt, path, sha, line, hunk, isOld }) => ({
       id,
       body,
       user: userJson(repository, by),
@@ -134,8 +141,8 @@ export function codeCommentsJson(repository: ForgejoRepository, item: Item): Jso
       commit_id: sha,
       original_commit_id: "",
       diff_hunk: hunk ?? `@@ -${line},0 +${line},1 @@\n+const value = read();`,
-      position: line,
-      original_position: 0,
+      position: isOld ? 0 : line,
+      original_position: isOld ? line : 0,
       html_url: `${repository.itemUrl(item)}#issuecomment-${id}`,
       pull_request_url: repository.itemUrl(item),
     }),

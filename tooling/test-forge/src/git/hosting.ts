@@ -5,7 +5,7 @@ import { jsonReply, type ForgeRequest, type Reply } from "../http/exchange.js";
 import type { Forge } from "../model/forge.js";
 import { GIT_ENV, type GitRepository } from "./repository.js";
 
-const GIT_PATH = /^\/(.+?)(\.wiki)?\.git\/(info\/refs|git-upload-pack|info\/lfs\/objects\/batch)$/;
+const GIT_PATH = /^\/(.+?)(\.wiki)?\.git\/(info\/refs|git-(?:upload|receive)-pack|info\/lfs\/objects\/\w+)$/;
 const WANTS_LOGIN: Reply = { status: 401, headers: { "www-authenticate": 'Basic realm="git"' }, body: "" };
 const NOT_FOUND: Reply = {
   status: 404,
@@ -17,6 +17,11 @@ const NOT_FOUND: Reply = {
 export interface Hosted {
   readonly path: string;
   readonly repositories: Partial<Record<"code" | "wiki", GitRepository>>;
+  /** Each makes its repository if need be. */
+  readonly code: GitRepository;
+  readonly wiki: GitRepository;
+  readonly members: ReadonlySet<string>;
+  readonly disabled: ReadonlySet<string>;
   readableBy(login: string | undefined): boolean;
 }
 
@@ -46,11 +51,55 @@ function uploadPack({ dir }: GitRepository, { bytes, headers }: ForgeRequest, pr
   return { status: 200, headers: { "content-type": "application/x-git-upload-pack-result" }, body: stdout };
 }
 
+/** The forge's own refs cannot be pushed. The first branch becomes the default one, and each new tip starts CI. */
+function receivePack(forge: Forge, project: Hosted, repository: GitRepository, request: ForgeRequest): Reply {
+  const isListing = request.method === "GET";
+  const hidden = ["refs/pull", "refs/merge-requests"].flatMap((name) => ["-c", `receive.hideRefs=${name}`]);
+  const args = [
+    ...hidden,
+    "receive-pack",
+    "--stateless-rpc",
+    ...(isListing ? ["--advertise-refs"] : []),
+    repository.dir,
+  ];
+  const input = request.headers["content-encoding"] === "gzip" ? gunzipSync(request.bytes) : request.bytes;
+  const { stdout } = spawnSync("git", args, { env: GIT_ENV, input, maxBuffer: Infinity });
+  const headers = {
+    "content-type": `application/x-git-receive-pack-${isListing ? "advertisement" : "result"}`,
+  };
+  if (isListing)
+    return {
+      status: 200,
+      headers,
+      body: Buffer.concat([Buffer.from("001f# service=git-receive-pack\n0000"), stdout]),
+    };
+
+  const pushed = [...stdout.toString().matchAll(/ok (refs\/(?:heads|tags)\/\S+)/g)].map(
+    ([, name = ""]) => name,
+  );
+  const branch = pushed.find((name) => name.startsWith("refs/heads/"));
+  if (branch && !repository.git(["for-each-ref", repository.git(["symbolic-ref", "HEAD"])]))
+    repository.git(["symbolic-ref", "HEAD", branch]);
+  const hasCi = (name: string): boolean =>
+    repository.git(["ls-tree", name, ".gitlab-ci.yml", ".github"]) !== "";
+  for (const what of project.disabled.has("ci") ? [] : pushed.filter(hasCi))
+    forge.effects.push({ type: "ci", what });
+  return { status: 200, headers, body: stdout };
+}
+
 /** The answer is a 200 even if a file is missing. */
-function lfsBatch(forge: Forge, { lfs }: GitRepository, { body }: ForgeRequest): Reply {
-  const { objects } = JSON.parse(body) as { objects: { oid: string; size: number }[] };
+function lfsBatch(forge: Forge, { lfs }: GitRepository, { body, path, headers }: ForgeRequest): Reply {
+  const { operation, objects } = JSON.parse(body) as {
+    operation: string;
+    objects: { oid: string; size: number }[];
+  };
   const answers = objects.map(({ oid, size }) => {
     const content = lfs.get(oid);
+    const upload = {
+      href: forge.origin + path.replace(/batch$/, oid),
+      header: { Authorization: headers.authorization },
+    };
+    if (operation === "upload") return { oid, size, actions: content === undefined ? { upload } : undefined };
     if (content === undefined) return { oid, size, error: { code: 404, message: "Object does not exist" } };
     return { oid, size, actions: { download: { href: forge.storage.addressOf(content) } } };
   });
@@ -77,14 +126,29 @@ export function serveGit(forge: Forge, request: ForgeRequest, path: string): Rep
       body: "",
     };
 
+  const isPush = service === "git-receive-pack" || request.query.get("service") === "git-receive-pack";
+  if ((isPush || request.method === "PUT") && !project.members.has(login ?? ""))
+    return login === undefined
+      ? WANTS_LOGIN
+      : { status: 403, headers: {}, body: "Write access not granted." };
+  if (service?.startsWith("info/lfs") && !isWiki) {
+    if (request.method !== "PUT") return lfsBatch(forge, project.code, request);
+    project.code.lfs.set(service.replace(/.*\//, ""), request.body);
+    return { status: 200, headers: {}, body: "" };
+  }
+  // Only GitLab takes a push to a wiki that has no page.
+  const pushedTo = isWiki
+    ? forge.provider === "gitlab" && isPush
+      ? project.wiki
+      : project.repositories.wiki
+    : isPush && project.code;
+  if (isPush && pushedTo) return receivePack(forge, project, pushedTo, request);
+
   const repository = project.repositories[isWiki ? "wiki" : "code"];
   // GitHub has no repository for a wiki without a page. The others list no refs.
   if (!repository && isWiki && forge.provider === "github")
     return login === undefined ? WANTS_LOGIN : NOT_FOUND;
   const protocol = String(request.headers["git-protocol"] ?? "");
   if (service === "info/refs") return advertise(forge, repository, protocol);
-  if (!repository) return NOT_FOUND;
-  return service === "git-upload-pack"
-    ? uploadPack(repository, request, protocol)
-    : lfsBatch(forge, repository, request);
+  return repository ? uploadPack(repository, request, protocol) : NOT_FOUND;
 }

@@ -11,6 +11,7 @@ import type { Permission } from "./permissions.js";
 import { GitHubProject } from "./project.js";
 import { route } from "./routes.js";
 import { SecondaryMeter } from "./secondary-limits.js";
+import { write } from "./writes.js";
 
 type Resource = "core" | "graphql";
 
@@ -32,6 +33,7 @@ export class GitHubForge extends Forge<GitHubProject> {
     core: new QuotaWindows(this.clock, HOUR),
     graphql: new QuotaWindows(this.clock, HOUR),
   };
+  readonly #writeTimes: number[] = [];
   readonly #meters = new Map<string | undefined, SecondaryMeter>();
 
   constructor(options: GitHubOptions) {
@@ -133,16 +135,22 @@ export class GitHubForge extends Forge<GitHubProject> {
     }
     if (rate?.remaining === 0) return errorReply(403, `API rate limit exceeded for ${login ?? "127.0.0.1"}.`);
 
-    const full =
-      request.method === "GET" && request.path.startsWith(`${this.#prefix}/`)
-        ? replyOf(() => route(call, request.path.slice(this.#prefix.length)))
-        : errorReply(404, "Not Found");
+    const full = replyOf(() => this.#routed(request, call));
     const { accept = "", authorization = "" } = request.headers;
     const digest = createHash("sha256").update(`${accept}:${authorization}:`).update(full.body).digest("hex");
     const reply = conditional(request, full, digest);
     reply.charged = reply.status !== 304 || login === undefined;
     if (reply.charged) this.#windows.core.of(login).used++;
     return reply;
+  }
+
+  #routed(request: ForgeRequest, call: Call): Reply {
+    const isUpload = request.method === "POST" && request.path.endsWith("/assets");
+    const prefix = isUpload ? this.#prefix.replace("v3", "uploads") : this.#prefix;
+    if (!request.path.startsWith(`${prefix}/`)) return errorReply(404, "Not Found");
+    const path = request.path.slice(prefix.length);
+    if (request.method === "GET") return route(call, path);
+    return write(call, request, path, this.#limit(call.login, "core") ? this.#writeTimes : undefined);
   }
 
   #secondaryRefusal(login: string | undefined, resource: Resource): Reply | undefined {

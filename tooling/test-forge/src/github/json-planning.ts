@@ -40,16 +40,16 @@ export function milestoneJson(project: GitHubRepository, { id, number, title, cl
 
 export function releaseJson(
   project: GitHubRepository,
-  { id, tag, body, draft, prerelease, at, files }: Release,
+  { id, tag, name: title = tag, body, draft, prerelease, at, files }: Release,
 ): Json {
   const url = `${project.url}/releases/${id}`;
-  const assets = files.map(({ id: fileId, name, content }) => ({
+  const assets = files.map(({ id: fileId, name, label = null, content }) => ({
     ...{
       url: `${project.url}/releases/assets/${fileId}`,
       id: fileId,
       node_id: nodeId("RA", fileId),
       name,
-      label: null,
+      label,
     },
     ...{
       uploader: userJson(project.forge, people.maintainer),
@@ -68,7 +68,7 @@ export function releaseJson(
     assets_url: `${url}/assets`,
     upload_url: `${url}/assets{?name,label}`,
     html_url: `${project.webUrl}/releases/tag/${tag}`,
-    ...{ id, node_id: nodeId("RE", id), tag_name: tag, target_commitish: "main", name: tag },
+    ...{ id, node_id: nodeId("RE", id), tag_name: tag, target_commitish: "main", name: title },
     author: userJson(project.forge, people.maintainer),
     ...{ draft, prerelease, created_at: timestamp(at), published_at: draft ? null : timestamp(at) },
     ...{ assets, tarball_url: null, zipball_url: null, body },

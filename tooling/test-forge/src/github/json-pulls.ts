@@ -85,7 +85,12 @@ export function pullJson(project: GitHubRepository, item: Item): Json {
     comments_url: links.comments,
     statuses_url: links.statuses,
     head: branch(forkOwner ?? project.namespace, branchName(content, item.number), sha, headRepo),
-    base: branch(project.namespace, "main", content.baseSha, repositoryJson(project)),
+    base: branch(
+      project.namespace,
+      content.branches?.base ?? "main",
+      content.baseSha,
+      repositoryJson(project),
+    ),
     _links: hrefs(links),
     auto_merge: null,
     merged: merge !== undefined,
@@ -150,7 +155,14 @@ export function reviewCommentJson(
     _links: hrefs({ self: url, html, pull_request: pull }),
     reactions: reactionsJson(url, comment.thumbsUp),
     ...{ start_line: null, original_start_line: null, start_side: null },
-    ...{ line, original_line: line, side: "RIGHT", original_position: 2, position: 2, subject_type: "line" },
+    ...{
+      line,
+      original_line: line,
+      side: comment.isOld ? "LEFT" : "RIGHT",
+      original_position: 2,
+      position: 2,
+      subject_type: "line",
+    },
     in_reply_to_id: comment.threadId === id ? undefined : comment.threadId,
   };
 }

@@ -53,13 +53,21 @@ function accountRoute(call: Call, path: string): Reply {
 }
 
 function repositoryRoute(call: Call, project: GitHubRepository, tail: string): Reply {
-  if (tail === "") return jsonReply({ ...repositoryJson(project), network_count: 30, subscribers_count: 9 });
+  const isMember = project.members.has(call.login ?? "");
+  const permissions = call.login === undefined ? undefined : { admin: isMember, push: isMember, pull: true };
+  if (tail === "")
+    return jsonReply({ ...repositoryJson(project), permissions, network_count: 30, subscribers_count: 9 });
   if (tail === "/issues") return issuesList(call, project);
   if (tail.startsWith("/pulls") && project.disabled.has("reviews")) refuse();
   if (tail === "/pulls") return pullsList(call, project);
   if (tail === "/pulls/comments") return commentFeed(call, project, "review-comment");
   if (tail === "/issues/comments") return commentFeed(call, project, "comment");
   if (["/labels", "/milestones", "/releases"].includes(tail)) return planningRoute(call, project, tail);
+  const [, releaseId] = /^\/releases\/(\d+)\/assets$/.exec(tail) ?? [];
+  if (releaseId !== undefined) {
+    const release = project.releases.find(({ id }) => id === Number(releaseId)) ?? refuse();
+    return numberedPage(call, releaseJson(project, release).assets as unknown[], (page) => page);
+  }
   const [, fileId] = /^\/releases\/assets\/(\d+)$/.exec(tail) ?? [];
   if (fileId !== undefined)
     return call.forge.storage.redirectTo(

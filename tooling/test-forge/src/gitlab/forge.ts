@@ -15,6 +15,7 @@ import { Forge, type ProjectOptions } from "../model/forge.js";
 import { GitLabProject } from "./project.js";
 import { route } from "./routes.js";
 import { webRoute } from "./uploads.js";
+import { write } from "./writes.js";
 
 const PREFIX = "/api/v4";
 
@@ -123,11 +124,11 @@ export class GitLabForge extends Forge<GitLabProject> {
     const { method, query } = request;
     const { decodesSlashes, dropsPagingHeaders } = this.options.gateway ?? {};
     const path = decodesSlashes ? request.path.replace(/%2f/gi, "/") : request.path;
-    const reply = replyOf(() =>
-      method === "GET" && path.startsWith(`${PREFIX}/`)
-        ? route({ forge: this, login, query, path: path.slice(PREFIX.length) })
-        : webRoute({ forge: this, login: undefined, query, path }),
-    );
+    const call = { forge: this, login, query, path: path.slice(PREFIX.length) };
+    const reply = replyOf(() => {
+      if (!path.startsWith(`${PREFIX}/`)) return webRoute({ forge: this, login: undefined, query, path });
+      return method === "GET" ? route(call) : write(call, request);
+    });
     if (dropsPagingHeaders)
       reply.headers = Object.fromEntries(
         Object.entries(reply.headers).filter(([name]) => !/^(link|x-)/.test(name)),

@@ -35,7 +35,7 @@ export function usersJson(forge: GitLabForge, logins: readonly string[]): Json[]
 export function projectIdentityJson(project: GitLabProject): Json {
   return {
     id: project.id,
-    description: "A sample project",
+    description: project.description,
     name: project.name,
     name_with_namespace: project.path.replaceAll("/", " / "),
     path: project.name,
@@ -48,7 +48,7 @@ export function projectJson(project: GitLabProject, viewer: string | undefined):
   const basic = {
     ...projectIdentityJson(project),
     default_branch: "main",
-    topics: [],
+    topics: project.topics,
     ssh_url_to_repo: `git@gitlab.example:${project.path}.git`,
     http_url_to_repo: `${project.webUrl}.git`,
     web_url: project.webUrl,

@@ -104,7 +104,7 @@ function mergeRequestFields(project: GitLabProject, item: Item, notesUpTo: numbe
   return {
     ...sharedFields(project, item, notesUpTo),
     ...{ merged_by: merger, merge_user: merger, merged_at: merge ? timestamp(merge.at) : null },
-    target_branch: "main",
+    target_branch: content.branches?.base ?? "main",
     source_branch: branchName(content, item.number),
     reviewers: usersJson(project.forge, content.reviewers),
     source_project_id: content.fork === "deleted" ? null : project.sourceProjectId(content),

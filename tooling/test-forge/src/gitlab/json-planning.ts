@@ -35,9 +35,9 @@ export function milestones(project: GitLabProject): Json[] {
 function releases(project: GitLabProject): Json[] {
   return project.releases
     .filter(({ draft }) => !draft)
-    .map(({ tag, body, at, files }) => ({
+    .map(({ tag, name: title = tag, body, at, files }) => ({
       ...{
-        name: tag,
+        name: title,
         tag_name: tag,
         description: body,
         created_at: timestamp(at),

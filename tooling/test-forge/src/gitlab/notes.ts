@@ -76,7 +76,11 @@ function diffNoteJson(project: GitLabProject, item: Item, note: EntryOf<"review-
     position: {
       ...diffRefs(project.read(item), note.sha),
       ...{ old_path: path, new_path: path, position_type: "text" },
-      ...{ old_line: null, new_line: note.line, line_range: null },
+      ...{
+        old_line: note.isOld ? note.line : null,
+        new_line: note.isOld ? null : note.line,
+        line_range: null,
+      },
     },
     resolvable: true,
     resolved: resolved !== undefined,

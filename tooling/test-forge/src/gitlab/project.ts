@@ -63,7 +63,7 @@ export class GitLabProject extends Project {
   /** The secret that members get with the project. */
   readonly runnersToken = `test-runners-${randomBytes(10).toString("hex")}`;
   /** The content of each upload, by its link. */
-  readonly uploads = new Map<string, string>();
+  readonly uploads = new Map<string, string | Buffer>();
   /** By id, the statuses that do not follow from a pipeline's jobs. */
   readonly pipelineStatuses = new Map<number, string>();
   readonly #todos: Todo[] = [];
@@ -180,7 +180,7 @@ export class GitLabProject extends Project {
   }
 
   /** Gives the link that GitLab would put in a text. */
-  upload(name: string, content: string): string {
+  upload(name: string, content: string | Buffer): string {
     const link = `/uploads/${hex(seededRng(this.forge.nextId()), 32)}/${name}`;
     this.uploads.set(link, content);
     return link;

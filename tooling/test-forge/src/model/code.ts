@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ChangedFile } from "../content/git.js";
 import { GitRepository } from "../git/repository.js";
-import type { By, IssueOptions, OpenedItem } from "./conversation.js";
+import type { By, OpenedItem, ReviewOptions } from "./conversation.js";
 import { headSha, type Commit, type Content, type ItemRef } from "./item.js";
 import { ReviewChanges } from "./reviewing.js";
 
@@ -25,7 +25,7 @@ export abstract class CodeChanges extends ReviewChanges {
   }
 
   /** Proposes a commit of `code` for its `main`. */
-  openReviewOf(head: string, options: IssueOptions = {}): OpenedItem {
+  openReviewOf(head: string, options: ReviewOptions = {}): OpenedItem {
     const ref = this.openReview(options);
     this.change(ref, "record", (content) => this.#setHead(ref, content, head));
     return ref;
@@ -54,8 +54,9 @@ export abstract class CodeChanges extends ReviewChanges {
     const { code } = this;
     code.setRef(this.reviewRef(ref), head);
     this.reviewNumbers.set(head, ref.number);
-    content.baseSha = code.git(["merge-base", "main", head]);
-    const log = code.git(["log", "--reverse", "--format=%H\t%ct\t%s", `main..${head}`]);
+    const base = `refs/heads/${content.branches?.base ?? "main"}`;
+    content.baseSha = code.git(["merge-base", base, head]);
+    const log = code.git(["log", "--reverse", "--format=%H\t%ct\t%s", `${base}..${head}`]);
     content.commits = log.split("\n").map((line): Commit => {
       const [sha = "", seconds, message = ""] = line.split("\t");
       return { sha, author: content.author, message, at: Number(seconds) * 1000 };

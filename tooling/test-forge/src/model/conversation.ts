@@ -23,6 +23,7 @@ export interface ReviewOptions extends IssueOptions {
   files?: number;
   /** Where the branch lives, if not in the project. */
   fork?: Fork;
+  branches?: Content["branches"];
 }
 
 export interface OpenedItem extends ItemRef {
@@ -42,6 +43,7 @@ export abstract class ConversationChanges extends ProjectStore {
       const rng = seededRng(this.forge.nextId());
       content.draft = options.draft ?? false;
       content.fork = options.fork;
+      content.branches = options.branches;
       content.fileCount = options.files ?? 2;
       content.baseSha = commitSha(rng, ref.number);
       content.commits = newCommits(rng, ref.number, options.commits ?? 1, content.author, this.now());

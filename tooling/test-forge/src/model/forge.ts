@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Hosted } from "../git/hosting.js";
 import { ForgeServer } from "../http/server.js";
+import type { Effect } from "./effects.js";
 import { people } from "./people.js";
 
 export interface ProjectOptions {
@@ -26,6 +27,8 @@ export abstract class Forge<P extends Named = Named> extends ForgeServer {
   abstract readonly apiUrl: string;
   readonly login: string = people.maintainer;
   readonly projects: P[] = [];
+  /** What writes through the API have set off. */
+  readonly effects: Effect[] = [];
   readonly #logins = new Map<string, string>();
   readonly #deletedAccounts = new Set<string>();
   #lastId = 1_000_000;

@@ -55,6 +55,8 @@ export interface Content {
   /** GitHub's legacy commit statuses, oldest first. */
   statuses?: Status[];
   fork?: Fork;
+  /** Given for a review that was opened through the API. */
+  branches?: { head: string; base: string } | undefined;
 }
 
 export interface Status {
@@ -126,6 +128,8 @@ interface ThreadPosition {
   reviewId: number;
   path: string;
   line: number;
+  /** The line is one that the review removes. */
+  isOld?: boolean | undefined;
   sha: string;
   /** In a review of real commits: the line that it was written on, as a piece of a diff. */
   hunk?: string | undefined;

@@ -9,6 +9,8 @@ export interface Milestone {
 export interface Release {
   id: number;
   tag: string;
+  /** Default: the tag. */
+  name?: string;
   body: string;
   /** Shown only to members. */
   draft: boolean;
@@ -21,6 +23,8 @@ export interface ReleaseFile {
   id: number;
   uuid: string;
   name: string;
-  content: string;
+  content: string | Buffer;
+  /** Only GitHub has one. */
+  label?: string;
   link: string | undefined;
 }

@@ -26,6 +26,8 @@ export abstract class Project extends CodeChanges {
   /** The project's list of labels. Items may carry others. */
   readonly labels: string[] = [...LABELS];
   readonly milestones: Milestone[] = [];
+  description = "A sample project";
+  topics: string[] = [];
   /** Newest first. */
   readonly releases: Release[] = [];
 
@@ -64,10 +66,10 @@ export abstract class Project extends CodeChanges {
   addReleaseFile(
     release: Release,
     name: string,
-    content: string,
+    content: string | Buffer,
     { link }: { link?: string } = {},
   ): ReleaseFile {
-    const file = { id: this.forge.nextId(), uuid: randomUUID(), name, content, link };
+    const file: ReleaseFile = { id: this.forge.nextId(), uuid: randomUUID(), name, content, link };
     release.files.push(file);
     return file;
   }

@@ -9,6 +9,8 @@ import type { Change } from "./store.js";
 export interface ReviewCommentOptions extends By {
   path?: string;
   line?: number;
+  /** The line is one that the review removes. */
+  isOld?: boolean;
   /** The id of any comment in the thread to join. */
   replyTo?: number;
 }
@@ -62,15 +64,18 @@ export abstract class ReviewChanges extends ConversationChanges {
       const threadId = first?.threadId ?? id;
       const path = first?.path ?? options.path ?? changedFiles(content, 1)[0]?.path ?? "README.md";
       const line = first?.line ?? options.line ?? 12;
-      const text =
-        content.files && this.repositories.code?.git(["show", `${sha}:${path}`]).split("\n")[line - 1];
+      const isOld = first ? first.isOld : options.isOld;
+      const file = `${isOld ? content.baseSha : sha}:${path}`;
+      const text = content.files && this.repositories.code?.git(["show", file]).split("\n")[line - 1];
       const place = {
         threadId,
         reviewId,
         path,
         line,
+        isOld,
         sha,
-        hunk: text && `@@ -${line},0 +${line},1 @@\n+${text}`,
+        hunk:
+          text && (isOld ? `@@ -${line},1 +${line},0 @@\n-${text}` : `@@ -${line},0 +${line},1 @@\n+${text}`),
       };
       content.entries.push({ type: "review-comment", id, by, at, body, editedAt: at, thumbsUp: 0, ...place });
       return id;

@@ -37,6 +37,8 @@ export abstract class ProjectStore {
   abstract readonly bot: string;
   readonly forge: Forge<ProjectStore>;
   abstract readonly repositories: Hosted["repositories"];
+  abstract readonly code: Hosted["code"];
+  abstract readonly wiki: Hosted["wiki"];
   readonly id: number;
   path: string;
   readonly formerPaths: string[] = [];
