@@ -1,19 +1,25 @@
 // Makes a repository to give away. It has only the refs that are chosen, and no object that they do not lead to.
+import { writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { asInput, borrowingFrom, runIn } from "./git.js";
 import { BRANCH_OR_TAG, parseRefs, readRefs, writeRefs, type Refs } from "./refs.js";
 
-const IDENTITY = {
+export const IDENTITY = {
   GIT_AUTHOR_NAME: "forge-sync",
   GIT_AUTHOR_EMAIL: "",
   GIT_COMMITTER_NAME: "forge-sync",
   GIT_COMMITTER_EMAIL: "",
+  // With a fixed time, every copy of a mirror has the same hashes.
+  GIT_AUTHOR_DATE: "2000-01-01T00:00:00Z",
+  GIT_COMMITTER_DATE: "2000-01-01T00:00:00Z",
 };
 
 export interface FinishOptions {
   /** Names with their commits, which are the source's or were added. */
   refs?: Iterable<readonly [string, string]>;
   branch?: string;
+  /** Reads the source's objects where they are. Such a copy can be pushed from, but not moved to another machine. */
+  borrows?: boolean | undefined;
   signal?: AbortSignal | undefined;
 }
 
@@ -66,7 +72,7 @@ export class RepositoryCopy {
    * Copies the source's branches and tags, and adds those of `refs` whose names are free. Gives the default branch, which
    * is `branch` only if there is no source.
    */
-  async finish({ refs: more = [], branch = "main", signal }: FinishOptions = {}): Promise<string> {
+  async finish({ refs: more = [], branch = "main", borrows, signal }: FinishOptions = {}): Promise<string> {
     const [from, dir] = [this.#source, this.dir];
     const refs: Refs = new Map(
       [...(from ? await readRefs(from) : [])].filter(([name]) => BRANCH_OR_TAG.test(name)),
@@ -74,7 +80,10 @@ export class RepositoryCopy {
     addNew(refs, more);
     // Git makes a pack in its own repository first, so it runs in the copy and only borrows from the source.
     const pack = ["pack-objects", "--quiet", "--revs", "--delta-base-offset", join(dir, "objects/pack/pack")];
-    if (from) await runIn(dir, pack, { input: asInput(refs.values()), env: borrowingFrom(from), signal });
+    if (from && borrows)
+      await writeFile(join(dir, "objects/info/alternates"), `${JSON.stringify(`${from}/objects`)}\n`);
+    else if (from)
+      await runIn(dir, pack, { input: asInput(refs.values()), env: borrowingFrom(from), signal });
     await writeRefs(dir, [...refs]);
     const head = from ? (await runIn(from, ["symbolic-ref", "HEAD"])).trim() : `refs/heads/${branch}`;
     await runIn(dir, ["symbolic-ref", "HEAD", head]);

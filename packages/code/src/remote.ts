@@ -70,7 +70,11 @@ const NOT_THERE =
   /repository '.*' not found|returned error: 404|not appear to be a git repository|repository .* does not exist/i;
 const WANTS_LOGIN = /could not read (Username|Password)|Authentication failed|returned error: 401/i;
 
-export function remoteFailure({ url, headers = {}, secrets = [] }: Remote, stderr: string): CodeError {
+export function remoteFailure(
+  { url, headers = {}, secrets = [] }: Remote,
+  stderr: string,
+  verb: "fetch" | "push to" = "fetch",
+): CodeError {
   const hasLogin = Object.keys(headers).length > 0;
   // For a wiki without a page, Gitea answers 200 and then lists nothing, not even the end of the list.
   const listsNothing = /^fatal: Could not read from remote repository/.test(stderr);
@@ -79,12 +83,15 @@ export function remoteFailure({ url, headers = {}, secrets = [] }: Remote, stder
   if (WANTS_LOGIN.test(stderr)) {
     // GitHub asks a visitor for a login where it has no repository, so that counts as a 404 too.
     return hasLogin
-      ? new CodeError("ERR_REMOTE", `${url} refused the token, which may lack the right to read code.`)
+      ? new CodeError(
+          "ERR_REMOTE",
+          `${url} refused the token, which may lack the right to ${verb === "fetch" ? "read" : "push"} code.`,
+        )
       : new CodeError("ERR_NO_REPOSITORY", `${url} was not found, or needs a token.`);
   }
   const words = trustProblemIn(stderr)?.cause ?? lastWords(stderr, [...secrets, ...Object.values(headers)]);
   return new CodeError(
     "ERR_REMOTE",
-    `git could not fetch ${url}: ${words.replace(/^unable to access '[^']*': /, "") || "it was stopped"}`,
+    `git could not ${verb} ${url}: ${words.replace(/^unable to access '[^']*': /, "") || "it was stopped"}`,
   );
 }

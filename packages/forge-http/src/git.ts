@@ -9,7 +9,7 @@ import { parseBody, statusError } from "./response.js";
 import type { TokenSource } from "./token-source.js";
 import type { Transport } from "./transport.js";
 
-const LFS_TYPE = "application/vnd.git-lfs+json";
+export const LFS_TYPE = "application/vnd.git-lfs+json";
 
 /** A transport may say how it connects, and which headers it adds, so that git can do the same. */
 export type DescribedTransport = Transport & {

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import { Readable } from "node:stream";
 import { gunzipSync } from "node:zlib";
 import { certificateRefused, cutShort, isCertificateRefusal, networkError } from "./network-errors.js";
 import { routeTo, type Route } from "./route.js";
@@ -46,9 +47,9 @@ export function httpsTransport(options: HttpsOptions = {}): Transport & { settin
   const hasCertificate = options.clientCert !== undefined;
   const routes = new Map<string, Promise<Route>>();
 
-  const transport: Transport = async (url, headers, signal, { body, sink } = {}) => {
+  const transport: Transport = async (url, headers, signal, { body, sink, write } = {}) => {
     const { maxBytes = MAX_RESPONSE_BYTES } = options;
-    const deadlineMs = (sink ? 100 : 10) * timeoutMs;
+    const deadlineMs = (sink || typeof write?.body === "function" ? 100 : 10) * timeoutMs;
     const route = routes.get(url.origin) ?? routeTo(url, proxy);
     routes.set(url.origin, route);
     const request = await route;
@@ -56,7 +57,7 @@ export function httpsTransport(options: HttpsOptions = {}): Transport & { settin
     const outgoing = request(url, {
       secureContext: secureContext(),
       ...(insecure && { rejectUnauthorized: false }),
-      method: body === undefined ? "GET" : "POST",
+      method: write?.method ?? (body === undefined ? "GET" : "POST"),
       headers: { ...headers, "accept-encoding": sink ? "identity" : "gzip" },
     });
     let giveUp: (reason: unknown) => void;
@@ -114,7 +115,13 @@ export function httpsTransport(options: HttpsOptions = {}): Transport & { settin
           incoming.on("error", () => reject(cutShort(url)));
           incoming.on("end", () => resolve([incoming, received]));
         });
-        outgoing.end(body);
+        const content = write?.body ?? body;
+        if (typeof content !== "function") return void outgoing.end(content);
+        // A server is rightly silent for as long as it takes an upload in.
+        Readable.from(content())
+          .on("data", () => silence.refresh())
+          .on("error", reject)
+          .pipe(outgoing);
       });
       const answer = decode(url, response, Buffer.concat(chunks), maxBytes);
       if (isCertificateRefusal(answer)) throw certificateRefused(url, hasCertificate);

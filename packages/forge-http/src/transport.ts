@@ -23,6 +23,8 @@ export interface TransportOptions {
   body?: string;
   /** A transport may pass the body of a 200 or a 206 to this, and give an empty one. */
   sink?: Sink;
+  /** Only `@x/forge-http/write` sets this. It takes the place of `body`. */
+  write?: { method: string; body: Buffer | (() => AsyncIterable<Buffer>) };
 }
 
 /** Makes one request and gives its answer, whatever the status. It throws `HttpError` if there is none. */

@@ -141,6 +141,7 @@ export {
   type StatusGap,
   type StatusOptions,
 } from "./status.js";
+export * from "./target.js";
 export { printable, printableJson, shellWord } from "./text.js";
 export { notMirrored, type NotMirrored } from "./not-mirrored.js";
 export {
