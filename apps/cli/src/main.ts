@@ -5,6 +5,7 @@ import { declareForgeCommand } from "./declare/forge.js";
 import { declareMcpCommand } from "./declare/mcp.js";
 import { declareReaderCommands } from "./declare/reader.js";
 import { declareReadingCommands, withQueryAsText } from "./declare/reading.js";
+import { declareRestoreCommand } from "./declare/restore.js";
 import { declareRunnerCommands } from "./declare/runner.js";
 import { declareStatusCommand } from "./declare/status.js";
 import { EXIT, reportError, withoutLogins } from "./exit.js";
@@ -28,6 +29,7 @@ declareStatusCommand(program);
 declareBriefCommands(program);
 declareReadingCommands(program);
 declareReaderCommands(program);
+declareRestoreCommand(program);
 declareMcpCommand(program);
 declareRunnerCommands(program);
 

@@ -1,8 +1,11 @@
 import { printable, type SyncEvent } from "@x/mirror";
 import type { SingleBar } from "cli-progress";
 
+/** A restore has phases of its own. */
+type Event = SyncEvent | (Omit<Extract<SyncEvent, { type: "item" }>, "phase"> & { phase: string });
+
 export interface Progress {
-  onEvent: (event: SyncEvent) => void;
+  onEvent: (event: Event) => void;
   stop(): void;
 }
 
@@ -13,7 +16,7 @@ function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
 }
 
-function describe(event: SyncEvent): string {
+function describe(event: Event): string {
   switch (event.type) {
     case "page":
       return event.done
@@ -34,7 +37,7 @@ function quotaNote(left: number | null): string {
   return left === null ? "" : `, ${count(left, "request")} left`;
 }
 
-function say(event: SyncEvent): void {
+function say(event: Event): void {
   console.error(`forge-sync: ${printable(describe(event))}`);
 }
 
@@ -99,7 +102,7 @@ async function barProgress(): Promise<Progress> {
   };
 }
 
-/** Shows a sync's progress on stderr: a bar on a terminal, otherwise plain lines. */
+/** Shows a run's progress on stderr: a bar on a terminal, otherwise plain lines. */
 export async function showProgress(): Promise<Progress> {
   return process.stderr.isTTY && process.env.TERM !== "dumb" ? barProgress() : plainProgress();
 }

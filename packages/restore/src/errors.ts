@@ -1,6 +1,13 @@
 import { printable } from "@x/format";
 
-export type RestoreErrorCode = "ERR_NOT_PUBLIC" | "ERR_UNSAFE_DESTINATION";
+export type RestoreErrorCode =
+  | "ERR_BAD_ARGUMENT"
+  | "ERR_BAD_TARGET"
+  | "ERR_NO_ACCESS"
+  | "ERR_NOT_PUBLIC"
+  | "ERR_RESTORE_LOCKED"
+  | "ERR_STOPPED"
+  | "ERR_UNSAFE_DESTINATION";
 
 export class RestoreError extends Error {
   override readonly name = "RestoreError";
@@ -13,4 +20,11 @@ export class RestoreError extends Error {
     this.code = code;
     this.hint = printable(hint);
   }
+}
+
+/** The status of the answer that an error stands for, if any. */
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof Error && "status" in error && typeof error.status === "number"
+    ? error.status
+    : undefined;
 }

@@ -1,6 +1,7 @@
 // Makes a text's links lead into the restored project, so that they work with the old forge gone.
 import { replaceLinks, replaceProse } from "@x/format";
-import type { Numbers } from "./numbers.js";
+import { slotName, type Numbers, type Slot } from "./numbers.js";
+import type { Source } from "./source.js";
 
 const ITEM_ADDRESS =
   /^https?:\/\/([^/]+)\/(.+?)(?:\/-)?\/(issues|work_items|discussions|pulls?|merge_requests)\/(\d{1,9})(?=$|[/?#])(.*)/i;
@@ -13,12 +14,9 @@ const REFERENCE = /(?<![\w./!#&=?-])([\w.-]+(?:\/[\w.-]+)+)?([!#])(\d{1,9})\b/g;
 const BEFORE_TARGET = /(\]\(\s?<?|\]:\s+<?|=["']?)$/;
 
 export interface LinkTargets {
+  source: Source;
   numbers: Numbers;
-  /** Whether the source writes a review as "!12". */
-  hasReviewSigil: boolean;
-  /** Whether a project's full name is, or was, that of the source. `host` is given for an address. */
-  isOwn(name: string, host?: string): boolean;
-  itemPath(number: number): string;
+  itemPath(slot: Slot): string;
   /** `rest` names the commit, the range or the file. Undefined if the code is not restored. */
   codePath(view: "commit" | "compare" | "file", rest: string): string | undefined;
   /** The new address of an uploaded file. Undefined if the mirror has none for this one. */
@@ -41,26 +39,29 @@ function newAddress(targets: LinkTargets, address: string, before: string): stri
   const file = targets.filePath(address);
   if (file !== undefined) return placed(file, escaped(file.replace(/.*\/(\w+-)?/, "")), before);
   const [, codeHost, project = "", view, what = ""] = CODE_ADDRESS.exec(address) ?? [];
-  if (codeHost && targets.isOwn(project, codeHost)) {
-    const path = targets.codePath(view === "commit" || view === "compare" ? view : "file", what);
+  if (codeHost && targets.source.isOwn(project, codeHost)) {
+    // Only Gitea's own addresses say what kind of ref they name, and it does without that too.
+    const rest = view === "src" ? what.replace(/^(branch|tag|commit)\//, "") : what;
+    const path = targets.codePath(view === "commit" || view === "compare" ? view : "file", rest);
     return path && placed(path, escaped(what), before);
   }
   const [, host, name = "", family = "", digits, rest = ""] = ITEM_ADDRESS.exec(address) ?? [];
-  const number =
-    host && targets.isOwn(name, host)
+  const slot =
+    host && targets.source.isOwn(name, host)
       ? targets.numbers.referredTo(family === "merge_requests", Number(digits))
       : undefined;
   // A comment gets a new anchor, which cannot be known beforehand.
-  return number
-    ? placed(targets.itemPath(number), `#${number}${rest.includes("#") ? " (comment)" : ""}`, before)
+  return slot
+    ? placed(targets.itemPath(slot), `${slotName(slot)}${rest.includes("#") ? " (comment)" : ""}`, before)
     : undefined;
 }
 
-function withNewReferences(targets: LinkTargets, prose: string): string {
+function withNewReferences({ source, numbers }: LinkTargets, prose: string): string {
   return prose.replace(REFERENCE, (reference, name: string | undefined, sigil: string, digits: string) => {
-    const isOurs = (name === undefined || targets.isOwn(name)) && (sigil === "#" || targets.hasReviewSigil);
-    const number = isOurs ? targets.numbers.referredTo(sigil === "!", Number(digits)) : undefined;
-    return number ? `#${number}` : reference;
+    const isOurs =
+      (name === undefined || source.isOwn(name)) && (sigil === "#" || source.normaliser.reviewSigil === "!");
+    const slot = isOurs ? numbers.referredTo(sigil === "!", Number(digits)) : undefined;
+    return slot ? slotName(slot) : reference;
   });
 }
 

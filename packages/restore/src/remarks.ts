@@ -1,16 +1,28 @@
 // The words that a restored text gains, for what its target has no place for.
-import type { Entry, Item, Person, Thread } from "@x/format";
+import { SET_ASIDE_STEP, type Entry, type Item, type Person, type Thread } from "@x/format";
 import { escaped } from "./links.js";
+import type { SourceItem } from "./source.js";
 
 /** A thread's hunk runs from far above down to its line. */
 const HUNK_LINES = 4;
+const HUNK_LINE_LENGTH = 300;
 
 export function loginOf(person: Person | null | undefined): string {
   return person?.login ?? "ghost";
 }
 
+/** To the minute. */
+export function describeTime(at: string | null | undefined): string {
+  return at ? `${at.slice(0, 10)} ${at.slice(11, 16)} UTC` : "an unknown day";
+}
+
+/** No forge's database takes half a surrogate pair, and PostgreSQL takes no zero byte. */
+export function storable(text: string): string {
+  return text.replace(/[\p{Cs}\0]/gu, "\ufffd");
+}
+
 /** In a code span, a name notifies nobody and a path is no markup. */
-function code(text: string): string {
+export function code(text: string): string {
   const fence = "`".repeat(longestRun(text) + 1);
   const padding = fence.length > 1 ? " " : "";
   return `${fence}${padding}${text.replace(/\s+/g, " ")}${padding}${fence}`;
@@ -43,13 +55,35 @@ export function remarksOn({
   ];
 }
 
-export function describePeople({ assignees, proposal, state }: Item): (string | false)[] {
+function describePeople({ assignees, proposal, state }: Item): (string | false)[] {
   const { awaited = [], merged_by: merger } = proposal ?? {};
   return [
     assignees.length > 0 && `Assigned to ${assignees.map(code).join(", ")}.`,
     state === "open" && awaited.length > 0 && `Awaiting a review from ${awaited.map(code).join(", ")}.`,
     !!merger && `Merged by ${code(merger.login)}.`,
   ];
+}
+
+/** `number` is the one that it gets. */
+export function remarksOnItem(item: SourceItem, number: number): (string | false | undefined)[] {
+  const { key } = item;
+  return [
+    number !== key.number && `It was ${key.kind.noun} ${key.number % SET_ASIDE_STEP}.`,
+    !item.isWhole && "The backup lacked a part of this conversation.",
+    ...describePeople(item),
+    ...remarksOn(item),
+  ];
+}
+
+/** A forge may wrap each comment on code in a review that says nothing. */
+export function isTelling({ type, verdict = "commented", body, attached }: Entry): boolean {
+  return (
+    type === "comment" || (type === "review" && (verdict !== "commented" || body !== "" || Boolean(attached)))
+  );
+}
+
+export function describeDismissal({ verdict }: Entry): string | false {
+  return verdict === "dismissed" && "This verdict was withdrawn or dismissed.";
 }
 
 export function describeResolution({ resolved, resolved_by: resolver }: Thread): string | false {
@@ -74,6 +108,7 @@ export function describePlace(
     ?.trimEnd()
     .split(/\r?\n|\r/)
     .slice(-HUNK_LINES)
+    .map((each) => each.slice(0, HUNK_LINE_LENGTH))
     .join("\n");
   const fence = "`".repeat(Math.max(3, longestRun(lines ?? "") + 1));
   return place ? [`On ${place}:`, ...(lines ? [`${fence}diff\n${lines}\n${fence}`] : [])] : [];

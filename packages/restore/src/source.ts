@@ -1,6 +1,6 @@
 // A mirror, as far as it may leave the machine. Nothing else in this package reads its JSON.
-import { existsSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
 import {
   assumedClearance,
   audienceOf,
@@ -23,6 +23,7 @@ import {
   screenedReader,
   screenFile,
   screenItem,
+  splitIdentity,
   sumLeftOut,
   unlessDamaged,
   withRestrictions,
@@ -61,7 +62,11 @@ export class Source {
   readonly keys: ItemKey[];
   readonly #rule: Rule;
   readonly #everything: boolean;
-  readonly #leftOut: LeftOut[] = [];
+  /** By what was read, which may be read again. */
+  readonly #leftOut = new Map<string, LeftOut>();
+  readonly #names: string[];
+  /** The hosts that items' own addresses name. */
+  readonly #hosts = new Set<string>();
   readonly #files = new Map<string, unknown>();
   /** An open item's row can be newer than its bundle, and be the first to say that it is confidential. */
   readonly #restrictedRows: Set<string>;
@@ -91,20 +96,40 @@ export class Source {
       givesDeleted: false,
     };
     this.#everything = everything;
+    const { identity, other_names: otherNames = [] } = this.manifest;
+    this.#names = [splitIdentity(identity).name, ...otherNames].map((name) => name.toLowerCase());
     this.keys = listBundles(this.dir, layout).sort((a, b) => a.number - b.number);
     this.#restrictedRows = new Set(layout.kinds.flatMap((kind) => this.#restrictedIn(kind)));
   }
 
   /** What has been kept back of all that was read so far. Deleted items are not counted, since no option gives them. */
   get leftOut(): LeftOut {
-    return sumLeftOut(this.#leftOut);
+    return sumLeftOut(this.#leftOut.values());
+  }
+
+  /** Whether a project's full name is, or was, that of the source. `host` is given for an address. */
+  isOwn(name: string, host?: string): boolean {
+    if (host === undefined) return this.#names.includes(name.toLowerCase());
+    // A server may be installed below a path, which an address then has before the name.
+    const path = `/${name.toLowerCase()}`;
+    return this.#hosts.has(host.toLowerCase()) && this.#names.some((own) => path.endsWith(`/${own}`));
+  }
+
+  /** A saved attachment, release file or LFS file. Undefined if it is not there. */
+  savedFile(file: string): { path: string; bytes: number } | undefined {
+    const path = join(this.dir, file);
+    // A mirror that was cloned from a stranger could hold links to any file of this machine.
+    const [directory, stats] = [dirname(path), path].map((each) =>
+      lstatSync(each, { throwIfNoEntry: false }),
+    );
+    return directory?.isDirectory() && stats?.isFile() ? { path, bytes: stats.size } : undefined;
   }
 
   /** A top-level file. Undefined if it is missing or damaged. */
   file(name: string): unknown {
     if (this.#files.has(name)) return this.#files.get(name);
     const screened = screenFile(this.#rule, name, readIntactJson(join(this.dir, name)));
-    this.#leftOut.push(countLeftOut(screened));
+    this.#leftOut.set(name, countLeftOut(screened));
     this.#files.set(name, screened.value);
     return screened.value;
   }
@@ -113,7 +138,7 @@ export class Source {
   repository(name: string): string | undefined {
     if (!existsSync(join(this.dir, name))) return undefined;
     if (!this.#rule.withheldRepositories.includes(name)) return join(this.dir, name);
-    this.#leftOut.push({ [`members-only ${name.replace(".git", "")} folder`]: 1 });
+    this.#leftOut.set(name, { [`members-only ${name.replace(".git", "")} folder`]: 1 });
     return undefined;
   }
 
@@ -122,7 +147,8 @@ export class Source {
     const [stored, meta] = [bundleReader(dir, key), unlessDamaged(() => readMeta(dir, key))];
     const screened = screenItem(this.#rule, key.kind, stored, meta?.gone);
     // No target shows raw fields or copies of other items' texts, so only whole texts are counted.
-    this.#leftOut.push(
+    this.#leftOut.set(
+      bundlePath(key),
       countLeftOut({
         leftOut: screened.leftOut.filter(({ privacy, keep }) => privacy === "restricted" && !keep),
       }),
@@ -133,6 +159,7 @@ export class Source {
     if (!isRecord(raw)) return "unreadable";
 
     const plain = normaliser.item(key.kind, raw, read);
+    if (plain.url) this.#hosts.add(URL.parse(plain.url)?.host ?? "");
     const item = this.#everything
       ? withRestrictions(
           readRestrictions(dir, manifest, normaliser.layout),
@@ -143,7 +170,9 @@ export class Source {
       : plain;
     const entries = item.entries.filter((entry) => this.#everything || !isSpamOrAbuse(entry));
     if (entries.length < item.entries.length)
-      this.#leftOut.push({ "hidden comment": item.entries.length - entries.length });
+      this.#leftOut.set(`${bundlePath(key)} hidden`, {
+        "hidden comment": item.entries.length - entries.length,
+      });
     const hasGap =
       entries.some(({ type, file }) => type !== "commit" && meta?.incomplete?.[file] !== undefined) ||
       key.kind.parts.some(({ file, required }) => required && meta?.incomplete?.[file] !== undefined);

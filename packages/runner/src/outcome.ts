@@ -14,6 +14,7 @@ export interface Failure {
 const OUTCOME_BY_CODE: Record<string, Outcome | undefined> = {
   ERR_BAD_ARGUMENT: "refused",
   ERR_UNSAFE_DESTINATION: "refused",
+  ERR_BAD_TARGET: "refused",
   ERR_OTHER_PROJECT: "refused",
   ERR_NEWER_SCHEMA: "refused",
   ERR_NO_CODE: "refused",
@@ -22,6 +23,7 @@ const OUTCOME_BY_CODE: Record<string, Outcome | undefined> = {
   ERR_NOT_PUBLIC: "refused",
   ERR_PORT_UNAVAILABLE: "refused",
   ERR_MIRROR_LOCKED: "locked",
+  ERR_RESTORE_LOCKED: "locked",
   ERR_RATE_LIMITED: "partial",
   ERR_INTERRUPTED: "partial",
   ERR_INCOMPLETE: "partial",

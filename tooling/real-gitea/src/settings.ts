@@ -18,6 +18,7 @@ export function loopbackSettings(dir: string, origin: string): Settings {
       LOCAL_ROOT_URL: `${origin}/`,
       DISABLE_SSH: true,
       OFFLINE_MODE: true,
+      LFS_START_SERVER: true,
       ...(protocol === "https:" && tls),
     },
     database: { DB_TYPE: "sqlite3", PATH: join(dir, "database/gitea.db"), SQLITE_JOURNAL_MODE: "WAL" },

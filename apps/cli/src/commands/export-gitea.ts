@@ -6,6 +6,7 @@ import { FORGES, NORMALISERS } from "../forges.js";
 import { interruptSignal } from "../interrupt.js";
 import { openForExport, type ExportFlags } from "./export-flags.js";
 import { print, warn } from "./reading/output.js";
+import { describeOffset } from "./restore-words.js";
 
 export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Promise<void> {
   const { mirrors, unreadable } = await openForExport(dirs, flags);
@@ -27,9 +28,7 @@ export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Pr
   const steps = restoreSteps(report, !everything && whyMaybePrivate(mirror.dir, FORGES) === undefined);
   const lines = [
     `Exported ${plural(issues, "issue")}, ${plural(pulls, "pull request")} and ${plural(releases, "release")} to ${printable(out)}.`,
-    ...(reviewOffset > 0
-      ? [`Each merge request has its number plus ${reviewOffset}, and references to it are rewritten.`]
-      : []),
+    ...describeOffset(reviewOffset),
     "To restore it:",
     ...steps.map(
       (step, at) =>

@@ -2,14 +2,17 @@
 import { execFileSync } from "node:child_process";
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect } from "vitest";
-import { start } from "../cli.js";
+import { startForgejo } from "@x/test-forge";
+import { expect, onTestFinished } from "vitest";
+import { run, start } from "../cli.js";
 
 /** The sorts of words that must arrive, and those that must not. An exit is free to show the rest or not. */
 const PUBLIC = {
   has: /^public$/,
   lacks: /^(?!public)/,
 };
+/** What the forge has deleted or replaced is never restored. */
+const RESTORED = { has: /^(public|confidential)$/, lacks: /^(never|unstored|personal|deleted|earlier)/ };
 const MAY_NEVER_LEAVE = /^(never|unstored|personal)$/;
 
 /** Each history is made from a copy, since a mirror has only one. */
@@ -48,6 +51,22 @@ const exportAs =
     expect(await cli("export", dir, "--out", out, "--format", format, flag)).toMatchObject({ code: 0 });
     return allFiles(out);
   };
+
+/** All that the target was sent. The plan is the same for every forge, so one stands for all. */
+const restore = (flag, options) => async (world) => {
+  // These servers' projects look alike, and the mirror would take them for one that it has filled already.
+  const { copy } = copyOf(world, `restored${flag}`);
+  const server = await startForgejo();
+  onTestFinished(() => server.close());
+  server.addProject("new/home", options);
+  const sent = [];
+  server.beforeRequest = ({ body }) => sent.push(body);
+  const env = { NODE_EXTRA_CA_CERTS: server.caFile, HOME: world.root, TOKEN: server.token };
+  const args = ["restore", copy, "--to", `${server.origin}/new/home`, "--token-env", "TOKEN", "--yes", flag];
+  const { code, stdout, stderr } = await run(args, { env });
+  expect(code, stdout + stderr).toBe(0);
+  return sent.join("\n");
+};
 
 /** Asks every tool about every item and every word. */
 async function askAssistant({ dir, env, words, project }) {
@@ -112,12 +131,14 @@ export const EXITS = [
     {
       name: `export as ${format} --everything`,
       take: exportAs(format, "--everything"),
-      // What the forge has deleted or replaced is never restored.
       ...(format === "gitea"
-        ? { has: /^(public|confidential)$/, lacks: /^(never|unstored|personal|deleted|earlier)/ }
+        ? RESTORED
         : { has: /^(public|confidential|deleted|earlier)/, lacks: MAY_NEVER_LEAVE }),
     },
   ]),
+  { name: "restore into a public project", take: restore("--allow-private"), ...PUBLIC },
+  { name: "restore into a private project", take: restore("--no-code", { private: true }), ...PUBLIC },
+  { name: "restore --everything", take: restore("--everything", { private: true }), ...RESTORED },
   {
     name: "mcp",
     take: askAssistant,
@@ -128,7 +149,7 @@ export const EXITS = [
 
 /** A new command has to be named here, and to join `EXITS` if anything leaves by it. */
 export const COMMANDS = {
-  exits: ["publish", "export", "mcp"],
+  exits: ["publish", "export", "restore", "mcp"],
   // A test of their own holds these two to `publish`, which they call.
   publishOnSchedule: ["sync", "watch"],
   stayOnThisMachine: [

@@ -1,6 +1,15 @@
 // An item's comments and reviews, as the importer takes them.
 import type { Action, Entry, Thread, Verdict } from "@x/format";
-import { describePlace, describeReply, describeResolution, remarksOn, withRemarks } from "../remarks.js";
+import {
+  describeDismissal,
+  describePlace,
+  describeReply,
+  describeResolution,
+  isTelling,
+  remarksOn,
+  withRemarks,
+} from "../remarks.js";
+import { nameOfText, type ExpectedText } from "../check/expected.js";
 import type { ReviewCode } from "../review-code.js";
 import type { SourceItem } from "../source.js";
 import type { People } from "./people.js";
@@ -28,6 +37,8 @@ export interface ConversationContext {
 export interface Conversation {
   comments: object[];
   reviews: object[];
+  /** What a check must find of the two. */
+  expected: ExpectedText[];
   /** How many comments on code could not stay on their lines. */
   displaced: number;
 }
@@ -47,13 +58,16 @@ export function conversationOf(
   { entries }: SourceItem,
   { number, people, code, link, fallbackAt }: ConversationContext,
 ): Conversation {
-  const conversation: Conversation = { comments: [], reviews: [], displaced: 0 };
+  const conversation: Conversation = { comments: [], reviews: [], expected: [], displaced: 0 };
   const firstOf = new Map<string, Entry>();
   for (const entry of entries) {
     const { type, author, verdict = "commented", thread, action, body } = entry;
     const [created, updated] = [entry.at ?? fallbackAt, entry.updated_at ?? entry.at ?? fallbackAt];
+    let text = "";
     const textWith = (...remarks: (string | false | undefined)[]): string =>
-      link(withRemarks([...remarks, ...remarksOn(entry)], body));
+      (text = link(withRemarks([...remarks, ...remarksOn(entry)], body)));
+    const expect = (more?: Partial<ExpectedText>): void =>
+      void conversation.expected.push({ name: nameOfText(entry), body: text, at: created, ...more });
     const addComment = (fields: object): void =>
       void conversation.comments.push({
         issue_index: number,
@@ -71,15 +85,14 @@ export function conversationOf(
       });
 
     if (type === "event" && action && EVENTS[action]) addComment({ comment_type: EVENTS[action] });
-    // A forge may wrap each comment on code in a review that says nothing.
-    if (type === "review" && (verdict !== "commented" || body !== "" || entry.attached))
-      addReview({
-        state: STATES[verdict],
-        content: textWith(verdict === "dismissed" && "This verdict was withdrawn or dismissed."),
-      });
+    if (type === "review" && isTelling(entry)) {
+      addReview({ state: STATES[verdict], content: textWith(describeDismissal(entry)) });
+      expect({ verdict: verdict === "dismissed" ? "commented" : verdict });
+    }
     if (type !== "comment") continue;
     if (!thread) {
       addComment({ content: textWith() });
+      expect();
       continue;
     }
 
@@ -96,8 +109,10 @@ export function conversationOf(
         updated_at: updated,
       };
       addReview({ state: STATES.commented, content: "", comments: [comment] });
+      expect({ line: { path: thread.path ?? "", number: thread.line ?? 0 } });
     } else {
       addComment({ content: textWith(...describePlace(thread, first), resolution) });
+      expect();
       if (thread.path !== null) conversation.displaced++;
     }
   }

@@ -4,7 +4,6 @@ import {
   constants,
   copyFileSync,
   existsSync,
-  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -16,15 +15,16 @@ import {
 } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { RestoreError } from "../errors.js";
+import { storable } from "../remarks.js";
 
 /** Raw, these fail the importer's YAML parser, or are read as line breaks. */
 const NEEDS_ESCAPE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
 
-/** The importer takes JSON for YAML. It fails on half a surrogate pair, and PostgreSQL on a zero byte. */
+/** The importer takes JSON for YAML. */
 function asYaml(value: unknown): string {
   const json = JSON.stringify(
     value,
-    (_key, each: unknown) => (typeof each === "string" ? each.replace(/[\p{Cs}\0]/gu, "\ufffd") : each),
+    (_key, each: unknown) => (typeof each === "string" ? storable(each) : each),
     1,
   );
   return `${json.replace(NEEDS_ESCAPE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`)}\n`;
@@ -35,7 +35,17 @@ function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
 
-export class Dump {
+/** Where an export goes. */
+export interface Output {
+  /** Makes the directories that lead to a file, and gives its present path. */
+  pathOf(name: string): string;
+  write(name: string, value: unknown): void;
+  copy(path: string, name: string): void;
+  /** Whether its repositories may read the mirror's objects where they are. */
+  borrows?: boolean;
+}
+
+export class Dump implements Output {
   /** Where it will be. */
   readonly out: string;
   readonly #draft: string;
@@ -55,7 +65,6 @@ export class Dump {
     this.#draft = mkdtempSync(`${this.out}.unfinished-`);
   }
 
-  /** Makes the directories that lead to a file, and gives its present path. */
   pathOf(name: string): string {
     mkdirSync(dirname(join(this.#draft, name)), { recursive: true });
     return join(this.#draft, name);
@@ -65,16 +74,8 @@ export class Dump {
     writeFileSync(this.pathOf(name), asYaml(value));
   }
 
-  /** Copies a saved file of the mirror, and gives its size. Undefined if it is not there. */
-  copy(file: string, name: string): number | undefined {
-    const source = join(this.#mirror, file);
-    // A mirror that was cloned from a stranger could hold links to any file of this machine.
-    const [directory, stats] = [dirname(source), source].map((each) =>
-      lstatSync(each, { throwIfNoEntry: false }),
-    );
-    if (!directory?.isDirectory() || !stats?.isFile()) return undefined;
-    copyFileSync(source, this.pathOf(name), constants.COPYFILE_FICLONE);
-    return stats.size;
+  copy(path: string, name: string): void {
+    copyFileSync(path, this.pathOf(name), constants.COPYFILE_FICLONE);
   }
 
   finish(): void {

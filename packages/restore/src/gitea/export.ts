@@ -1,24 +1,28 @@
 // Writes what `gitea restore-repo` and `forgejo restore-repo` read.
-import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { setImmediate as yieldToEvents } from "node:timers/promises";
-import { ABOUT_FILE, bundlePath, loose, splitIdentity, type LeftOut, type Normaliser } from "@x/format";
-import { gap, gapsOfMirror } from "../gaps.js";
+import { writeFileSync } from "node:fs";
+import { lfsPath } from "@x/code";
+import { bundlePath, type LeftOut, type Normaliser } from "@x/format";
+import { aboutOf } from "../about.js";
+import { Attachments } from "../attachments.js";
+import type { Expected, ExpectedItem } from "../check/expected.js";
+import { gap, gapsOfMirror, ItemReader } from "../gaps.js";
+import { lfsFilesOf } from "../lfs.js";
 import { withNewLinks, type LinkTargets } from "../links.js";
 import { Numbers } from "../numbers.js";
+import { labelsFor, milestonesFor } from "../planning.js";
+import { attachmentsTag, releasesIn } from "../releases.js";
+import { withRemarks } from "../remarks.js";
 import { reviewCode } from "../review-code.js";
-import { Source, type PrivacyOptions } from "../source.js";
+import { Source, type PrivacyOptions, type SourceItem } from "../source.js";
 import { conversationOf } from "./conversation.js";
-import { Dump } from "./dump.js";
-import { EMPTY_PATCH, issueOf, labelsOf, pullOf } from "./items.js";
+import { Dump, type Output } from "./dump.js";
+import { EMPTY_PATCH, issueOf, milestoneOf, pullOf, type IssueRow } from "./items.js";
 import { People } from "./people.js";
-import { labelsFor, milestonesFor } from "./planning.js";
-import { Attachments, releasesOf } from "./releases.js";
+import { releaseOfAttachments, releaseRow } from "./releases.js";
 import { copyWiki, Repository } from "./repository.js";
 
 /** With any other type, the server hands each text to the local user who has its author's id at that service. */
 const PLAIN_GIT = "1";
-const LONGEST_TOPIC = 50;
 
 export interface GiteaExportOptions extends PrivacyOptions {
   signal?: AbortSignal | undefined;
@@ -42,171 +46,175 @@ export interface GiteaExport {
   leftOut: LeftOut;
 }
 
+export interface JobOptions {
+  signal: AbortSignal | undefined;
+  /** Told of each item, and of what a check must find of it. */
+  onItem?: (item: SourceItem, expected: ExpectedItem, displaced: number) => void;
+}
+
 /** What the parts of one export share. */
-interface Job {
+interface Job extends JobOptions {
   source: Source;
-  dump: Dump;
+  output: Output;
   numbers: Numbers;
   people: People;
   attachments: Attachments;
   link: (text: string) => string;
-  /** The hosts that items' own addresses name. */
-  hosts: Set<string>;
   repository: Repository;
   /** Stands in for a time that is not known. */
   fallbackAt: string;
-  signal: AbortSignal | undefined;
 }
 
-function linkTargets(
-  { manifest, normaliser }: Source,
-  numbers: Numbers,
-  hosts: Set<string>,
-  attachments: Attachments,
-  hasCode: boolean,
-): LinkTargets {
-  const names = [splitIdentity(manifest.identity).name, ...(manifest.other_names ?? [])].map((name) =>
-    name.toLowerCase(),
-  );
-  return {
+async function beginJob(source: Source, output: Output, options: JobOptions): Promise<Job> {
+  const { manifest, normaliser, keys } = source;
+  const numbers = new Numbers(keys, { isShared: normaliser.reviewSigil === "#" });
+  const [attachments, tag] = [new Attachments(source), attachmentsTag(source)];
+  const repository = await Repository.begin(source, output);
+  // The server takes a path that starts with a slash to be within the repository, whatever that is called.
+  const targets: LinkTargets = {
+    source,
     numbers,
-    hasReviewSigil: normaliser.reviewSigil === "!",
-    // A server may be installed below a path, which an address then has before the name.
-    isOwn: (name, host) =>
-      names.some((own) =>
-        host
-          ? hosts.has(host.toLowerCase()) && `/${name.toLowerCase()}`.endsWith(`/${own}`)
-          : name.toLowerCase() === own,
-      ),
-    itemPath: (number) => `/issues/${number}`,
-    codePath: (view, rest) => (hasCode ? `/${view === "file" ? "src" : view}/${rest}` : undefined),
-    filePath: (address) => attachments.pathOf(address),
+    itemPath: ({ number }) => `/issues/${number}`,
+    codePath: (view, rest) => repository.codeDir && `/${view === "file" ? "src" : view}/${rest}`,
+    filePath: (address) => attachments.nameOf(address)?.replace(/^/, `/releases/download/${tag}/`),
+  };
+  const link = (text: string): string => withNewLinks(targets, text);
+  const fallbackAt = manifest.project?.created_at ?? manifest.started_at;
+  return {
+    ...options,
+    source,
+    output,
+    numbers,
+    people: new People(),
+    attachments,
+    link,
+    repository,
+    fallbackAt,
   };
 }
 
-async function writeItems(job: Job): Promise<Pick<GiteaExport, "issues" | "pulls" | "gaps">> {
-  const { source, dump, numbers, people, link, repository, signal } = job;
-  const [issues, pulls, labels, milestones] = [
-    new Array<object>(),
-    new Array<object>(),
-    new Set<string>(),
-    new Set<string>(),
-  ];
-  const [unreadable, incomplete, withoutCode] = [
-    new Array<string>(),
-    new Array<string>(),
-    new Array<string>(),
-  ];
+function expectedOf({ key }: SourceItem, row: IssueRow): Omit<ExpectedItem, "texts"> {
+  return {
+    name: bundlePath(key),
+    place: { isReview: key.kind.isReview, number: row.number },
+    title: row.title,
+    body: row.content,
+    state: row.merged ? "merged" : row.state,
+    isLocked: row.is_locked,
+    createdAt: row.created,
+    labels: row.labels.map(({ name }) => name),
+    milestone: row.milestone,
+  };
+}
+
+async function writeItems(
+  job: Job,
+  reader: ItemReader,
+): Promise<{ issues: IssueRow[]; pulls: IssueRow[]; gaps: string[] }> {
+  const { output, numbers, people, link, repository } = job;
+  const [issues, pulls, withoutCode] = [new Array<IssueRow>(), new Array<IssueRow>(), new Array<string>()];
   let displaced = 0;
-  for (const [at, key] of source.keys.entries()) {
-    // Reading and writing never wait, so without this pause no signal would get through.
-    if (at % 50 === 0) await yieldToEvents();
-    signal?.throwIfAborted();
-    const item = source.item(key);
-    if (item === "unreadable") unreadable.push(bundlePath(key));
-    if (typeof item === "string") continue;
-    if (item.url) job.hosts.add(URL.parse(item.url)?.host ?? "");
+  for await (const item of reader.all(job.signal)) {
+    const { key } = item;
     job.attachments.learnNames(item);
-    const number = numbers.of(key);
+    const { number } = numbers.of(key);
     const code = key.kind.isReview && repository.codeDir ? reviewCode(repository.codeDir, item) : undefined;
     const context = { number, people, code, link, fallbackAt: item.created_at ?? job.fallbackAt };
-    if (key.kind.isReview) pulls.push(pullOf(item, context, repository.addPull(item, number, code)));
-    else issues.push(issueOf(item, context));
+    const row = key.kind.isReview
+      ? pullOf(item, context, repository.addPull(item, number, code))
+      : issueOf(item, context);
+    (key.kind.isReview ? pulls : issues).push(row);
     const conversation = conversationOf(item, context);
     for (const name of ["comments", "reviews"] as const)
-      if (conversation[name].length > 0) dump.write(`${name}/${number}.yml`, conversation[name]);
-    for (const name of labelsOf(item)) labels.add(name);
-    if (item.milestone) milestones.add(item.milestone);
+      if (conversation[name].length > 0) output.write(`${name}/${number}.yml`, conversation[name]);
     displaced += conversation.displaced;
-    if (!item.isWhole) incomplete.push(bundlePath(key));
     if (key.kind.isReview && !code) withoutCode.push(bundlePath(key));
+    job.onItem?.(item, { ...expectedOf(item, row), texts: conversation.expected }, conversation.displaced);
   }
-  dump.write("issue.yml", issues);
-  dump.write("pull_request.yml", pulls);
-  dump.write("label.yml", labelsFor(source, labels));
-  dump.write("milestone.yml", milestonesFor(source, milestones, link, job.fallbackAt));
-  writeFileSync(dump.pathOf(EMPTY_PATCH), "");
+  output.write("issue.yml", issues);
+  output.write("pull_request.yml", pulls);
+  writeFileSync(output.pathOf(EMPTY_PATCH), "");
   const gaps = [
-    gap("Items that cannot be read, until a sync with --reconcile repairs them", unreadable),
-    gap("Items of whose conversation the mirror lacks a part", incomplete),
     gap("Pull requests that will show a stand-in for their commits", withoutCode),
     gap(
       "Comments on code that will only say where they stood, since that code has changed or is missing",
       displaced,
     ),
   ];
-  return { issues: issues.length, pulls: pulls.length, gaps: gaps.flat() };
+  return { issues, pulls, gaps: gaps.flat() };
 }
 
-async function beginJob(source: Source, dump: Dump, signal: AbortSignal | undefined): Promise<Job> {
-  const { manifest, normaliser, keys } = source;
-  const numbers = new Numbers(keys, normaliser.reviewSigil === "#");
-  const fallbackAt = manifest.project?.created_at ?? manifest.started_at;
-  const [hosts, attachments] = [new Set<string>(), new Attachments(source, dump, fallbackAt)];
-  const repository = await Repository.begin(source, dump);
-  const targets = linkTargets(source, numbers, hosts, attachments, repository.codeDir !== undefined);
-  const link = (text: string): string => withNewLinks(targets, text);
-  return {
-    source,
-    dump,
-    numbers,
-    people: new People(),
-    attachments,
-    link,
-    hosts,
-    repository,
-    fallbackAt,
-    signal,
-  };
-}
-
-async function write(job: Job): Promise<GiteaExport> {
-  const { source, dump, numbers, attachments, repository, signal } = job;
-  const { gaps, ...counts } = await writeItems(job);
-  const releases = releasesOf(source, dump, job);
-  const ofAttachments = attachments.release(job.people);
-  dump.write("release.yml", [...releases.rows, ...ofAttachments]);
-  const [madeUpTags = []] = [releases.rows, ofAttachments].map((rows) =>
-    repository.addTags(rows.flatMap(({ tag_name, draft }) => (draft ? [] : tag_name))),
+/** Also gives what a check must find besides the items, and those of the gaps that are the mirror's own. */
+export async function writeExport(
+  source: Source,
+  output: Output,
+  options: JobOptions,
+): Promise<{
+  report: Omit<GiteaExport, "out">;
+  expected: Omit<Expected, "items" | "total" | "notKept">;
+  lacking: string[];
+}> {
+  const job = await beginJob(source, output, options);
+  const { attachments, repository, link, fallbackAt, signal } = job;
+  const reader = new ItemReader(source);
+  const { issues, pulls, gaps } = await writeItems(job, reader);
+  const rows = [...issues, ...pulls];
+  const labels = labelsFor(source, new Set(rows.flatMap((row) => row.labels.map(({ name }) => name))));
+  const milestones = milestonesFor(source, new Set(rows.flatMap((row) => row.milestone ?? [])));
+  output.write("label.yml", labels);
+  output.write(
+    "milestone.yml",
+    milestones.map((milestone) => milestoneOf(milestone, link, fallbackAt)),
   );
 
-  const about = loose.record(source.file(ABOUT_FILE));
-  dump.write("topic.yml", {
-    topics: loose.names(about.topics, "").filter((topic) => Buffer.byteLength(topic) <= LONGEST_TOPIC),
-  });
-  dump.write("repo.yml", {
-    description: loose.text(about.description),
-    website: loose.text(about.website),
-    default_branch: await repository.finish(loose.text(about.default_branch), signal),
+  const listed = releasesIn(source);
+  const own = listed.releases.map((each) => ({ ...each, body: withRemarks([each.remark], link(each.body)) }));
+  const ofAttachments = releaseOfAttachments(attachments, attachmentsTag(source));
+  const releases = [...own, ...ofAttachments];
+  output.write(
+    "release.yml",
+    releases.map((release) => releaseRow(release, output, job.people, fallbackAt)),
+  );
+  const [madeUpTags = []] = [own, ofAttachments].map((each) =>
+    repository.addTags(each.flatMap(({ tag, draft }) => (draft ? [] : tag))),
+  );
+
+  const { description, website, topics, branch } = aboutOf(source);
+  output.write("topic.yml", { topics });
+  output.write("repo.yml", {
+    description,
+    website,
+    default_branch: await repository.finish(branch, output, signal),
     service_type: PLAIN_GIT,
     original_url: "",
   });
-  const { codeDir } = repository;
-  const mayHaveLfs =
-    codeDir !== undefined && (source.manifest.uses_lfs === true || existsSync(join(codeDir, "lfs")));
-  const lfs = mayHaveLfs ? await repository.copyLfs(dump, signal) : { copied: 0, lacking: 0 };
+  const lfs = await lfsFilesOf(source, output.pathOf("git"), signal);
+  for (const { path, name } of lfs.files) output.copy(path, `git/${lfsPath(name)}`);
+  const wiki = await copyWiki(source, output, signal);
 
   const ofFiles = [
-    codeDir
+    repository.codeDir
       ? gap("Releases whose tags the code lacks, and that will name a stand-in", madeUpTags)
       : "The export has no code. One commit stands in for it, and has the releases' tags.",
-    gap("LFS files that the mirror lacks, which a sync with --lfs fetches", lfs.lacking),
-    await copyWiki(source, dump, signal),
-    gap(
-      "Attachments that the mirror lacks, and that will not open without the old forge",
-      attachments.lacking.size,
-    ),
-    gap("Release files that the mirror lacks, and that will be links to the old forge", releases.lacking),
+    wiki?.gaps ?? [],
   ];
-  return {
-    out: dump.out,
+  const lacking = [gapsOfMirror(source), reader.gaps, lfs.gaps, attachments.gaps, listed.gaps].flat();
+  const report = {
     name: source.manifest.identity.replace(/.*\//, ""),
-    ...counts,
-    releases: releases.rows.length,
-    reviewOffset: counts.pulls > 0 ? numbers.reviewOffset : 0,
-    lfsFiles: lfs.copied,
-    gaps: [...gapsOfMirror(source), ...ofFiles.flat(), ...gaps],
+    issues: issues.length,
+    pulls: pulls.length,
+    releases: own.length,
+    reviewOffset: pulls.length > 0 ? job.numbers.reviewOffset : 0,
+    lfsFiles: lfs.files.length,
+    gaps: [...lacking, ...ofFiles.flat(), ...gaps],
     leftOut: source.leftOut,
+  };
+  // A stand-in for all the code is there to be replaced.
+  const repositories = { code: repository.codeDir && output.pathOf("git"), wiki: wiki?.dir, lfs: lfs.files };
+  return {
+    report,
+    lacking,
+    expected: { labels, milestones, releases, attachments: new Map(), repositories },
   };
 }
 
@@ -220,9 +228,9 @@ export async function exportForGitea(
   const source = new Source(dir, normalisers, options);
   const dump = new Dump(out, source.dir);
   try {
-    const report = await write(await beginJob(source, dump, options.signal));
+    const { report } = await writeExport(source, dump, { signal: options.signal });
     dump.finish();
-    return report;
+    return { out: dump.out, ...report };
   } catch (error) {
     dump.discard();
     throw error;

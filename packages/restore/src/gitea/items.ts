@@ -1,45 +1,35 @@
-// Issues and pull requests, as the importer takes them.
-import { SET_ASIDE_STEP } from "@x/format";
-import { escaped } from "../links.js";
-import { describePeople, remarksOn, withRemarks } from "../remarks.js";
+// Issues, pull requests and milestones, as the importer takes them.
+import type { Milestone } from "@x/format";
+import { remarksOnItem, withRemarks } from "../remarks.js";
 import type { SourceItem } from "../source.js";
+import { labelsOf, titleOf } from "../titles.js";
 import type { ConversationContext } from "./conversation.js";
 import type { Ends } from "./repository.js";
 
 /** The importer reads a file for each pull request's patch, and fails without one. */
 export const EMPTY_PATCH = "empty.patch";
-const DISCUSSION_LABEL = "discussion";
-/** The importer cuts a title to 255 bytes, after it has put "WIP: " before that of a draft. */
-const TITLE_BYTES = 250;
-const DRAFT_PREFIX = /^((WIP|Draft):|[[(](WIP|Draft)[\])])\s*/i;
 /** The importer takes a pull request for one from a fork, and then fetches it, unless both sides are of one repository. */
 const SAME_REPOSITORY = { owner_name: "restored", repo_name: "restored" };
 
-export function labelsOf({ labels, key }: SourceItem): string[] {
-  // A label that an item has twice fails the whole run.
-  return [...new Set(key.kind.name === "discussion" ? [...labels, DISCUSSION_LABEL] : labels)];
-}
-
-function shortened(title: string): string {
-  const bytes = Buffer.from(title);
-  return bytes.length <= TITLE_BYTES
-    ? title
-    : `${bytes.toString("utf8", 0, TITLE_BYTES - 3).replace(/\ufffd$/, "")}…`;
+export interface IssueRow extends Record<string, unknown> {
+  number: number;
+  title: string;
+  content: string;
+  state: "open" | "closed";
+  is_locked: boolean;
+  created: string;
+  milestone?: string;
+  labels: { name: string }[];
+  merged?: boolean;
 }
 
 export function issueOf(
   item: SourceItem,
   { number, people, link, fallbackAt }: ConversationContext,
-): Record<string, unknown> {
-  const { key, state } = item;
-  const title = shortened(item.title) || "(no title)";
-  const remarks = [
-    title !== item.title && item.title !== "" && `Its whole title: ${escaped(item.title)}`,
-    number !== key.number && `It was ${key.kind.noun} ${key.number % SET_ASIDE_STEP}.`,
-    !item.isWhole && "The backup lacked a part of this conversation.",
-    ...describePeople(item),
-    ...remarksOn(item),
-  ];
+): IssueRow {
+  const { state } = item;
+  const { title, remark } = titleOf(item);
+  const remarks = [remark, ...remarksOnItem(item, number)];
   const updated = item.updated_at ?? fallbackAt;
   return {
     number,
@@ -56,10 +46,9 @@ export function issueOf(
   };
 }
 
-export function pullOf(item: SourceItem, context: ConversationContext, { head, base }: Ends): object {
+export function pullOf(item: SourceItem, context: ConversationContext, { head, base }: Ends): IssueRow {
   const { proposal, state, draft } = item;
-  const title = draft ? item.title.replace(DRAFT_PREFIX, "") : item.title;
-  const issue = issueOf({ ...item, title }, context);
+  const issue = issueOf(item, context);
   return {
     ...issue,
     // Without this, all comments and reviews are dropped.
@@ -74,4 +63,16 @@ export function pullOf(item: SourceItem, context: ConversationContext, { head, b
     head: { ...SAME_REPOSITORY, ...head },
     base: { ...SAME_REPOSITORY, ...base },
   };
+}
+
+export function milestoneOf(
+  milestone: Milestone,
+  link: (text: string) => string,
+  fallbackAt: string,
+): object {
+  const { title, description, state, created_at, updated_at, closed_at, due_at } = milestone;
+  const created = created_at ?? fallbackAt;
+  const closed = state === "closed" ? (closed_at ?? updated_at ?? created) : null;
+  const times = { deadline: due_at, created, updated: updated_at ?? created, closed };
+  return { title, description: link(description), state, ...times };
 }

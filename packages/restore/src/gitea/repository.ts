@@ -1,10 +1,11 @@
-// The export's code, wiki and LFS files. The importer publishes every ref that it is given, so each is chosen here.
-import { findCommits, lfsPath, listFiles, RepositoryCopy, scanLfs } from "@x/code";
+// The export's code and wiki. The importer publishes every ref that it is given, so each is chosen here.
+import { findCommits, listFiles, RepositoryCopy } from "@x/code";
 import { CODE_DIRECTORY, WIKI_DIRECTORY } from "@x/format";
 import { gap } from "../gaps.js";
 import type { ReviewCode } from "../review-code.js";
 import type { Source, SourceItem } from "../source.js";
-import type { Dump } from "./dump.js";
+import { beginCopy, type StandIn } from "../stand-in.js";
+import type { Output } from "./dump.js";
 
 /** A pull request's two ends. */
 export type Ends = Record<"head" | "base", { ref: string; sha: string }>;
@@ -13,31 +14,22 @@ export class Repository {
   /** The mirror's `code.git`, if it may leave. */
   readonly codeDir: string | undefined;
   readonly #copy: RepositoryCopy;
-  /** Two commits that stand in for missing ones. A pull request without any makes the server fail on its pages. */
-  readonly #standIn: Pick<ReviewCode, "start" | "head">;
+  /** A pull request without any commit makes the server fail on its pages. */
+  readonly #standIn: StandIn;
   readonly #refs = new Map<string, string>();
   /** How many pull requests each branch is the base of. */
   readonly #bases = new Map<string, number>();
 
-  private constructor(
-    codeDir: string | undefined,
-    copy: RepositoryCopy,
-    standIn: Pick<ReviewCode, "start" | "head">,
-  ) {
+  private constructor(codeDir: string | undefined, copy: RepositoryCopy, standIn: StandIn) {
     this.codeDir = codeDir;
     this.#copy = copy;
     this.#standIn = standIn;
   }
 
-  static async begin(source: Source, dump: Dump): Promise<Repository> {
+  static async begin(source: Source, output: Output): Promise<Repository> {
     const codeDir = source.repository(CODE_DIRECTORY);
-    const copy = await RepositoryCopy.begin(codeDir, dump.pathOf("git"));
-    const start = await copy.addNote("This stands in for code that the backup did not have.\n");
-    const head = await copy.addNote(
-      "This stands in for a pull request's commits, which the backup did not have.\n",
-      start,
-    );
-    return new Repository(codeDir, copy, { start, head });
+    const { copy, standIn } = await beginCopy(codeDir, output.pathOf("git"));
+    return new Repository(codeDir, copy, standIn);
   }
 
   addPull({ proposal, state }: SourceItem, number: number, code: ReviewCode | undefined): Ends {
@@ -64,7 +56,7 @@ export class Repository {
   }
 
   /** `named` is the default branch, if the mirror tells it. Gives the one that the export has. */
-  finish(named: string, signal: AbortSignal | undefined): Promise<string> {
+  finish(named: string, { borrows }: Output, signal: AbortSignal | undefined): Promise<string> {
     const bases = [...this.#bases].sort(([, a], [, b]) => b - a).map(([name]) => name);
     const branches = this.codeDir
       ? []
@@ -73,34 +65,24 @@ export class Repository {
       ...branches.map((name) => [`refs/heads/${name}`, this.#standIn.start] as const),
       ...this.#refs,
     ];
-    return this.#copy.finish({ refs, branch: branches[0], signal });
-  }
-
-  /** Copies the LFS files that the finished repository names, and none of a former tip. */
-  async copyLfs(dump: Dump, signal: AbortSignal | undefined): Promise<{ copied: number; lacking: number }> {
-    const paths = Object.keys((await scanLfs(this.#copy.dir, undefined, signal)).files).map(lfsPath);
-    const copied = paths.filter(
-      (path) => dump.copy(`${CODE_DIRECTORY}/${path}`, `git/${path}`) !== undefined,
-    ).length;
-    return { copied, lacking: paths.length - copied };
+    return this.#copy.finish({ refs, branch: branches[0], borrows, signal });
   }
 }
 
-/** Gives what the server will not show of it. */
+/** Gives the copy's path, and what the server will not show of it. Undefined if there is no wiki. */
 export async function copyWiki(
   source: Source,
-  dump: Dump,
+  output: Output,
   signal: AbortSignal | undefined,
-): Promise<string[]> {
+): Promise<{ dir: string; gaps: string[] } | undefined> {
   const wiki = source.repository(WIKI_DIRECTORY);
-  if (!wiki) return [];
+  if (!wiki) return undefined;
   // The importer ignores a wiki in the place where `dump-repo` puts it.
-  await (await RepositoryCopy.begin(wiki, dump.pathOf("git.wiki.git"))).finish({ signal });
+  const copy = await RepositoryCopy.begin(wiki, output.pathOf("git.wiki.git"));
+  await copy.finish({ borrows: output.borrows, signal });
   const unseen = listFiles(wiki).filter((path) =>
     /\/.*\.md$|\.(adoc|asciidoc|markdown|rdoc|org|rst|textile|mediawiki|creole)$/i.test(path),
   );
-  return gap(
-    "Wiki pages that only a clone of the wiki will show, since they are in a folder or not .md",
-    unseen,
-  );
+  const what = "Wiki pages that only a clone of the wiki will show, since they are in a folder or not .md";
+  return { dir: copy.dir, gaps: gap(what, unseen) };
 }

@@ -1,4 +1,4 @@
-// Labels and milestones. The importer silently drops from an item any that its lists lack.
+// Labels and milestones. A target silently drops from an item any that it does not have.
 import {
   LABELS_FILE,
   MILESTONES_FILE,
@@ -8,9 +8,14 @@ import {
   type Label,
   type Milestone,
 } from "@x/format";
-import type { Source } from "../source.js";
+import type { Source } from "./source.js";
 
-const GREY = "#ededed";
+const GREY = "ededed";
+
+function sixDigits(color: string): string {
+  const [, digits = GREY] = /^#?((?:[\da-f]{3}){1,2})$/i.exec(color) ?? [];
+  return `#${digits.length === 3 ? digits.replace(/./g, "$&$&") : digits}`;
+}
 
 /** One row for each name: the listed one, or else a plain one. */
 function withAll<T>(
@@ -32,36 +37,15 @@ export function labelsFor(source: Source, used: Iterable<string>): Label[] {
     ({ name }) => name,
     used,
     (name) => parseLabels([{ name }]),
-  ).map((label) => ({
-    ...label,
-    color: /^#?([\da-f]{3}){1,2}$/i.test(label.color) ? label.color.replace(/^#?/, "#") : GREY,
-  }));
+  ).map((label) => ({ ...label, color: sixDigits(label.color) }));
 }
 
-export function milestonesFor(
-  source: Source,
-  used: Iterable<string>,
-  link: (text: string) => string,
-  fallbackAt: string,
-): object[] {
+export function milestonesFor(source: Source, used: Iterable<string>): Milestone[] {
   const listed = parseMilestones(source.file(MILESTONES_FILE));
-  const all = withAll<Milestone>(
+  return withAll(
     listed,
     ({ title }) => title,
     used,
     (title) => parseMilestones([{ title }]),
   );
-  return all.map(({ title, description, state, created_at, updated_at, closed_at, due_at }) => {
-    const created = created_at ?? fallbackAt;
-    const closed = state === "closed" ? (closed_at ?? updated_at ?? created) : null;
-    return {
-      title,
-      description: link(description),
-      state,
-      deadline: due_at,
-      created,
-      updated: updated_at ?? created,
-      closed,
-    };
-  });
 }

@@ -1,0 +1,38 @@
+// Each restored text has a hidden marker in its first line, by which it is found after a lost answer or a lost ledger.
+import { sha256Of, type Manifest } from "@x/format";
+
+const MARKER = /^> [^\n]{0,1000}?<!-- forge-sync (\w{12}) (\d{1,9}) (\S{1,100})(?: (\d{1,10}))? -->/;
+
+export interface Marker {
+  id: string;
+  reviewOffset: number;
+  /** Of an item: the number that it was meant to get. */
+  number: number | undefined;
+}
+
+export function shortHash(text: string): string {
+  return sha256Of(text).slice(0, 12);
+}
+
+/** The markers of one mirror. A text may hold those of an earlier restore too, further down. */
+export class Markers {
+  readonly #mirror: string;
+
+  /** Every copy of a mirror has the same markers, and so has a new mirror of the same project. */
+  constructor({ project, identity }: Manifest) {
+    this.#mirror = shortHash(
+      project ? `${project.id} ${Date.parse(project.created_at)}` : identity.toLowerCase(),
+    );
+  }
+
+  write({ id, reviewOffset, number }: Marker): string {
+    return `<!-- forge-sync ${this.#mirror} ${reviewOffset} ${id}${number === undefined ? "" : ` ${number}`} -->`;
+  }
+
+  /** Undefined if the text is not from this mirror. */
+  read(text: string): Marker | undefined {
+    const [, mirror, offset, id = "", number] = MARKER.exec(text) ?? [];
+    if (mirror !== this.#mirror) return undefined;
+    return { id, reviewOffset: Number(offset), number: number === undefined ? undefined : Number(number) };
+  }
+}
