@@ -92,15 +92,29 @@ test("a repair says in which span whole runs may have been lost", async () => {
   );
 });
 
-test("a recorded sync loads no git and no TOML code", async () => {
+test("a recorded sync loads no git, no TOML and no code that writes to a forge", async () => {
   const { forge, config, configure, github } = await setUp();
   configure({ widgets: "" });
   async function loadedCode(args) {
     const env = { NODE_EXTRA_CA_CERTS: forge.caFile, NODE_DEBUG: "module", HOME: dirname(config) };
     const paths = (await run(args, { env })).stderr.match(/(?<= load ")[^"]+\.cjs/g);
     const code = paths.map((path) => readFileSync(path, "utf8")).join();
-    return ["LedgerCorruptError", "TomlError", "update-ref"].filter((word) => code.includes(word));
+    return ["LedgerCorruptError", "TomlError", "update-ref", "turnOffCi", "form-data"].filter((word) =>
+      code.includes(word),
+    );
   }
   expect(await loadedCode(github())).toEqual(["LedgerCorruptError"]);
-  expect(await loadedCode(["sync", "--config", config])).toHaveLength(3);
+  expect(await loadedCode(["sync", "--config", config])).toEqual([
+    "LedgerCorruptError",
+    "TomlError",
+    "update-ref",
+  ]);
+  const restore = [
+    "restore",
+    dirname(config) + "/widgets",
+    "--to",
+    `${forge.origin}/acme/widgets`,
+    "--check",
+  ];
+  expect(await loadedCode(restore)).toEqual(expect.arrayContaining(["turnOffCi", "form-data"]));
 });

@@ -142,6 +142,12 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
   const { webUrl } = base.project;
   const idOf = async (collection: string, value: object): Promise<number> =>
     Number((await api.create(`${path}/${collection}`, value)).id);
+  // A file has two addresses, and an upload's answer names another than the release's list does.
+  const addressOf = ({ uuid }: Fields): string => new URL(`../attachments/${loose.text(uuid)}`, webUrl).href;
+  const withAddresses = (release: Fields): Fields => ({
+    ...release,
+    assets: loose.records(release.assets).map((file) => ({ ...file, browser_download_url: addressOf(file) })),
+  });
   return {
     ...base,
     labelName: (name) => name,
@@ -156,7 +162,8 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
     texts: (place) => textsOf(api, path, place),
     labels: async () => withIds(parseLabels, await listAll(api, `${path}/labels`)),
     milestones: async () => withIds(parseMilestones, await listAll(api, `${path}/milestones?state=all`)),
-    releases: async () => foundReleases(forgejoNormaliser, await listAll(api, `${path}/releases`), "id"),
+    releases: async () =>
+      foundReleases(forgejoNormaliser, (await listAll(api, `${path}/releases`)).map(withAddresses), "id"),
 
     async awaitCode() {
       // A queue takes note of a push. Until it has, the repository counts as empty and takes no release.
@@ -187,7 +194,7 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
       String(await idOf("releases", { tag_name: tag, name, body, draft, prerelease })),
     async addReleaseFile(id, file) {
       const address = `${path}/releases/${id}/assets?name=${encodeURIComponent(file.name)}`;
-      return loose.text((await api.upload(address, file, { field: "attachment" })).browser_download_url);
+      return addressOf(await api.upload(address, file, { field: "attachment" }));
     },
   };
 }

@@ -103,5 +103,8 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     copy.retitle(first, "Another");
     copy.openIssue();
     expect((await restore()).check.problems).toEqual([expect.stringContaining("the title differs")]);
+    // This time the comment was written a moment ago, and its absence could be a list that lags.
+    copy.deleteComment(first, textsOf(first).at(-1).id);
+    expect(await restore()).toMatchObject({ writes: 1, check: { problems: { length: 1 } } });
   });
 });

@@ -8,6 +8,7 @@ import { comparison } from "./comparison.js";
 import { mainJob } from "./main-job.js";
 import { projectChanges } from "./project-changes.js";
 import { restore } from "./restore.js";
+import { restoreByApi } from "./restore-by-api.js";
 import { buildOnGitea, PAGE_SIZE } from "./sample.js";
 import { serverChanges } from "./server-changes.js";
 
@@ -46,6 +47,7 @@ if (findGitea() === undefined) {
   describe("a mirror of a real repository", () => mainJob(real));
   describe("the whole project", () => code(real));
   describe("its importer", () => restore(real));
+  describe("a restore through its API", () => restoreByApi(real));
   describe("when a repository changes", () => projectChanges(real));
   describe("when the server changes", () => serverChanges(real));
 }

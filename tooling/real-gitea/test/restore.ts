@@ -4,17 +4,10 @@ import { people } from "@x/test-forge";
 import { setUpMirror } from "@x/test-mirror";
 import { expect, it } from "vitest";
 import { request } from "../src/index.js";
-
-const ODD_TEXT = 'Odd: \x7f\x85 \u2028 😀 "quoted" \\ end';
-
-/** Attaches a picture in each forge's own way, and gives the text that shows it. GitHub's uploads are on other hosts. */
-const ATTACH = {
-  gitlab: (project) => `![shot](${project.upload("shot.png", "A picture.")})`,
-  forgejo: (project, item) => `![shot](${project.attach(item, "shot.png", "A picture.")})`,
-};
+import { ATTACH, fullMirror, ODD_TEXT } from "./full-mirror.js";
 
 export function restore(real) {
-  /** Runs the printed command, and gives means to read the result. */
+  /** Runs the printed command and the check, and gives means to read the result. */
   async function restoreFrom(user, dir, name) {
     const printed = await user.print(
       "export",
@@ -29,6 +22,8 @@ export function restore(real) {
       .exec(printed)[1]
       .replace(/--owner_name .*/, `--owner_name other --repo_name ${name}`);
     await real.gitea.command(...args.split(" "));
+    const address = `${real.api.access.origin}/other/${name}`;
+    expect(await user.print("restore", dir, "--to", address, "--check")).toContain("all is there");
     const page = async (path) => request(real.api.access.origin + path);
     return {
       get: (path) => real.api.get(`repos/other/${name}${path}`),
@@ -38,33 +33,7 @@ export function restore(real) {
   }
 
   it.each(["github", "gitlab", "forgejo"])("takes a mirror of %s", async (provider) => {
-    const { project, dir, sync, tick } = await setUpMirror(provider);
-    const { code } = project;
-    const main = code.add("main", { "cache.js": "one\n" });
-    project.wiki.add("main", { "Home.md": "Welcome.\n" });
-    code.setRef("refs/tags/v1", main);
-    project.addReleaseFile(project.addRelease("v1", { body: "The first." }), "widgets.txt", "The content.");
-    const issue = project.openIssue({
-      title: "The cache grows",
-      body: ODD_TEXT,
-      labels: ["bug"],
-      by: people.newcomer,
-    });
-    project.setMilestone(issue, project.addMilestone("1.0"));
-    project.comment(issue, ATTACH[provider]?.(project, issue) ?? "No picture.");
-    project.close(issue);
-    const [merged, open] = ["two", "three"].map((word) =>
-      project.openReviewOf(code.commit(main, { "cache.js": `one\n${word}\n` })),
-    );
-    project.reviewComment(open, "Why three?", { path: "cache.js", line: 2 });
-    tick();
-    project.approve(open);
-    code.setRef("refs/heads/main", code.git(["rev-parse", project.reviewRef(merged)]));
-    project.merge(merged);
-    // The code lacks the commits of these two.
-    project.merge([project.openReview(), project.openReview()][1]);
-    await sync({ code: true, attachments: true, releaseFiles: true, about: true });
-
+    const { dir, main } = await fullMirror(provider);
     const { get, page, itemPage } = await restoreFrom(real.newUser(), dir, provider);
     expect(await get("/issues/1")).toMatchObject({
       title: "The cache grows",

@@ -19,7 +19,7 @@ const MOST_ATTEMPTS = 6;
 const MOST_BROKEN_WRITES = 5;
 const MOST_PAUSES = 12;
 const LONGEST_PAUSE_MS = 30 * MINUTE_MS;
-/** A forge's lists may lag behind its writes, so for this long the ledger is believed against them. */
+/** A forge's lists may lag behind its writes, so only after this long does a missing thing count as deleted. */
 const LIST_LAG_MS = MINUTE_MS;
 /** After a kill, the next run waits half of this for the lock. */
 const STALE_MS = 4 * SECOND_MS;
@@ -121,7 +121,10 @@ export class Journal {
     const id = ledgerId(write.kind, write.id);
     const record = this.#ledger.get(id);
     if (record?.state === "SUCCEEDED") {
-      if (!write.isMissing || record.updatedAt > this.#readAt - LIST_LAG_MS) return record.result as T;
+      if (!write.isMissing) return record.result as T;
+      const listedBy = Math.min(record.updatedAt, this.#clock.now()) + LIST_LAG_MS;
+      if (listedBy > this.#readAt && "result" in (await this.#settle(write, listedBy)))
+        return record.result as T;
       await this.#ledger.forget(id);
     }
     const failures: unknown[] = [];

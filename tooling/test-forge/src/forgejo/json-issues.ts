@@ -63,6 +63,8 @@ export function releaseJson(repository: ForgejoRepository, release: Release): Js
     author: userJson(repository, people.maintainer),
     assets: release.files.map((file) => ({
       ...assetJson(repository, { ...file, at: release.at }),
+      // Only a release's own list has this address. The answer to an upload has the other.
+      browser_download_url: `${webUrl}/releases/download/${encodeURIComponent(tag)}/${encodeURIComponent(file.name)}`,
       ...(file.link && { type: "external", size: 0, browser_download_url: file.link }),
     })),
   };
