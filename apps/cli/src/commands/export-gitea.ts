@@ -1,5 +1,5 @@
 import { BriefingError, plural } from "@x/briefing";
-import { describeLeftOut, printable } from "@x/format";
+import { describeLeftOut, printable, shellWord } from "@x/format";
 import { whyMaybePrivate } from "@x/publish";
 import { exportForGitea, restoreSteps } from "@x/restore";
 import { FORGES, NORMALISERS } from "../forges.js";
@@ -25,7 +25,12 @@ export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Pr
   });
   const { out, issues, pulls, releases, reviewOffset, gaps, leftOut } = report;
   for (const warning of [...gaps, describeLeftOut(leftOut) ?? []].flat()) warn(warning);
-  const steps = restoreSteps(report, !everything && whyMaybePrivate(mirror.dir, FORGES) === undefined);
+  const address = `https://HOST/OWNER/${shellWord(report.name)}`;
+  const check = `forge-sync restore ${shellWord(mirror.dir)} --to ${address} --check${everything ? " --everything" : ""}`;
+  const steps = [
+    ...restoreSteps(report, !everything && whyMaybePrivate(mirror.dir, FORGES) === undefined),
+    `Check the result, with --token-env NAME if the repository is private:\n${check}`,
+  ];
   const lines = [
     `Exported ${plural(issues, "issue")}, ${plural(pulls, "pull request")} and ${plural(releases, "release")} to ${printable(out)}.`,
     ...describeOffset(reviewOffset),
