@@ -79,20 +79,23 @@ export async function pushRefs(
 }
 
 export interface Comparison {
-  /** The remote's branch has all of our default branch. */
+  /** The remote's branch has all commits of ours. */
   hasOurs: boolean;
   /** How many commits it has that ours lacks. */
   ahead: number;
   /** Whether the two have any commit in common. */
   isRelated: boolean;
+  /** The paths of our files that it lacks. */
+  lacks: string[];
 }
 
-/** Fetches a branch of the remote, and compares it with our default branch. */
+/** Fetches a branch of the remote, and compares it with our default branch, or with the ref `ours`. */
 export async function compareBranch(
   path: string,
   remote: Remote,
   ref: string,
   signal?: AbortSignal,
+  ours = "HEAD",
 ): Promise<Comparison> {
   const dir = resolve(path);
   const args = [
@@ -107,13 +110,42 @@ export async function compareBranch(
   const { ok, stderr } = await tryIn(dir, args, reaching(remote, 2, signal));
   signal?.throwIfAborted();
   if (!ok) throw remoteFailure(remote, stderr);
-  const counts = await runIn(dir, ["rev-list", "--count", "--left-right", `HEAD...${REMOTE_TIP}`]);
+  const counts = await runIn(dir, ["rev-list", "--count", "--left-right", `${ours}...${REMOTE_TIP}`]);
   const [behind, ahead = 0] = counts.trim().split("\t").map(Number);
+  const deleted = await runIn(dir, [
+    "diff-tree",
+    "-r",
+    "-z",
+    "-M",
+    "--name-only",
+    "--diff-filter=D",
+    ours,
+    REMOTE_TIP,
+  ]);
   return {
     hasOurs: behind === 0,
     ahead,
-    isRelated: (await tryIn(dir, ["merge-base", "HEAD", REMOTE_TIP])).ok,
+    isRelated: (await tryIn(dir, ["merge-base", ours, REMOTE_TIP])).ok,
+    lacks: Buffer.from(deleted, "latin1").toString().split("\0").filter(Boolean),
   };
+}
+
+/** Our refs that the remote lacks, each with our hash and theirs. A branch that has gone on from ours is not among them. */
+export async function lackingRefs(
+  path: string,
+  remote: Remote,
+  signal?: AbortSignal,
+): Promise<{ name: string; hash: string; theirs: string | undefined }[]> {
+  const [own, listed] = [await listOwn(path), await listRemote(path, remote, signal)];
+  const lacking = [];
+  for (const [name, hash] of own.refs) {
+    const theirs = listed?.refs.get(name);
+    if (theirs === hash || name === REMOTE_TIP) continue;
+    const isBranch = theirs !== undefined && name.startsWith("refs/heads/");
+    if (!isBranch || !(await compareBranch(path, remote, name, signal, name)).hasOurs)
+      lacking.push({ name, hash, theirs });
+  }
+  return lacking;
 }
 
 /** Makes a commit with the files of our default branch, on top of that and of the branch that was last compared. */

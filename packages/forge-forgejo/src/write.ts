@@ -1,11 +1,14 @@
 // A repository on Forgejo or Gitea that a mirror is restored into. No sync loads this entry point.
 import { projectPath, Writer, type WriterOptions } from "@x/forge-http/write";
 import {
+  foundAbout,
   foundItem,
   foundReleases,
   loose,
+  pagePath,
   parseLabels,
   parseMilestones,
+  plainTopics,
   withIds,
   type Entry,
   type Fields,
@@ -69,7 +72,6 @@ function projectOf(repository: Fields): TargetProject {
     webUrl: loose.text(repository.html_url),
     // The search for issues shows those of a private organisation's public repositories to everybody.
     isPrivate: repository.private === true,
-    hasDescription: Boolean(repository.description),
     mayWrite: push === true && repository.archived !== true && repository.mirror !== true,
     mayAdminister: admin === true,
     turnedOff: (["issues", "reviews", "releases", "wiki"] as const).filter((name) => isOff[name]),
@@ -142,18 +144,23 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
   const { webUrl } = base.project;
   const idOf = async (collection: string, value: object): Promise<number> =>
     Number((await api.create(`${path}/${collection}`, value)).id);
-  // A file has two addresses, and an upload's answer names another than the release's list does.
-  const addressOf = ({ uuid }: Fields): string => new URL(`../attachments/${loose.text(uuid)}`, webUrl).href;
+  // The answer to an upload names the file's id. This address still holds if the file has to be uploaded again.
+  const addressOf = (tag: unknown, name: unknown): string =>
+    webUrl +
+    pagePath("download", [tag, name].map((each) => encodeURIComponent(loose.text(each))).join("/"), "src");
   const withAddresses = (release: Fields): Fields => ({
     ...release,
-    assets: loose.records(release.assets).map((file) => ({ ...file, browser_download_url: addressOf(file) })),
+    assets: loose
+      .records(release.assets)
+      .map((file) => ({ ...file, browser_download_url: addressOf(release.tag_name, file.name) })),
   });
   return {
     ...base,
     labelName: (name) => name,
     itemUrl: ({ number }) => `${webUrl}/issues/${number}`,
-    codeUrl: (view, rest) => `${webUrl}/${view === "file" ? "src" : view}/${rest}`,
+    pageUrl: (view, rest) => webUrl + pagePath(view, rest, "src"),
 
+    about: async () => foundAbout(await api.find(path)),
     items: async () => (await listAll(api, `${path}/issues?state=all`)).map(itemOf),
     async item({ number }) {
       const row = await api.find(`${path}/issues/${number}`);
@@ -173,7 +180,8 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
     turnOffCi: () => api.change("PATCH", path, { has_actions: false }),
     async describe({ description, website, topics, branch }) {
       await api.change("PATCH", path, { description, website, default_branch: branch });
-      if (topics.length > 0) await api.change("PUT", `${path}/topics`, { topics });
+      if (topics.length > 0)
+        await api.change("PUT", `${path}/topics`, { topics: plainTopics(topics).slice(0, 25) });
     },
     beginWiki: () => api.change("POST", `${path}/wiki/new`, { title: "Home", content_base64: "Cg==" }),
     addLabel: (label) => idOf("labels", label),
@@ -192,9 +200,9 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
     },
     addRelease: async ({ tag, name, body, draft, prerelease }) =>
       String(await idOf("releases", { tag_name: tag, name, body, draft, prerelease })),
-    async addReleaseFile(id, file) {
+    async addReleaseFile({ id, tag }, file) {
       const address = `${path}/releases/${id}/assets?name=${encodeURIComponent(file.name)}`;
-      return addressOf(await api.upload(address, file, { field: "attachment" }));
+      return addressOf(tag, (await api.upload(address, file, { field: "attachment" })).name);
     },
   };
 }

@@ -1,11 +1,14 @@
 // A repository on GitHub that a mirror is restored into. No sync loads this entry point.
 import { projectPath, Writer, type WriterOptions } from "@x/forge-http/write";
 import {
+  foundAbout,
   foundItem,
   foundReleases,
   loose,
+  pagePath,
   parseLabels,
   parseMilestones,
+  plainTopics,
   withIds,
   type Fields,
   type FoundItem,
@@ -59,7 +62,6 @@ function projectOf(repository: Fields): TargetProject {
     createdAt: loose.time(repository.created_at),
     webUrl: loose.text(repository.html_url),
     isPrivate: repository.private === true && repository.visibility !== "internal",
-    hasDescription: Boolean(repository.description),
     // An app's token is told false for every permission, even for reading.
     mayWrite:
       repository.archived === true
@@ -129,8 +131,9 @@ function targetOf(
     ...base,
     labelName: (name) => cut(name, LONGEST_LABEL),
     itemUrl: ({ number }) => `${webUrl}/issues/${number}`,
-    codeUrl: (view, rest) => `${webUrl}/${view === "file" ? "blob" : view}/${rest}`,
+    pageUrl: (view, rest) => webUrl + pagePath(view, rest, "blob"),
 
+    about: async () => foundAbout(await api.find(path)),
     items: async () => (await api.list(`${path}/issues?state=all&direction=asc&${PAGE}`)).map(itemOf),
     async item({ number }) {
       const row = await api.find(`${path}/issues/${number}`);
@@ -150,7 +153,8 @@ function targetOf(
     async describe({ description, website, topics, branch }) {
       const line = description && cut(description.replace(/\p{Cc}+/gu, " "), LONGEST_DESCRIPTION);
       await api.change("PATCH", path, { description: line, homepage: website, default_branch: branch });
-      if (topics.length > 0) await api.change("PUT", `${path}/topics`, { names: topics });
+      if (topics.length > 0)
+        await api.change("PUT", `${path}/topics`, { names: plainTopics(topics).slice(0, 20) });
     },
     addLabel: ({ name, color, description }) =>
       numberOf(
@@ -189,7 +193,7 @@ function targetOf(
     async addRelease({ tag, name, body, draft, prerelease }) {
       return String(await numberOf("releases", { tag_name: tag, name, body, draft, prerelease }, "id"));
     },
-    addReleaseFile: (id, file, isRepeat) => addReleaseFile(api, path, id, file, isRepeat),
+    addReleaseFile: ({ id }, file, isRepeat) => addReleaseFile(api, path, id, file, isRepeat),
   };
 }
 

@@ -2,6 +2,7 @@
 import { statusOf } from "@x/forge-http";
 import { projectPath, Writer, type WriterOptions } from "@x/forge-http/write";
 import {
+  foundAbout,
   foundItem,
   foundReleases,
   loose,
@@ -13,6 +14,7 @@ import {
   type FoundItem,
   type NewItem,
   type NewText,
+  type PageView,
   type Place,
   type Target,
   type TargetForge,
@@ -46,6 +48,13 @@ const RULES: Omit<TargetRules, "limits"> = {
 const [DEVELOPER, MAINTAINER] = [30, 40];
 const LOOKS_FOR_DIFF = 60;
 const PAGE = "per_page=100";
+/** The address of a release's file cannot be known beforehand, so a link to it leads to the release. */
+const PAGE_WORDS: Partial<Record<PageView, string>> = {
+  file: "blob",
+  wiki: "wikis",
+  release: "releases",
+  download: "releases",
+};
 
 function projectOf(project: Fields): TargetProject {
   const levels = Object.values(loose.record(project.permissions)).map(
@@ -58,7 +67,6 @@ function projectOf(project: Fields): TargetProject {
     createdAt: loose.time(project.created_at),
     webUrl: loose.text(project.web_url),
     isPrivate: project.visibility === "private",
-    hasDescription: Boolean(project.description),
     // An administrator needs no membership.
     mayWrite: project.archived === true ? false : level === 0 ? undefined : level >= DEVELOPER,
     mayAdminister: level >= MAINTAINER,
@@ -149,8 +157,10 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
     // A comma parts one label from the next.
     labelName: (name) => name.replaceAll(",", ";").trim(),
     itemUrl: (place) => `${webUrl}/-/${tailOf(place)}`,
-    codeUrl: (view, rest) => `${webUrl}/-/${view === "file" ? "blob" : view}/${rest}`,
+    pageUrl: (view, rest) =>
+      `${webUrl}/-/${PAGE_WORDS[view] ?? view}/${view === "download" ? rest.replace(/\/.*/, "") : rest}`,
 
+    about: async () => foundAbout(await api.find(path)),
     items: async () => [...(await itemsOf(false)), ...(await itemsOf(true))],
     async item(place) {
       const row = await api.find(`${path}/${tailOf(place)}`);
@@ -179,7 +189,7 @@ function targetOf(api: Writer, path: string, base: Pick<Target, "project" | "rul
       const release = { tag_name: tag, name, description: body, released_at: at ?? undefined };
       return loose.text((await api.create(`${path}/releases`, release, "tag_name")).tag_name);
     },
-    async addReleaseFile(tag, file) {
+    async addReleaseFile({ tag }, file) {
       const { full_path: uploaded } = await api.upload(`${path}/uploads`, file, { field: "file" });
       const url = new URL(loose.text(uploaded), webUrl).href;
       await api.create(`${path}/releases/${encodeURIComponent(tag)}/assets/links`, { name: file.name, url });

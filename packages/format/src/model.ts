@@ -178,6 +178,9 @@ export interface Item {
   labels: string[];
   assignees: string[];
   milestone?: string | null;
+  /** The day, in the forge's time zone. */
+  due_on?: string;
+  pinned?: boolean;
   /** How many comments the forge counts, which is known even when they are not mirrored. */
   comment_count?: number | null;
   /** Oldest first. */

@@ -24,7 +24,6 @@ export interface TargetProject {
   webUrl: string;
   /** Only its members can see it. One that every account of the server can see is not private. */
   isPrivate: boolean;
-  hasDescription: boolean;
   /** Undefined if the forge does not say. */
   mayWrite: boolean | undefined;
   mayAdminister: boolean;
@@ -114,6 +113,31 @@ export interface LocalFile {
   contentType: string;
 }
 
+/** What follows it in an address is a hash, a range, a ref with a file's path, a page's name, a tag, or a tag with a file's name. */
+export type PageView = "commit" | "compare" | "file" | "raw" | "wiki" | "release" | "download";
+
+/** The path of a page within a project, as GitHub and Gitea have it. `fileWord` is the one word in which they differ. */
+export function pagePath(view: PageView, rest: string, fileWord: string): string {
+  const words: Partial<Record<PageView, string>> = {
+    file: fileWord,
+    release: "releases/tag",
+    download: "releases/download",
+  };
+  return `/${words[view] ?? view}/${rest}`;
+}
+
+/** The nearest topics that GitHub and Gitea both take. */
+export function plainTopics(topics: readonly string[]): string[] {
+  const plain = topics.map((topic) =>
+    topic
+      .toLowerCase()
+      .replace(/[^a-z\d]+/g, "-")
+      .replace(/^-/, "")
+      .slice(0, 35),
+  );
+  return [...new Set(plain)].filter(Boolean);
+}
+
 /** How git reaches one of the project's repositories. `ca` holds the authorities to trust, as PEM. */
 export interface TargetRemote {
   url: string;
@@ -141,11 +165,12 @@ export interface Target {
   /** The nearest name that the forge allows. */
   labelName(name: string): string;
   itemUrl(place: Place): string;
-  /** `rest` is a hash, a range, or a ref with a file's path. */
-  codeUrl(view: "commit" | "compare" | "file", rest: string): string;
+  pageUrl(view: PageView, rest: string): string;
   /** A host that leads to this one, and to which a link makes no back-link. */
   quietHost?: string | undefined;
 
+  /** As they are now. The topics are undefined if the forge does not tell them. */
+  about(): Promise<{ description: string; topics: string[] | undefined }>;
   items(): Promise<FoundItem[]>;
   item(place: Place): Promise<FoundItem | undefined>;
   /** The comments and reviews that everybody sees. */
@@ -180,7 +205,7 @@ export interface Target {
   /** Gives its id. */
   addRelease(release: ReleaseNotes): Promise<string>;
   /** Gives the file's address. */
-  addReleaseFile(releaseId: string, file: LocalFile, isRepeat: boolean): Promise<string>;
+  addReleaseFile(release: { id: string; tag: string }, file: LocalFile, isRepeat: boolean): Promise<string>;
   /** Where a forge keeps the files that texts link to. Without this, they become files of a release. */
   uploads?: {
     /** Gives the file's address. */
@@ -202,6 +227,14 @@ export interface TargetForge<Options> {
 export function foundItem(normaliser: Normaliser, kind: Kind, row: Fields): FoundItem {
   const item = normaliser.item(kind, row, () => undefined);
   return { ...item, isReview: kind.isReview, number: Number(row[normaliser.numberField]) };
+}
+
+/** Every forge has these under the same names. */
+export function foundAbout({ description, topics }: Fields = {}): Awaited<ReturnType<Target["about"]>> {
+  return {
+    description: loose.text(description),
+    topics: Array.isArray(topics) ? loose.names(topics, "") : undefined,
+  };
 }
 
 /** `key` is the field by which the forge's API names a release. */

@@ -9,6 +9,7 @@ it.each([
   [`<img width="9" src="${A}"><img src='${A}'>`, [A, A]],
   [`See:${A}. Or (${A}), **${A}**\r\n<${A}>`, [A, A, A, A]],
   [`|${A}|${A}|\n\n[ref]: ${A}?jwt=secret#top`, [A, A, A]],
+  [`<img src="attachments/1"> ![](attachments/2) in attachments/3`, ["attachments/1", "attachments/2"]],
   [`Write \`${A}\` or and/or`, []],
   [`\`\`\`md\r\n${A}\r\n\`\`\`\r\n/after`, ["/after"]],
   [`- \`\`\`\n  ${A}\n  \`\`\`\n/between\n~~~~\n~~~\n${A}\n~~~~`, ["/between"]],

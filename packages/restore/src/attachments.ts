@@ -35,6 +35,7 @@ export class Attachments {
   readonly #lacking = new Set<string>();
   readonly #source: Source;
   readonly #index: Map<string, Attachment>;
+  /** By the file in the mirror, which several addresses may lead to. */
   readonly #givenNames = new Map<string, string>();
 
   constructor(source: Source) {
@@ -51,23 +52,33 @@ export class Attachments {
 
   /** The address of an attached file need not have its name. */
   learnNames({ attached = [], entries }: Item): void {
-    for (const { url, name } of [...attached, ...entries.flatMap((entry) => entry.attached ?? [])])
-      if (!this.#givenNames.has(url)) this.#givenNames.set(url, name);
+    for (const { url, name } of [...attached, ...entries.flatMap((entry) => entry.attached ?? [])]) {
+      const entry = this.#find(url);
+      if (entry && "file" in entry && !this.#givenNames.has(entry.file))
+        this.#givenNames.set(entry.file, name);
+    }
   }
 
   /** Undefined if the address leads to no file that the mirror has. */
   nameOf(address: string): string | undefined {
-    const entry = findAttachment(this.#index, address);
+    const entry = this.#find(address);
     const name = entry && "file" in entry ? this.#add(address, entry) : undefined;
     if (name === undefined && (entry || this.#source.normaliser.uploadSign?.test(address)))
       this.#lacking.add(address);
     return name;
   }
 
+  /** The index may know an upload only by its whole address, from the list of what is attached to a text. */
+  #find(address: string): Attachment | undefined {
+    const entry = findAttachment(this.#index, address);
+    if (entry || !address.startsWith("attachments/")) return entry;
+    return [...this.#index].find(([link]) => link.endsWith(`/${address}`))?.[1];
+  }
+
   #add(address: string, { file, content_type: type }: SavedAttachment): string | undefined {
     // The first name stays, since a text must come out the same each time that it is made.
-    const known = this.#givenNames.get(address) ?? address.replace(/[?#].*/s, "");
-    this.#givenNames.set(address, known);
+    const known = this.#givenNames.get(file) ?? address.replace(/[?#].*/s, "");
+    this.#givenNames.set(file, known);
     const given = posix
       .basename(known)
       .replace(/[^\w.-]|\.(?=\.|$)/g, "_")

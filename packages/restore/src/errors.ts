@@ -9,6 +9,9 @@ export type RestoreErrorCode =
   | "ERR_STOPPED"
   | "ERR_UNSAFE_DESTINATION";
 
+export const CHECK_TOKEN =
+  "Check that the token is valid on that server, and may read and write issues and code.";
+
 export class RestoreError extends Error {
   override readonly name = "RestoreError";
   readonly code: RestoreErrorCode;

@@ -1,11 +1,11 @@
 // Makes a text's links lead into the restored project, so that they work with the old forge gone.
-import { replaceLinks, replaceProse } from "@x/format";
+import { replaceLinks, replaceProse, type PageView } from "@x/format";
 import { slotName, type Numbers, type Slot } from "./numbers.js";
+import { ownPage, type OwnPages } from "./own-pages.js";
 import type { Source } from "./source.js";
 
 const ITEM_ADDRESS =
   /^https?:\/\/([^/]+)\/(.+?)(?:\/-)?\/(issues|work_items|discussions|pulls?|merge_requests)\/(\d{1,9})(?=$|[/?#])(.*)/i;
-const CODE_ADDRESS = /^https?:\/\/([^/]+)\/(.+?)(?:\/-)?\/(commit|compare|blob|tree|src)\/(.+)/i;
 /** An address in angle brackets, which make it a link. */
 const AUTOLINK = /(?<!\]\(\s?|\]:\s)<(https?:\/\/[^\s<>]{1,2000})>/g;
 /** GitLab's way to name a merge request, and any forge's to name an item together with its project. */
@@ -17,8 +17,8 @@ export interface LinkTargets {
   source: Source;
   numbers: Numbers;
   itemPath(slot: Slot): string;
-  /** `rest` names the commit, the range or the file. Undefined if the code is not restored. */
-  codePath(view: "commit" | "compare" | "file", rest: string): string | undefined;
+  pages: OwnPages;
+  pagePath(view: PageView, rest: string): string;
   /** The new address of an uploaded file. Undefined if the mirror has none for this one. */
   filePath(address: string): string | undefined;
 }
@@ -38,13 +38,13 @@ function placed(path: string, label: string, before: string): string {
 function newAddress(targets: LinkTargets, address: string, before: string): string | undefined {
   const file = targets.filePath(address);
   if (file !== undefined) return placed(file, escaped(file.replace(/.*\/(\w+-)?/, "")), before);
-  const [, codeHost, project = "", view, what = ""] = CODE_ADDRESS.exec(address) ?? [];
-  if (codeHost && targets.source.isOwn(project, codeHost)) {
-    // Only Gitea's own addresses say what kind of ref they name, and it does without that too.
-    const rest = view === "src" ? what.replace(/^(branch|tag|commit)\//, "") : what;
-    const path = targets.codePath(view === "commit" || view === "compare" ? view : "file", rest);
-    return path && placed(path, escaped(what), before);
-  }
+  const page = ownPage(targets.source, targets.pages, address);
+  if (page)
+    return placed(
+      targets.pagePath(page.view, page.rest),
+      escaped(page.rest.replace(/\b([\da-f]{10})[\da-f]{30}\b/g, "$1")),
+      before,
+    );
   const [, host, name = "", family = "", digits, rest = ""] = ITEM_ADDRESS.exec(address) ?? [];
   const slot =
     host && targets.source.isOwn(name, host)
@@ -56,7 +56,7 @@ function newAddress(targets: LinkTargets, address: string, before: string): stri
     : undefined;
 }
 
-function withNewReferences({ source, numbers }: LinkTargets, prose: string): string {
+export function withNewReferences({ source, numbers }: LinkTargets, prose: string): string {
   return prose.replace(REFERENCE, (reference, name: string | undefined, sigil: string, digits: string) => {
     const isOurs =
       (name === undefined || source.isOwn(name)) && (sigil === "#" || source.normaliser.reviewSigil === "!");

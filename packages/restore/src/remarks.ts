@@ -70,6 +70,8 @@ export function remarksOnItem(item: SourceItem, number: number): (string | false
   return [
     number !== key.number && `It was ${key.kind.noun} ${key.number % SET_ASIDE_STEP}.`,
     !item.isWhole && "The backup lacked a part of this conversation.",
+    item.due_on && `Due on ${code(item.due_on)}.`,
+    item.pinned && "It was pinned.",
     ...describePeople(item),
     ...remarksOn(item),
   ];

@@ -3,12 +3,12 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { systemClock } from "@x/backoff";
-import type { LeftOut, Normaliser, Target } from "@x/format";
+import { readManifest, type LeftOut, type Normaliser, type Target } from "@x/format";
 import { readEarlier, type Earlier } from "./api/earlier.js";
 import { guardItems, guardPlan, guardPrivacy, type Consent } from "./api/guard.js";
 import { Journal } from "./api/journal.js";
 import { makePlan, type Plan } from "./api/plan.js";
-import { describeProject, pushCode, pushWiki } from "./api/push.js";
+import { describeProject, needsFirstWikiPage, pushCode, pushWiki } from "./api/push.js";
 import type { Run } from "./api/run.js";
 import { summarise, type Summary } from "./api/summary.js";
 import { FileWriter } from "./api/write-files.js";
@@ -22,14 +22,12 @@ import { expectedOfImport } from "./gitea/expected.js";
 import { Remotes } from "./remotes.js";
 import { Source } from "./source.js";
 
-export interface CheckOptions extends Reporting {
-  /** The target is private, and also gets confidential items, internal notes and draft releases. */
-  everything?: boolean | undefined;
+export interface CheckOptions extends Reporting, Consent {
   /** With false, the mirror's code is left out. Default: true. */
   code?: boolean | undefined;
 }
 
-export interface RestoreOptions extends CheckOptions, Consent {
+export interface RestoreOptions extends CheckOptions {
   /** Lets a project that was public and has turned private go to a public target. */
   nowPrivate?: boolean | undefined;
 }
@@ -89,7 +87,10 @@ async function prepare(
   const plan = await makePlan(source, target, earlier, { scratchDir, code, signal });
   const remotes = new Remotes(target, scratchDir);
   await guardPlan(target, { source, plan, earlier, remotes }, signal);
-  return { source, plan, earlier, remotes, summary: summarise(source, target, plan, earlier) };
+  const summary = summarise(source, target, plan, earlier);
+  if (await needsFirstWikiPage(target, plan, remotes, signal))
+    summary.warnings.push("The target has no wiki to push to. Save a first page of it in a browser.");
+  return { source, plan, earlier, remotes, summary };
 }
 
 async function write(run: Run, { counts }: Summary): Promise<void> {
@@ -159,18 +160,21 @@ export function checkRestore(
   target: Target,
   options: CheckOptions = {},
 ): Promise<CheckReport> {
-  const { everything, code = true, signal } = options;
+  const { code = true, signal } = options;
   return withScratch(async (scratchDir) => {
+    const found = await readEarlier(target, readManifest(dir));
+    const everything = found.choices?.everything ?? options.everything;
     // No text leaves the machine here.
     const source = new Source(dir, normalisers, { everything, nowPrivate: true });
-    const found = await readEarlier(target, source.manifest);
     const isImport = target.rules.hasImporter && found.ours.size === 0 && found.foreign.length > 0;
-    // An item that was deleted from the target is sought under its own number, though a restore would give it a new one.
-    const numbers = { ...found.numbers, highest: { "#": 0, "!": 0 } };
     const expected = isImport
       ? await expectedOfImport(source, scratchDir, signal)
-      : expectedOf(await makePlan(source, target, { ...found, numbers }, { scratchDir, code, signal }));
+      : expectedOf(await makePlan(source, target, found, { scratchDir, code, signal, isCheck: true }));
     const result = await check(target, expected, found, new Remotes(target, scratchDir), options);
+    if (!target.project.isPrivate && (everything || (source.isPrivate && !options.mayBePublic)))
+      result.problems.unshift(
+        `The project is not private, but holds what only members could see. Make it private${everything ? "" : ", or add --allow-private if everybody may see it"}.`,
+      );
     return { ...result, route: isImport ? "importer" : "api", gaps: expected.gaps, leftOut: source.leftOut };
   });
 }

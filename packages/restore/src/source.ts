@@ -61,7 +61,9 @@ export class Source {
   /** Of every stored bundle, also those that may not leave. */
   readonly keys: ItemKey[];
   readonly #rule: Rule;
-  readonly #everything: boolean;
+  readonly everything: boolean;
+  /** The forge has called the project private. */
+  readonly isPrivate: boolean;
   /** By what was read, which may be read again. */
   readonly #leftOut = new Map<string, LeftOut>();
   readonly #names: string[];
@@ -95,7 +97,8 @@ export class Source {
       ...readRule(this.dir, this.manifest, layout, audienceOf(exposure, clearance, everything)),
       givesDeleted: false,
     };
-    this.#everything = everything;
+    this.everything = everything;
+    this.isPrivate = exposure.visibility === "private";
     const { identity, other_names: otherNames = [] } = this.manifest;
     this.#names = [splitIdentity(identity).name, ...otherNames].map((name) => name.toLowerCase());
     this.keys = listBundles(this.dir, layout).sort((a, b) => a.number - b.number);
@@ -160,7 +163,7 @@ export class Source {
 
     const plain = normaliser.item(key.kind, raw, read);
     if (plain.url) this.#hosts.add(URL.parse(plain.url)?.host ?? "");
-    const item = this.#everything
+    const item = this.everything
       ? withRestrictions(
           readRestrictions(dir, manifest, normaliser.layout),
           normaliser,
@@ -168,7 +171,7 @@ export class Source {
           plain,
         )
       : plain;
-    const entries = item.entries.filter((entry) => this.#everything || !isSpamOrAbuse(entry));
+    const entries = item.entries.filter((entry) => this.everything || !isSpamOrAbuse(entry));
     if (entries.length < item.entries.length)
       this.#leftOut.set(`${bundlePath(key)} hidden`, {
         "hidden comment": item.entries.length - entries.length,

@@ -1,6 +1,6 @@
 // Finds the forge behind a project's address.
 import { codeOf, messageOf, type Place, type Target, type TargetForge } from "@x/format";
-import { RestoreError } from "./errors.js";
+import { CHECK_TOKEN, RestoreError } from "./errors.js";
 import type { Slot } from "./numbers.js";
 
 const FORM = "Write the address of the project's web page, as in https://codeberg.org/acme/widgets.";
@@ -42,11 +42,10 @@ export async function findTarget<Options>(
   if (refusal === undefined)
     throw new RestoreError(
       "ERR_BAD_TARGET",
-      `${url.href} is no project that this token can see.`,
-      "Make an empty project there first, and check the address and the token. If the API is elsewhere, add --api-url.",
+      `${url.href} is no project, or none that this login can see.`,
+      "The address must end in the name of a project that exists. A private one needs a token, given with --token-env NAME. If the API is elsewhere, add --api-url.",
     );
-  const hint = "Check that the token is valid on that server, and may read and write issues and code.";
-  throw new RestoreError("ERR_NO_ACCESS", `${url.href} cannot be read: ${messageOf(refusal)}`, hint);
+  throw new RestoreError("ERR_NO_ACCESS", `${url.href} cannot be read: ${messageOf(refusal)}`, CHECK_TOKEN);
 }
 
 export function slotOf({ rules }: Target, { isReview, number }: Place): Slot {

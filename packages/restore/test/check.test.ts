@@ -10,12 +10,12 @@ const first = { kind: "issue", number: 1 };
 const DAMAGE = [
   [
     ({ copy, textsOf }) => copy.deleteComment(first, textsOf(first)[1].id),
-    /^#1 \(issues\/1\): the comment by sample-\w+ of 2026-03-02 09:02 UTC is missing/,
+    /^#1 \(issues\/1\): the comment by sample-\w+ of 2026-03-02 09:02 UTC \("Second."\) is missing/,
   ],
   [
     ({ copy, textsOf }) =>
       copy.editComment(first, textsOf(first)[1].id, textsOf(first)[1].body.replace("Third", "Other")),
-    /09:04 UTC differs: it has ".*Other\." for ".*Third\."/,
+    /09:04 UTC \("Third."\) differs: it has ".*Other\." for ".*Third\."/,
   ],
   [({ copy, textsOf }) => copy.comment(first, textsOf(first)[2].body), /is there 2 times/],
   [({ copy }) => copy.retitle(first, "Another"), /the title differs/],
@@ -31,10 +31,21 @@ const DAMAGE = [
   [({ copy }) => copy.delete({ kind: "issue", number: 2 }), /^#2 \(issues\/2\): it is missing/],
   [({ copy }) => copy.labels.splice(copy.labels.indexOf("unused"), 1), /The label "unused" is missing/],
   [({ copy }) => (copy.milestones[0].closed = true), /The milestone "1.0" is closed, not open/],
+  [({ copy }) => (copy.milestones[0].description = "Other."), /"1.0": its description differs/],
+  [({ copy }) => (copy.milestones[0].due = undefined), /"1.0" is not due on 2026-05-01/],
+  [({ copy }) => (copy.description = ""), /The project's description is missing/],
+  [({ copy }) => (copy.topics = []), /The topic "c-17" is missing/],
+  [({ copy }) => copy.setDraft(copy.openItems("review")[0], false), /it is not a draft/],
+  [
+    ({ copy }) => copy.code.git(["symbolic-ref", "HEAD", "refs/heads/later"]),
+    /default branch is refs\/heads\/later/,
+  ],
+  [({ copy }) => copy.code.setRef("refs/heads/main", copy.code.commit([], { f: "" })), /heads\/main is at/],
   [({ copy }) => (copy.releases[0].body += "!"), /The release v1: its text differs/],
   [({ copy }) => copy.releases[0].files.pop(), /The release v1: the file file.txt is missing/],
   [({ copy }) => copy.code.deleteRef("refs/tags/v1"), /refs\/tags\/v1 is missing/],
   [({ copy }) => copy.code.lfs.clear(), /The LFS file \w+ is missing/],
+  [({ copy }) => copy.wiki.add("main", { "Home.md": null }), /The wiki's Home.md is missing/],
   [
     ({ copy }) => copy.wiki.setRef("refs/heads/main", copy.wiki.commit([], { "Home.md": "" })),
     /The wiki lacks/,
@@ -57,7 +68,11 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     project.addReleaseFile(project.addRelease("v1"), "file.txt", "The content.");
     project.labels.push("unused");
     project.openIssue({ labels: ["bug"] });
-    project.setMilestone(first, project.addMilestone("1.0"));
+    project.setMilestone(
+      first,
+      Object.assign(project.addMilestone("1.0"), { description: "Soon.", due: "2026-05-01T00:00:00Z" }),
+    );
+    Object.assign(project, { description: "Widgets.", topics: ["C++17"] });
     for (const body of [`![](${ATTACH.forgejo(project, first)})`, "Second.", "Third.", "Fourth."]) {
       project.comment(first, body);
       tick();
@@ -65,10 +80,15 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     project.close(first);
     project.lock(first);
     project.openIssue();
-    project.reviewComment(project.openReviewOf(code.commit(main, { f: "two\nthree\n" })), "Why?", {
-      path: "f",
-      line: 1,
-    });
+    project.reviewComment(
+      project.openReviewOf(code.commit(main, { f: "two\nthree\n" }), { draft: true }),
+      "Why?",
+      {
+        path: "f",
+        line: 1,
+      },
+    );
+    project.openIssue();
     await sync({ lfs: true });
     expect((await restore()).check.problems).toEqual([]);
     tick();
@@ -79,6 +99,7 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     const world = await restored();
     world.copy.comment(world.copy.openItems("review")[0], "A new comment.");
     world.copy.openIssue();
+    for (const branch of ["main", "later"]) world.copy.code.add(branch, { news: "Work goes on.\n" });
     let before = [];
     for (const [damage, words] of DAMAGE) {
       damage(world);
@@ -95,6 +116,23 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     expect((await check()).problems).toContainEqual(
       expect.stringMatching(/^The attachment \w+-shot.png has 5 bytes, not 10/),
     );
+  });
+
+  it.skipIf(to === "gitlab")(
+    "gets a deleted attachment back under the address that the text has",
+    async () => {
+      const { copy, restore } = await restored();
+      copy.releases.find(({ tag }) => tag === "restored-attachments").files.pop();
+      expect((await restore()).check.problems).toEqual([]);
+    },
+  );
+
+  it("agrees with a run that made a deleted item again under a new number", async () => {
+    const { copy, restore, check } = await restored();
+    copy.delete({ kind: "issue", number: 2 });
+    copy.code.add("main", { news: "Work goes on.\n" });
+    expect(await restore()).toMatchObject({ refused: [], check: { problems: [] } });
+    expect((await check()).problems).toEqual([]);
   });
 
   it("gets a deleted comment back from another run, which undoes no other change", async () => {

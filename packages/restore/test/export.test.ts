@@ -21,6 +21,20 @@ async function setUp(provider) {
 }
 
 describe.each(["github", "gitlab", "forgejo"])("a mirror of %s", (provider) => {
+  it("lets no later comment on code hide its author's verdict", async () => {
+    const { project, tick, run, file } = await setUp(provider);
+    const pull = project.openReviewOf(
+      project.code.commit(project.code.add("main", { f: "one\n" }), { f: "two\n" }),
+    );
+    project.approve(pull);
+    tick();
+    project.reviewComment(pull, "One more thing.", { path: "f", line: 1 });
+    await run();
+    expect(file("reviews/1.yml")).toMatchObject([
+      { state: "APPROVED", comments: [{ content: "One more thing." }] },
+    ]);
+  });
+
   it("keeps each comment on code on its line if that is still there, and otherwise says where it stood", async () => {
     const { project, tick, run, file } = await setUp(provider);
     const main = project.code.add("main", { f: "one\ntwo\n" });

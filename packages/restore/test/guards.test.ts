@@ -49,6 +49,48 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     world.expectUntouched();
   });
 
+  it("is refused if it has come into use since a run that made nothing", async () => {
+    const { restore, server, copy } = await mirrored();
+    const fault = server.inject({ match: "receive-pack", status: 403, times: Infinity });
+    await expect(restore()).rejects.toMatchObject({ hint: expect.stringContaining("token may write code") });
+    fault.remove();
+    copy.code.add("main", { "README.md": "Hello.\n" });
+    await expect(restore()).rejects.toMatchObject({ code: "ERR_BAD_TARGET" });
+  });
+
+  it("has no file added to a release of its own", async () => {
+    const { project, sync, restore, copy } = await mirrored();
+    await restore();
+    project.code.setRef("refs/tags/v1", project.code.git(["rev-parse", "main"]));
+    project.addReleaseFile(project.addRelease("v1"), "file.txt", "The content.");
+    await sync({ reconcile: true });
+    const { files } = copy.addRelease("v1");
+    expect((await restore()).refused).toContainEqual(expect.stringContaining("another release of that tag"));
+    expect(files).toEqual([]);
+  });
+
+  it.each([
+    [{}, { everything: true }],
+    [{ everything: true }, {}],
+  ])("is refused if it was begun with %j and should go on with %j", async (first, second) => {
+    const { restore, check, copy } = await mirrored();
+    if (to === "github") copy.wiki.add("main", { "Home.md": "A first page.\n" });
+    await restore(first);
+    await expect(restore(second)).rejects.toThrow(/was begun with(out)? --everything/);
+    expect((await check(second)).problems).toEqual([]);
+  });
+
+  it("goes on without the code if it was begun so", async () => {
+    const { restore, check, copy } = await mirrored();
+    if (to === "github") copy.wiki.add("main", { "Home.md": "A first page.\n" });
+    await restore({ code: false });
+    expect(await restore()).toMatchObject({ writes: 0, refused: [], check: { problems: [] } });
+    expect(await check()).toMatchObject({
+      problems: [],
+      gaps: [expect.stringContaining("begun without code")],
+    });
+  });
+
   it("is refused if it is public, unless everybody may see all", async () => {
     const { plan, restore, expectUntouched } = await mirrored({ isPrivate: false });
     for (const options of [{}, { mayBePublic: true, everything: true }])

@@ -24,7 +24,11 @@ export async function fullMirror(provider, addMore) {
     labels: ["bug"],
     by: people.newcomer,
   });
-  project.setMilestone(issue, project.addMilestone("1.0"));
+  project.setMilestone(
+    issue,
+    Object.assign(project.addMilestone("1.0"), { description: "Soon.", due: "2026-05-01T00:00:00Z" }),
+  );
+  Object.assign(project, { description: "Widgets.", topics: ["cache", "C++"] });
   project.comment(issue, ATTACH[provider]?.(project, issue) ?? "No picture.");
   project.close(issue);
   const [merged, open] = ["two", "three"].map((word) =>

@@ -77,7 +77,7 @@ export function restoreByApi(real) {
     expect((await get("/wiki/page/Home")).content_base64).toBe(btoa("Welcome.\n"));
     expect(await get("/media/big?ref=large")).toBe("Large.");
     const html = (await request(`${origin}/${target.path}/issues/1`)).body;
-    const [, picture] = /<img[^>]* src="([^"]*\/attachments\/[^"]*)"/.exec(html);
+    const [, picture] = /<img[^>]* src="([^"]*shot\.png)"/.exec(html);
     expect((await request(new URL(picture, origin).href)).body).toBe("A picture.");
     expect(await effects()).toEqual(before);
 

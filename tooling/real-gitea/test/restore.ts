@@ -23,7 +23,9 @@ export function restore(real) {
       .replace(/--owner_name .*/, `--owner_name other --repo_name ${name}`);
     await real.gitea.command(...args.split(" "));
     const address = `${real.api.access.origin}/other/${name}`;
-    expect(await user.print("restore", dir, "--to", address, "--check")).toContain("all is there");
+    expect(await user.print("restore", dir, "--to", address, "--check", "--allow-private")).toContain(
+      "all is there",
+    );
     const page = async (path) => request(real.api.access.origin + path);
     return {
       get: (path) => real.api.get(`repos/other/${name}${path}`),
@@ -73,7 +75,16 @@ export function restore(real) {
     const { user, project } = real.whole;
     const before = await user.json("show", user.dir, "1", "--diff");
     await project.remove();
-    await restoreFrom(user, user.dir, "again");
+    const { get } = await restoreFrom(user, user.dir, "again");
+    await real.api.call("PATCH", `repos/other/again/labels/${(await get("/labels"))[0].id}`, {
+      color: "000000",
+    });
+    expect(
+      await user.run("restore", user.dir, "--to", `${real.api.access.origin}/other/again`, "--check"),
+    ).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/^The project is not private.*\nThe label "shared" has another colour/),
+    });
     const reader = real.newUser();
     await reader.sync("other/again", "--everything");
     const after = await reader.json("show", reader.dir, "1", "--diff");

@@ -69,6 +69,7 @@ export async function restoreCommand(given: string, flags: RestoreFlags): Promis
     nowPrivate,
     code,
     signal,
+    mayBePublic: allowPrivate === true || whyMaybePrivate(dir, FORGES) === undefined,
     onEvent: (event: RestoreEvent) => show(progress, event),
   };
 
@@ -81,18 +82,14 @@ export async function restoreCommand(given: string, flags: RestoreFlags): Promis
     warnOfGaps(report);
     return finish(report);
   }
-  const consented = {
-    ...options,
-    mayBePublic: allowPrivate === true || whyMaybePrivate(dir, FORGES) === undefined,
-  };
   if (!flags.yes) {
-    const summary = await planRestore(dir, NORMALISERS, target, consented);
+    const summary = await planRestore(dir, NORMALISERS, target, options);
     warnOfGaps(summary);
     await printLines([...describePlan(summary), "Nothing was written. To restore, add --yes."]);
     return EXIT.complete;
   }
   const { check, summary } = await restore(dir, NORMALISERS, target, {
-    ...consented,
+    ...options,
     onPlan(plan) {
       warnOfGaps(plan);
       return printLines(describePlan(plan));

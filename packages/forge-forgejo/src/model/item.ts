@@ -52,6 +52,8 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "login"),
     milestone: loose.text(loose.record(raw.milestone).title) || null,
+    ...(typeof raw.due_date === "string" && { due_on: raw.due_date.slice(0, 10) }),
+    ...(Boolean(raw.pin_order) && { pinned: true }),
     // A pull request's own count takes in some of its reviews and none of its code comments.
     comment_count: isKnown
       ? entries.filter(({ type }) => type === "comment").length
@@ -65,7 +67,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
 export const forgejoNormaliser: Normaliser = {
   provider: forgejoLayout.provider,
   layout: forgejoLayout,
-  version: 2,
+  version: 3,
   reviewSigil: "#",
   mirrorsClosed: true,
   numberField: "number",

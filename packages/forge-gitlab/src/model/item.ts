@@ -67,6 +67,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "username"),
     milestone: loose.text(loose.record(raw.milestone).title) || null,
+    ...(typeof raw.due_date === "string" && { due_on: raw.due_date.slice(0, 10) }),
     comment_count: loose.integer(raw.user_notes_count),
     ...told,
     proposal: kind.isReview ? proposal(raw, told.entries, read) : null,
@@ -97,7 +98,7 @@ function todo(row: Fields): Todo {
 export const gitlabNormaliser: Normaliser = {
   provider: gitlabLayout.provider,
   layout: gitlabLayout,
-  version: 3,
+  version: 4,
   reviewSigil: "!",
   mirrorsClosed: true,
   numberField: "iid",

@@ -1,7 +1,8 @@
 // Finds the addresses in Markdown, whether in a link, in an HTML attribute or bare.
 import { bareLink } from "./index-file.js";
 
-const ADDRESS = /(?:https?:\/\/|(?<![\w/.:~-])\/)[^\s<>"`|[\]]{1,2000}/gi;
+/** Gitea's editor writes the address of a pasted file without a first slash. */
+const ADDRESS = /(?:https?:\/\/|(?<![\w/.:~-])\/|(?<=\]\(|=["'])attachments\/)[^\s<>"`|[\]]{1,2000}/gi;
 /** A fence may stand in a quote or a list. */
 const FENCE = /^(?:[ \t>]|[-*+] |\d{1,9}[.)] ){0,40}(`{3,}(?=[^`]*$)|~{3,})(.*)/s;
 
@@ -41,7 +42,7 @@ function trimEnd(address: string, before: string | undefined): string {
 }
 
 /**
- * Changes absolute addresses and those that start with a slash. One in code is an example, and stays. `change` also gets
+ * Changes absolute addresses, those that start with a slash, and those of uploads. One in code is an example, and stays. `change` also gets
  * the few characters before the address, and may give undefined to leave it.
  */
 export function replaceLinks(

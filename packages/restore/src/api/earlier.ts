@@ -1,8 +1,9 @@
 // What a target holds already. Its markers alone tell which of that is from this mirror.
-import type { FoundItem, FoundRelease, Manifest, Target } from "@x/format";
+import { messageOf, type FoundItem, type FoundRelease, type Manifest, type Target } from "@x/format";
+import { CHECK_TOKEN, RestoreError, statusOf } from "../errors.js";
 import { slotName, type NumberOptions, type Slot } from "../numbers.js";
 import { slotOf } from "../target.js";
-import { Markers } from "./markers.js";
+import { Markers, type Choices } from "./markers.js";
 
 export interface Earlier {
   markers: Markers;
@@ -14,8 +15,15 @@ export interface Earlier {
   foreign: string[];
   /** The names of ours that did not get the number that they were meant to. */
   shifted: string[];
+  /** Undefined until an item has been made. */
+  choices?: Choices;
   releases: FoundRelease[];
   numbers: NonNullable<NumberOptions["earlier"]>;
+}
+
+/** These are a run's first requests that need a token's rights. */
+function explainRefusal(error: unknown): never {
+  throw statusOf(error) === 403 ? new RestoreError("ERR_NO_ACCESS", messageOf(error), CHECK_TOKEN) : error;
 }
 
 export async function readEarlier(target: Target, manifest: Manifest): Promise<Earlier> {
@@ -26,11 +34,14 @@ export async function readEarlier(target: Target, manifest: Manifest): Promise<E
     ours: new Map(),
     foreign: [],
     shifted: [],
-    releases: turnedOff.includes("releases") ? [] : await target.releases(),
+    releases: turnedOff.includes("releases") ? [] : await target.releases().catch(explainRefusal),
     numbers: { reviewOffset: undefined, slots: new Map<string, Slot>(), highest: { "#": 0, "!": 0 } },
   };
   const { numbers } = earlier;
-  const items = turnedOff.includes("issues") && turnedOff.includes("reviews") ? [] : await target.items();
+  const items =
+    turnedOff.includes("issues") && turnedOff.includes("reviews")
+      ? []
+      : await target.items().catch(explainRefusal);
   for (const item of items.toSorted((a, b) => a.number - b.number)) {
     const [slot, marker] = [slotOf(target, item), earlier.markers.read(item.body)];
     // A list that changes while it is read can give a row twice.
@@ -44,6 +55,7 @@ export async function readEarlier(target: Target, manifest: Manifest): Promise<E
     earlier.ours.set(marker.id, item);
     if (marker.number !== item.number) earlier.shifted.push(slotName(slot));
     numbers.slots.set(marker.id, slot);
+    earlier.choices ??= marker.choices;
     numbers.reviewOffset ??= marker.reviewOffset;
     numbers.highest[slot.sigil] = item.number;
   }

@@ -1,13 +1,13 @@
 // Refuses a target to which a restore could do harm, or on which it could not keep its promises.
-import { compareBranch, listOwn, listRemote } from "@x/code/push";
-import { isSameStamp, type Target } from "@x/format";
+import { findCommits } from "@x/code";
+import { compareBranch, listRemote } from "@x/code/push";
+import { CODE_DIRECTORY, isSameStamp, type Target } from "@x/format";
 import { RestoreError } from "../errors.js";
 import { examples } from "../gaps.js";
 import type { Remotes } from "../remotes.js";
 import type { Source } from "../source.js";
 import { slotOf } from "../target.js";
 import type { Earlier } from "./earlier.js";
-import { hasBegun } from "./journal.js";
 import type { Plan } from "./plan.js";
 import { isBlankWiki } from "./push.js";
 
@@ -18,6 +18,7 @@ function refuse({ project }: Target, problem: string, hint: string): never {
 }
 
 export interface Consent {
+  /** The target is private, and also gets confidential items, internal notes and draft releases. */
   everything?: boolean | undefined;
   /** Everybody may see all that this restore gives out. Without it, the target must be private. */
   mayBePublic?: boolean | undefined;
@@ -33,7 +34,11 @@ export function guardPrivacy({ project }: Target, { everything, mayBePublic }: C
 }
 
 /** What can be told without a plan, so that the commonest mistakes are refused at once. */
-export function guardItems(target: Target, { manifest }: Source, { ours, foreign, shifted }: Earlier): void {
+export function guardItems(
+  target: Target,
+  { manifest, everything }: Source,
+  { ours, foreign, shifted, choices }: Earlier,
+): void {
   const { id, createdAt, mayWrite, turnedOff } = target.project;
   const stamp = { id: id ?? NaN, created_at: createdAt ?? "" };
   if (foreign.length > 0 && manifest.project && isSameStamp(manifest.project, stamp))
@@ -50,6 +55,13 @@ export function guardItems(target: Target, { manifest }: Source, { ours, foreign
       `gave other numbers than it should have (${examples(shifted)}), so references would be wrong`,
       START_EMPTY,
     );
+  // A placeholder has the number of each item that was left out.
+  if (choices && choices.everything !== everything)
+    refuse(
+      target,
+      `was begun ${choices.everything ? "with" : "without"} --everything`,
+      `${choices.everything ? "Add that option" : "Leave that option out"} to go on, or restore into a new project.`,
+    );
   if (mayWrite === false)
     refuse(
       target,
@@ -61,15 +73,19 @@ export function guardItems(target: Target, { manifest }: Source, { ours, foreign
 }
 
 async function foreignCode(
+  source: Source,
   { scratchRepository }: Plan,
   remotes: Remotes,
   signal: AbortSignal | undefined,
 ): Promise<string[]> {
-  const ours = (await listOwn(scratchRepository)).refs;
-  const theirs = (await listRemote(scratchRepository, await remotes.of("code"), signal))?.refs ?? [];
-  return [...theirs].flatMap(([name, hash]) =>
-    /^refs\/(heads|tags)\//.test(name) && ours.get(name) !== hash ? name : [],
-  );
+  const listed = (await listRemote(scratchRepository, await remotes.of("code"), signal))?.refs ?? [];
+  const theirs = [...listed].filter(([name]) => /^refs\/(heads|tags)\//.test(name));
+  // An earlier run may have pushed what the mirror has moved on from since.
+  const hashes = theirs.map(([, hash]) => hash);
+  const known = [scratchRepository, source.repository(CODE_DIRECTORY) ?? []]
+    .flat()
+    .map((dir) => findCommits(dir, hashes));
+  return theirs.flatMap(([name], at) => (known.some((found) => found[at]) ? [] : name));
 }
 
 async function hasForeignWiki(
@@ -108,11 +124,11 @@ export async function guardPlan(
   for (const feature of ["reviews", "releases"] as const)
     if (needs[feature] && turnedOff.includes(feature))
       refuse(target, `has its ${feature} turned off`, "Turn them on in its settings.");
-  if (ours.size > 0 || hasBegun(source.dir, target)) return;
+  if (ours.size > 0) return;
 
   const releases = earlier.releases.flatMap(({ tag, body }) => (markers.read(body) ? [] : tag));
   if (releases.length > 0) refuse(target, `is in use: it has releases (${examples(releases)})`, START_EMPTY);
-  const refs = await foreignCode(plan, remotes, signal);
+  const refs = await foreignCode(source, plan, remotes, signal);
   if (refs.length > 0) {
     const hint = plan.hasCode ? START_EMPTY : `${START_EMPTY} Push your code once the restore is done.`;
     refuse(target, `is in use: it has code that is not the mirror's (${examples(refs)})`, hint);

@@ -121,7 +121,7 @@ function describeEnd(
   }
   const hash = /^[\da-f]+$/.test(proposal?.merge_sha ?? "") ? proposal?.merge_sha : undefined;
   const commit =
-    hash && (review?.code ? `[${hash.slice(0, 10)}](${target.codeUrl("commit", hash)})` : code(hash));
+    hash && (review?.code ? `[${hash.slice(0, 10)}](${target.pageUrl("commit", hash)})` : code(hash));
   return (
     state === "merged" &&
     `Merged on ${describeTime(proposal?.merged_at ?? closedAt)}${commit ? ` as ${commit}` : ""}.`
@@ -133,8 +133,8 @@ function describeCommits({ proposal }: SourceItem, { target, review }: ItemConte
   const { head_branch: head, base_branch: base, head_sha: hash } = proposal;
   const range = review.code && `${review.code.start}...${review.code.head}`;
   const commits = range
-    ? `See [its commits](${target.codeUrl("compare", range)}).`
-    : `The backup lacked its commits${hash ? `, the last of which was ${code(hash)}` : ""}.`;
+    ? `See [its commits](${target.pageUrl("compare", range)}).`
+    : `Its commits were not restored.${hash ? ` The last was ${code(hash)}.` : ""}`;
   return [
     head !== review.proposal?.head && !!head && !!base && `From ${code(head)} into ${code(base)}.`,
     !review.showsCode && commits,
@@ -182,6 +182,7 @@ export function plannedItem(item: SourceItem, context: ItemContext): PlannedItem
     openedAt,
     labels: [...labelsOf(item), ...added],
     milestone: item.milestone ?? undefined,
+    isDraft: review?.proposal?.draft,
     proposal: review?.proposal,
     texts: [...rest, ...texts],
     displaced,

@@ -3,7 +3,6 @@
 //   not begun ──send──▶ in doubt ──answer, or found on the target──▶ done
 //       ▲                  │
 //       └──refused, or still not on the target after a wait──┘
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { systemClock, type Clock } from "@x/backoff";
 import { codeOf, messageOf, STATE_DIRECTORY, type Target, type WriteKind } from "@x/format";
@@ -57,11 +56,6 @@ function patienceAfter(reason = ""): number {
 function ledgerPath(mirrorDir: string, { project }: Target): string {
   const name = shortHash(JSON.stringify([URL.parse(project.webUrl)?.host, project.id, project.createdAt]));
   return join(mirrorDir, STATE_DIRECTORY, "restores", name);
-}
-
-/** Whether a restore of this mirror has begun to write to the target. */
-export function hasBegun(mirrorDir: string, target: Target): boolean {
-  return existsSync(ledgerPath(mirrorDir, target));
 }
 
 function ledgerId(kind: WriteKind, id: string): string {

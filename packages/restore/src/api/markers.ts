@@ -1,10 +1,17 @@
 // Each restored text has a hidden marker in its first line, by which it is found after a lost answer or a lost ledger.
 import { sha256Of, type Manifest } from "@x/format";
 
-const MARKER = /^> [^\n]{0,1000}?<!-- forge-sync (\w{12}) (\d{1,9}) (\S{1,100})(?: (\d{1,10}))? -->/;
+const MARKER = /^> [^\n]{0,1000}?<!-- forge-sync (\w{12}) (\d{1,9})(c?e?) (\S{1,100})(?: (\d{1,10}))? -->/;
+
+/** What the first run chose, and every later one must keep to. */
+export interface Choices {
+  hasCode: boolean;
+  everything: boolean;
+}
 
 export interface Marker {
   id: string;
+  choices: Choices;
   reviewOffset: number;
   /** Of an item: the number that it was meant to get. */
   number: number | undefined;
@@ -25,14 +32,21 @@ export class Markers {
     );
   }
 
-  write({ id, reviewOffset, number }: Marker): string {
-    return `<!-- forge-sync ${this.#mirror} ${reviewOffset} ${id}${number === undefined ? "" : ` ${number}`} -->`;
+  write({ id, choices, reviewOffset, number }: Marker): string {
+    const letters = `${choices.hasCode ? "c" : ""}${choices.everything ? "e" : ""}`;
+    return `<!-- forge-sync ${this.#mirror} ${reviewOffset}${letters} ${id}${number === undefined ? "" : ` ${number}`} -->`;
   }
 
   /** Undefined if the text is not from this mirror. */
   read(text: string): Marker | undefined {
-    const [, mirror, offset, id = "", number] = MARKER.exec(text) ?? [];
+    const [, mirror, offset, letters = "", id = "", number] = MARKER.exec(text) ?? [];
     if (mirror !== this.#mirror) return undefined;
-    return { id, reviewOffset: Number(offset), number: number === undefined ? undefined : Number(number) };
+    const choices = { hasCode: letters.includes("c"), everything: letters.includes("e") };
+    return {
+      id,
+      choices,
+      reviewOffset: Number(offset),
+      number: number === undefined ? undefined : Number(number),
+    };
   }
 }

@@ -34,6 +34,8 @@ export interface PlanOptions {
   scratchDir: string;
   /** With false, the mirror is taken to have no code. */
   code: boolean;
+  /** Seek an item that was deleted from the target under its own number, though a restore would give it a new one. */
+  isCheck?: boolean;
   signal: AbortSignal | undefined;
 }
 
@@ -55,13 +57,12 @@ export interface Plan extends Expected {
   hasCode: boolean;
   /** The branches for a review that only holds a number. Given if the target counts its reviews apart. */
   closedProposal: PlannedItem["proposal"];
-  about: ReturnType<typeof aboutOf>;
   reviewOffset: number;
   /** What the mirror lacks, in whole sentences. */
   gaps: string[];
 }
 
-function numbersFor(source: Source, { rules }: Target, earlier: Earlier): Numbers {
+function numbersFor(source: Source, { rules }: Target, earlier: Earlier, isCheck = false): Numbers {
   const isShared = source.normaliser.reviewSigil === "#";
   function isApart(key: ItemKey): boolean {
     const item = key.kind.isReview && isShared ? source.item(key) : undefined;
@@ -71,7 +72,7 @@ function numbersFor(source: Source, { rules }: Target, earlier: Earlier): Number
   return new Numbers(source.keys, {
     isShared,
     isApart: apart && ((key) => apart.has(key)),
-    earlier: earlier.numbers,
+    earlier: isCheck ? { ...earlier.numbers, highest: { "#": 0, "!": 0 } } : earlier.numbers,
   });
 }
 
@@ -130,11 +131,17 @@ export async function makePlan(
 ): Promise<Plan> {
   const { scratchDir, signal } = options;
   const { rules } = target;
-  const mirrored = options.code ? source.repository(CODE_DIRECTORY) : undefined;
+  // Reviews that were made without their code cannot be given it afterwards.
+  const withCode = earlier.choices?.hasCode ?? options.code;
+  const mirrored = withCode ? source.repository(CODE_DIRECTORY) : undefined;
   const scratchRepository = join(scratchDir, CODE_DIRECTORY);
   const code = await PlannedCode.begin(mirrored, scratchRepository, rules);
   const { codeDir } = code;
-  const [numbers, attachments] = [numbersFor(source, target, earlier), new Attachments(source)];
+  const [numbers, attachments] = [
+    numbersFor(source, target, earlier, options.isCheck),
+    new Attachments(source),
+  ];
+  const [listed, wiki] = [releasesIn(source), await wikiCopy(source, options)];
   const wording = new Wording({
     source,
     target,
@@ -142,6 +149,12 @@ export async function makePlan(
     markers: earlier.markers,
     attachments,
     hasCode: Boolean(codeDir),
+    pages: {
+      hasCode: Boolean(codeDir),
+      hasWiki: wiki !== undefined,
+      releases: listed.releases,
+      newTag: ({ tag, draft }) => code.releaseTag(tag, draft && rules.hasDraftReleases),
+    },
   });
 
   const taken = new Map<
@@ -196,7 +209,6 @@ export async function makePlan(
     description: wording.plain(each.description),
   }));
 
-  const listed = releasesIn(source);
   const context = { rules, wording, code, scratchDir };
   const byAge = listed.releases
     .toReversed()
@@ -216,7 +228,9 @@ export async function makePlan(
   const lfs = codeCopy && codeDir ? await lfsFilesOf(source, codeCopy, signal) : { files: [], gaps: [] };
   const noCode =
     options.code && !codeDir
-      ? ["The mirror has no code that can be restored. Push yours once the restore is done."]
+      ? [
+          `${withCode ? "The mirror has no code that can be restored" : "This restore was begun without code"}. Push yours once the restore is done.`,
+        ]
       : [];
   const moved = [...taken.values()].filter(
     ({ slot, key }) =>
@@ -240,11 +254,12 @@ export async function makePlan(
     releases,
     attachmentReleases,
     attachments: attachments.linked,
-    repositories: { code: codeCopy, wiki: await wikiCopy(source, options), lfs: lfs.files },
+    repositories: { code: codeCopy, wiki, lfs: lfs.files },
     scratchRepository,
     hasCode: codeDir !== undefined,
     closedProposal,
     about: aboutOf(source),
+    keepsOwnLabels: true,
     reviewOffset: [...taken.values()].some(({ key }) => key.kind.isReview) ? numbers.reviewOffset : 0,
     notKept: [
       ...notKept.sentences,

@@ -1,11 +1,22 @@
 // Gives a target its code, its wiki and its settings. Git makes nothing twice, so a push needs no record in the ledger.
-import { compareBranch, joinHistories, listOwn, listRemote, pushRefs, type Comparison } from "@x/code/push";
-import { codeOf, messageOf } from "@x/format";
+import {
+  compareBranch,
+  joinHistories,
+  lackingRefs,
+  listOwn,
+  listRemote,
+  pushRefs,
+  type Comparison,
+} from "@x/code/push";
+import { codeOf, messageOf, type Target } from "@x/format";
 import { RestoreError } from "../errors.js";
 import { examples } from "../gaps.js";
+import type { Remotes } from "../remotes.js";
+import type { Plan } from "./plan.js";
 import { attempt, noteRefusal, type Run } from "./run.js";
 
-const WITHOUT_CODE = "Mend that and run again, or add --no-code to restore all but the code.";
+const WITHOUT_CODE =
+  "Check that the token may write code there, and run again. With --no-code, this project does without the reviews' commits for good.";
 
 /** Some forges have no wiki to push to until a first page is made. */
 export function isBlankWiki({ isRelated, ahead }: Comparison): boolean {
@@ -31,8 +42,8 @@ export async function pushCode(run: Run): Promise<void> {
   const { code } = plan.repositories;
   if (!code) return;
   const [own, remote] = [await listOwn(code), await remotes.of("code")];
-  const there = (await listRemote(code, remote, signal))?.refs;
-  const refs = [...own.refs].filter(([name, hash]) => there?.get(name) !== hash);
+  const lacking = await lackingRefs(code, remote, signal);
+  const refs = lacking.map(({ name, hash }) => [name, hash] as const);
   // A pushed branch from a stranger's fork would run with the project's secrets, and a pushed tag could publish a package.
   if (plan.hasCode && refs.length > 0)
     await attempt(run, "Turning off CI", { kind: "other", id: "ci", send: () => target.turnOffCi() });
@@ -54,11 +65,21 @@ export async function pushCode(run: Run): Promise<void> {
     });
     const [why] = refusals.values();
     if (why === undefined) continue;
-    if (batch === first && !there?.has(own.head ?? ""))
+    if (batch === first && lacking.some(({ name, theirs }) => name === own.head && !theirs))
       throw new RestoreError("ERR_STOPPED", `The forge refused the default branch: ${why}`, WITHOUT_CODE);
     noteRefusal(run, `The push of ${examples([...refusals.keys()])}`, why);
   }
   await target.awaitCode?.();
+}
+
+export async function needsFirstWikiPage(
+  target: Target,
+  { repositories: { wiki } }: Plan,
+  remotes: Remotes,
+  signal: AbortSignal | undefined,
+): Promise<boolean> {
+  if (!wiki || target.beginWiki || target.project.turnedOff.includes("wiki")) return false;
+  return !(await listRemote(wiki, await remotes.of("wiki"), signal));
 }
 
 async function pushWikiTo(run: Run, wiki: string): Promise<string | undefined> {
@@ -99,7 +120,7 @@ export async function describeProject(run: Run): Promise<void> {
   const { description, website, topics } = plan.about;
   const head = plan.hasCode ? (await listOwn(plan.scratchRepository)).head : undefined;
   // What the owner wrote when making the project stays.
-  const texts = target.project.hasDescription
+  const texts = (await target.about()).description
     ? {}
     : { ...(description && { description }), ...(website && { website }) };
   const about = { ...texts, ...(head && { branch: head.replace("refs/heads/", "") }) };

@@ -41,7 +41,7 @@ export interface Summary {
   leftOut: LeftOut;
 }
 
-function warningsFor({ project }: Target, plan: Plan): string[] {
+function warningsFor({ project }: Target, plan: Plan, { leftOut }: Source): string[] {
   const { wiki } = plan.repositories;
   return [
     "No text mentions, assigns or asks anybody, but those who watch the target may be notified of each one.",
@@ -53,6 +53,9 @@ function warningsFor({ project }: Target, plan: Plan): string[] {
         : "This token may be unable to turn off CI. Do that yourself first, or the pushed branches and tags may start it."),
     plan.hasCode &&
       "A commit's message that names another project's issue on that server may make a back-link there.",
+    !project.mayAdminister &&
+      "This token may not be an administrator's. If not, the description, topics, default branch and locks are refused.",
+    Object.keys(leftOut).length > 0 && "What is left out now cannot be added to this target later.",
     wiki !== undefined &&
       project.turnedOff.includes("wiki") &&
       "The target's wiki is turned off, so the mirror's cannot be pushed.",
@@ -102,7 +105,7 @@ export function summarise(source: Source, target: Target, plan: Plan, earlier: E
     reviewOffset: plan.reviewOffset,
     notKept: plan.notKept,
     gaps: plan.gaps,
-    warnings: warningsFor(target, plan),
+    warnings: warningsFor(target, plan, source),
     leftOut: source.leftOut,
   };
 }

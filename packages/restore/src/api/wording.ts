@@ -2,7 +2,8 @@
 import type { Person, Target } from "@x/format";
 import type { Attachments } from "../attachments.js";
 import { placeholderFor, placeholdersIn } from "../file-links.js";
-import { withNewLinks, type LinkTargets } from "../links.js";
+import { withNewLinks, withNewReferences, type LinkTargets } from "../links.js";
+import type { OwnPages } from "../own-pages.js";
 import type { Numbers } from "../numbers.js";
 import { code, describeTime, loginOf, storable, withRemarks } from "../remarks.js";
 import type { Source } from "../source.js";
@@ -24,6 +25,7 @@ export interface WordingParts {
   markers: Markers;
   attachments: Attachments;
   hasCode: boolean;
+  pages: OwnPages;
 }
 
 /** `deed` is such as "opened this issue". */
@@ -37,13 +39,14 @@ export class Wording {
   readonly #quiet: QuietTarget;
 
   constructor(parts: WordingParts) {
-    const { source, target, numbers, attachments, hasCode } = (this.#parts = parts);
+    const { source, target, numbers, attachments, pages } = (this.#parts = parts);
     this.#quiet = { webUrl: target.project.webUrl, quietHost: target.quietHost };
     this.#links = {
       source,
       numbers,
       itemPath: ({ sigil, number }) => target.itemUrl({ isReview: sigil === "!", number }),
-      codePath: (view, rest) => (hasCode ? target.codeUrl(view, rest) : undefined),
+      pages,
+      pagePath: (view, rest) => target.pageUrl(view, rest),
       filePath(address) {
         const name = attachments.nameOf(address);
         return name && placeholderFor(name);
@@ -51,7 +54,8 @@ export class Wording {
     };
   }
 
-  readonly title = (title: string): string => quietTitle(storable(title), this.#quiet);
+  readonly title = (title: string): string =>
+    quietTitle(storable(withNewReferences(this.#links, title)), this.#quiet);
 
   /** For a text that has no author, and is short. */
   plain(text: string): string {
@@ -86,8 +90,9 @@ export class Wording {
     part: string,
     remarks: Remarks = [],
   ): string {
-    const { markers, numbers } = this.#parts;
-    const marker = markers.write({ id, number, reviewOffset: numbers.reviewOffset });
+    const { markers, numbers, hasCode, source } = this.#parts;
+    const choices = { hasCode, everything: source.everything };
+    const marker = markers.write({ id, number, choices, reviewOffset: numbers.reviewOffset });
     return this.#quieten(withRemarks([`${firstLine} ${marker}`, ...remarks], part));
   }
 

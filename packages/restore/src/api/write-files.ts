@@ -2,7 +2,7 @@
 import type { FoundRelease, LocalFile } from "@x/format";
 import { placeholdersIn, placeholderFor, replaceFileLinks } from "../file-links.js";
 import type { PlannedRelease } from "./releases.js";
-import { attempt, type Run } from "./run.js";
+import { attempt, noteRefusal, type Run } from "./run.js";
 
 export class FileWriter {
   readonly #run: Run;
@@ -67,6 +67,8 @@ export class FileWriter {
     const addressIn = (found: FoundRelease | undefined, { name }: LocalFile): string | undefined =>
       found?.files.find((each) => each.name === name)?.url;
     const found = among(earlier.releases);
+    if (found && !earlier.markers.read(found.body))
+      return noteRefusal(run, `The release ${tag}`, "the target has another release of that tag.");
     const body = found ? "" : await this.withAddresses(release.body);
     const id =
       found?.id ??
@@ -74,7 +76,8 @@ export class FileWriter {
         kind: "other",
         id: `release ${tag}`,
         send: () => target.addRelease({ ...release, body }),
-        look: async () => among(await target.releases())?.id,
+        look: async () =>
+          among((await target.releases()).filter((each) => earlier.markers.read(each.body)))?.id,
         isMissing: true,
       }));
     if (id === undefined) return;
@@ -86,7 +89,7 @@ export class FileWriter {
         (await attempt(run, `The file ${file.name} of the release ${tag}`, {
           kind: "other",
           id: `file ${id} ${file.name}`,
-          send: (isRepeat) => target.addReleaseFile(id, file, isRepeat),
+          send: (isRepeat) => target.addReleaseFile({ id, tag }, file, isRepeat),
           look: async () => addressIn(among(await target.releases()), file),
           isMissing: true,
         }));

@@ -9,6 +9,7 @@ import type { Remotes } from "../remotes.js";
 import { labelKey, slotOf } from "../target.js";
 import { withoutDraftPrefix } from "../titles.js";
 import type { Expected, ExpectedItem } from "./expected.js";
+import { checkProject } from "./project.js";
 import { checkRepositories } from "./repositories.js";
 import { isSameSecond, TextComparer } from "./texts.js";
 
@@ -49,6 +50,7 @@ async function checkItem(
     body && `the description ${body}`,
     ...wrongFields(target, item, found),
     item.isLocked && found.locked !== true && "it is not locked",
+    item.isDraft === true && found.isReview && found.state === "open" && !found.draft && "it is not a draft",
     item.createdAt && !isSameSecond(found.created_at, item.createdAt) && `it is not dated ${item.createdAt}`,
   ].filter((each) => typeof each === "string");
   if (item.texts.length === 0) return own;
@@ -60,22 +62,6 @@ async function checkItem(
       return [...own, `its comments cannot be read (${messageOf(error).replace(/\.$/, "")})`];
     },
   );
-}
-
-async function checkPlanning(target: Target, { labels, milestones }: Expected): Promise<string[]> {
-  const has = new Set((await target.labels()).map(({ name }) => labelKey(target, name)));
-  const states = new Map((await target.milestones()).map(({ title, state }) => [title.trim(), state]));
-  return [
-    ...labels.flatMap(({ name }) =>
-      has.has(labelKey(target, name)) ? [] : `The label "${name}" is missing`,
-    ),
-    ...milestones.flatMap(({ title, state }) => {
-      const found = states.get(title.trim());
-      return found === state
-        ? []
-        : `The milestone "${title}" is ${found ? `${found}, not ${state}` : "missing"}`;
-    }),
-  ];
 }
 
 async function checkFiles(
@@ -95,7 +81,7 @@ async function checkFiles(
   };
   const problems: (string | false | undefined)[] = [];
   const byTag = new Map(releases.map((release) => [release.tag, release]));
-  for (const { tag, name, body, draft, files } of expected.releases) {
+  for (const { tag, name, body, draft, prerelease, files } of expected.releases) {
     const found = byTag.get(tag);
     const where = `The release ${tag}`;
     if (!found) {
@@ -107,6 +93,10 @@ async function checkFiles(
       ofName && `${where}: its name ${ofName}`,
       ofBody && `${where}: its text ${ofBody}`,
       found.draft !== draft && `${where} is ${draft ? "not " : ""}a draft`,
+      // A forge without drafts has no pre-releases either.
+      target.rules.hasDraftReleases &&
+        found.prerelease !== prerelease &&
+        `${where} is ${prerelease ? "not " : ""}a pre-release`,
     );
     const urls = new Map(found.files.map((file) => [file.name, file.url]));
     for (const file of files) {
@@ -147,8 +137,9 @@ export async function check(
       name: item.name,
     });
   }
+  const ofProject = await checkProject(target, texts, expected);
   const rest = [
-    await checkPlanning(target, expected),
+    ofProject.problems,
     await checkFiles(target, texts, expected, found.releases),
     await checkRepositories(target, expected.repositories, remotes, signal),
   ];
@@ -157,6 +148,7 @@ export async function check(
     problems: [...result.problems, ...rest.flat()].map((problem) => `${printable(problem)}.`),
     notKept: [
       ...expected.notKept,
+      ...ofProject.notKept,
       ...gap("Comments that the forge refused on their lines, and that say where they stood", texts.offLine),
     ],
   };

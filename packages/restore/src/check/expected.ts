@@ -1,5 +1,15 @@
 // What a restored project must hold. Each route says so in these terms, and one check serves both.
-import type { Entry, Item, LocalFile, Milestone, Place, Verdict } from "@x/format";
+import {
+  printable,
+  type Entry,
+  type Item,
+  type Label,
+  type LocalFile,
+  type Milestone,
+  type Place,
+  type Verdict,
+} from "@x/format";
+import type { aboutOf } from "../about.js";
 import { describeTime, loginOf } from "../remarks.js";
 
 export interface ExpectedText {
@@ -24,6 +34,7 @@ export interface ExpectedItem {
   body: string;
   state: Item["state"];
   isLocked: boolean;
+  isDraft?: boolean | undefined;
   /** Given if the target keeps it. */
   createdAt?: string | undefined;
   labels: string[];
@@ -36,6 +47,7 @@ interface ExpectedRelease {
   name: string;
   body: string;
   draft: boolean;
+  prerelease: boolean;
   files: readonly LocalFile[];
 }
 
@@ -43,8 +55,11 @@ export interface Expected {
   items: Iterable<ExpectedItem>;
   /** How many those are. */
   total: number;
-  labels: readonly { name: string }[];
-  milestones: readonly Pick<Milestone, "title" | "state">[];
+  about: ReturnType<typeof aboutOf>;
+  labels: readonly Label[];
+  /** The target may have had a label already, which then looks as it did. */
+  keepsOwnLabels?: boolean;
+  milestones: readonly Milestone[];
   releases: readonly ExpectedRelease[];
   /** By name, the files whose addresses the target chooses. */
   attachments: ReadonlyMap<string, LocalFile>;
@@ -54,6 +69,8 @@ export interface Expected {
   notKept: string[];
 }
 
-export function nameOfText({ type, author, at }: Pick<Entry, "type" | "author" | "at">): string {
-  return `the ${type} by ${loginOf(author)} of ${describeTime(at)}`;
+export function nameOfText({ type, author, at, body }: Entry): string {
+  // One person may write several texts in a minute.
+  const start = printable(body.trimStart().slice(0, 100), 30);
+  return `the ${type} by ${loginOf(author)} of ${describeTime(at)}${start && ` ("${start}")`}`;
 }

@@ -6,6 +6,7 @@ import {
   describeReply,
   describeResolution,
   isTelling,
+  loginOf,
   remarksOn,
   withRemarks,
 } from "../remarks.js";
@@ -30,6 +31,8 @@ export interface ConversationContext {
   code: ReviewCode | undefined;
   /** Gives a text its new links. */
   link: (text: string) => string;
+  /** Gives a title its new references. */
+  retitle: (title: string) => string;
   /** Stands in for a time that is not known. */
   fallbackAt: string;
 }
@@ -60,6 +63,8 @@ export function conversationOf(
 ): Conversation {
   const conversation: Conversation = { comments: [], reviews: [], expected: [], displaced: 0 };
   const firstOf = new Map<string, Entry>();
+  /** By login, the comments of the review with that person's standing verdict. */
+  const withVerdict = new Map<string, object[] | undefined>();
   for (const entry of entries) {
     const { type, author, verdict = "commented", thread, action, body } = entry;
     const [created, updated] = [entry.at ?? fallbackAt, entry.updated_at ?? entry.at ?? fallbackAt];
@@ -86,7 +91,9 @@ export function conversationOf(
 
     if (type === "event" && action && EVENTS[action]) addComment({ comment_type: EVENTS[action] });
     if (type === "review" && isTelling(entry)) {
-      addReview({ state: STATES[verdict], content: textWith(describeDismissal(entry)) });
+      const comments: object[] = [];
+      addReview({ state: STATES[verdict], content: textWith(describeDismissal(entry)), comments });
+      withVerdict.set(loginOf(author), STATES[verdict] === STATES.commented ? undefined : comments);
       expect({ verdict: verdict === "dismissed" ? "commented" : verdict });
     }
     if (type !== "comment") continue;
@@ -101,14 +108,16 @@ export function conversationOf(
     const resolution = !first && describeResolution(thread);
     const lineText = code?.lineOf(thread);
     if (code && lineText !== undefined) {
-      // A comment on code takes its review's author, so each gets a review of its own.
       const comment = {
         ...codeComment(thread, lineText, code.head),
         content: textWith(first ? describeReply(first) : resolution),
         created_at: created,
         updated_at: updated,
       };
-      addReview({ state: STATES.commented, content: "", comments: [comment] });
+      // A comment takes its review's author, so it needs a review of its own. That would hide the same person's verdict.
+      const standing = withVerdict.get(loginOf(author));
+      if (standing) standing.push(comment);
+      else addReview({ state: STATES.commented, content: "", comments: [comment] });
       expect({ line: { path: thread.path ?? "", number: thread.line ?? 0 } });
     } else {
       addComment({ content: textWith(...describePlace(thread, first), resolution) });

@@ -1,13 +1,13 @@
 // Writes what `gitea restore-repo` and `forgejo restore-repo` read.
 import { writeFileSync } from "node:fs";
 import { lfsPath } from "@x/code";
-import { bundlePath, type LeftOut, type Normaliser } from "@x/format";
+import { bundlePath, pagePath, WIKI_DIRECTORY, type LeftOut, type Normaliser } from "@x/format";
 import { aboutOf } from "../about.js";
 import { Attachments } from "../attachments.js";
 import type { Expected, ExpectedItem } from "../check/expected.js";
 import { gap, gapsOfMirror, ItemReader } from "../gaps.js";
 import { lfsFilesOf } from "../lfs.js";
-import { withNewLinks, type LinkTargets } from "../links.js";
+import { withNewLinks, withNewReferences, type LinkTargets } from "../links.js";
 import { Numbers } from "../numbers.js";
 import { labelsFor, milestonesFor } from "../planning.js";
 import { attachmentsTag, releasesIn } from "../releases.js";
@@ -60,6 +60,7 @@ interface Job extends JobOptions {
   people: People;
   attachments: Attachments;
   link: (text: string) => string;
+  retitle: (title: string) => string;
   repository: Repository;
   /** Stands in for a time that is not known. */
   fallbackAt: string;
@@ -75,7 +76,13 @@ async function beginJob(source: Source, output: Output, options: JobOptions): Pr
     source,
     numbers,
     itemPath: ({ number }) => `/issues/${number}`,
-    codePath: (view, rest) => repository.codeDir && `/${view === "file" ? "src" : view}/${rest}`,
+    pages: {
+      hasCode: repository.codeDir !== undefined,
+      hasWiki: source.repository(WIKI_DIRECTORY) !== undefined,
+      releases: releasesIn(source).releases,
+      newTag: (release) => release.tag,
+    },
+    pagePath: (view, rest) => pagePath(view, rest, "src"),
     filePath: (address) => attachments.nameOf(address)?.replace(/^/, `/releases/download/${tag}/`),
   };
   const link = (text: string): string => withNewLinks(targets, text);
@@ -88,6 +95,7 @@ async function beginJob(source: Source, output: Output, options: JobOptions): Pr
     people: new People(),
     attachments,
     link,
+    retitle: (title) => withNewReferences(targets, title),
     repository,
     fallbackAt,
   };
@@ -101,6 +109,7 @@ function expectedOf({ key }: SourceItem, row: IssueRow): Omit<ExpectedItem, "tex
     body: row.content,
     state: row.merged ? "merged" : row.state,
     isLocked: row.is_locked,
+    isDraft: row.is_draft === true,
     createdAt: row.created,
     labels: row.labels.map(({ name }) => name),
     milestone: row.milestone,
@@ -111,7 +120,7 @@ async function writeItems(
   job: Job,
   reader: ItemReader,
 ): Promise<{ issues: IssueRow[]; pulls: IssueRow[]; gaps: string[] }> {
-  const { output, numbers, people, link, repository } = job;
+  const { output, numbers, people, link, retitle, repository } = job;
   const [issues, pulls, withoutCode] = [new Array<IssueRow>(), new Array<IssueRow>(), new Array<string>()];
   let displaced = 0;
   for await (const item of reader.all(job.signal)) {
@@ -119,7 +128,7 @@ async function writeItems(
     job.attachments.learnNames(item);
     const { number } = numbers.of(key);
     const code = key.kind.isReview && repository.codeDir ? reviewCode(repository.codeDir, item) : undefined;
-    const context = { number, people, code, link, fallbackAt: item.created_at ?? job.fallbackAt };
+    const context = { number, people, code, link, retitle, fallbackAt: item.created_at ?? job.fallbackAt };
     const row = key.kind.isReview
       ? pullOf(item, context, repository.addPull(item, number, code))
       : issueOf(item, context);
@@ -179,7 +188,8 @@ export async function writeExport(
     repository.addTags(each.flatMap(({ tag, draft }) => (draft ? [] : tag))),
   );
 
-  const { description, website, topics, branch } = aboutOf(source);
+  const about = aboutOf(source);
+  const { description, website, topics, branch } = about;
   output.write("topic.yml", { topics });
   output.write("repo.yml", {
     description,
@@ -214,7 +224,14 @@ export async function writeExport(
   return {
     report,
     lacking,
-    expected: { labels, milestones, releases, attachments: new Map(), repositories },
+    expected: {
+      about,
+      labels,
+      milestones: milestones.map((each) => ({ ...each, description: link(each.description) })),
+      releases,
+      attachments: new Map(),
+      repositories,
+    },
   };
 }
 

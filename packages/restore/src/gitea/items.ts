@@ -25,10 +25,10 @@ export interface IssueRow extends Record<string, unknown> {
 
 export function issueOf(
   item: SourceItem,
-  { number, people, link, fallbackAt }: ConversationContext,
+  { number, people, link, retitle, fallbackAt }: ConversationContext,
 ): IssueRow {
   const { state } = item;
-  const { title, remark } = titleOf(item);
+  const { title, remark } = titleOf(item, retitle);
   const remarks = [remark, ...remarksOnItem(item, number)];
   const updated = item.updated_at ?? fallbackAt;
   return {

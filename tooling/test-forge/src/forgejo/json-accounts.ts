@@ -21,7 +21,6 @@ const EXTERNAL_TRACKER = {
 
 /** The settings that no test changes. */
 const DEFAULTS = {
-  description: "",
   template: false,
   mirror: false,
   language: "JavaScript",
@@ -47,7 +46,6 @@ const DEFAULTS = {
   mirror_interval: "",
   object_format_name: "sha1",
   mirror_updated: NO_TIME,
-  topics: [],
   licenses: [],
 };
 
@@ -96,6 +94,8 @@ export function repositoryJson(repository: ForgejoRepository, login?: string): J
   });
   return {
     id: repository.id,
+    description: repository.description,
+    topics: repository.topics,
     owner: userJson(repository, repository.namespace),
     name: repository.name,
     full_name: repository.path,

@@ -20,7 +20,7 @@ export function labelJson(repository: ForgejoRepository, name: string): Json {
 }
 
 export function milestoneJson(repository: ForgejoRepository, milestone: Milestone): Json {
-  const { id, title, closed, at } = milestone;
+  const { id, title, closed, at, description = "", due = null } = milestone;
   const time = repository.timestamp(at);
   // A seeded item that nothing has changed has no milestone, so its content need not be made.
   const items = repository.all.filter(
@@ -30,14 +30,14 @@ export function milestoneJson(repository: ForgejoRepository, milestone: Mileston
   return {
     id,
     title,
-    description: "",
+    description,
     state: closed ? "closed" : "open",
     open_issues: open,
     closed_issues: items.length - open,
     created_at: time,
     updated_at: time,
     closed_at: closed ? time : null,
-    due_on: null,
+    due_on: due,
   };
 }
 

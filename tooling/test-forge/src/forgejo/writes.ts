@@ -3,6 +3,7 @@ import { jsonReply, type ForgeRequest, type Json, type Reply } from "../http/exc
 import type { Item } from "../model/item.js";
 import { idOfName } from "../model/people.js";
 import {
+  addMilestone,
   addRelease,
   describe,
   fileOfForm,
@@ -68,8 +69,7 @@ const ROUTES: WriteRoutes<ForgejoRepository> = {
     project.labels.push(textOf(input.name));
     return created(labelJson(project, textOf(input.name)));
   },
-  "POST /milestones": ({ project, input }) =>
-    created(milestoneJson(project, project.addMilestone(textOf(input.title)))),
+  "POST /milestones": (write) => created(milestoneJson(write.project, addMilestone(write))),
   "PATCH /milestones/(\\d+)"({ project, input }, id) {
     const milestone = project.milestones.find((each) => each.id === Number(id)) ?? refuse();
     return jsonReply(milestoneJson(project, Object.assign(milestone, { closed: input.state === "closed" })));

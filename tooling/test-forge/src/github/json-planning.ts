@@ -24,16 +24,19 @@ export function labelJson(project: GitHubRepository, name: string): Json {
   };
 }
 
-export function milestoneJson(project: GitHubRepository, { id, number, title, closed, at }: Milestone): Json {
+export function milestoneJson(
+  project: GitHubRepository,
+  { id, number, title, closed, at, description, due }: Milestone,
+): Json {
   const url = `${project.url}/milestones/${number}`;
   return {
     url,
     html_url: `${project.webUrl}/milestone/${number}`,
     labels_url: `${url}/labels`,
-    ...{ id, node_id: nodeId("MI", id), number, title, description: null },
+    ...{ id, node_id: nodeId("MI", id), number, title, description: description ?? null },
     creator: userJson(project.forge, people.maintainer),
     ...{ open_issues: 0, closed_issues: 0, state: closed ? "closed" : "open" },
-    ...{ created_at: timestamp(at), updated_at: timestamp(at), due_on: null },
+    ...{ created_at: timestamp(at), updated_at: timestamp(at), due_on: due ?? null },
     closed_at: closed ? timestamp(at) : null,
   };
 }

@@ -3,6 +3,7 @@ import { HOUR, MINUTE } from "../clock.js";
 import { jsonReply, Refusal, type ForgeRequest, type Json, type Reply } from "../http/exchange.js";
 import { headSha, type Item } from "../model/item.js";
 import {
+  addMilestone,
   addRelease,
   describe,
   diffLines,
@@ -106,9 +107,10 @@ const ROUTES: WriteRoutes<GitHubRepository> = {
     project.labels.push(name);
     return created(labelJson(project, name));
   },
-  "POST /milestones"({ project, input }) {
+  "POST /milestones"(write) {
+    const { project, input } = write;
     if (project.milestones.some(({ title }) => title === input.title)) invalid("title already exists");
-    return created(milestoneJson(project, project.addMilestone(textOf(input.title))));
+    return created(milestoneJson(project, addMilestone(write)));
   },
   "PATCH /milestones/(\\d+)"({ project, input }, number) {
     const milestone = project.milestones[Number(number) - 1] ?? refuse();

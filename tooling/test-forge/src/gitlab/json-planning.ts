@@ -11,24 +11,26 @@ function labels(project: GitLabProject): Json[] {
 }
 
 export function milestones(project: GitLabProject): Json[] {
-  return project.milestones.toReversed().map(({ id, number, title, closed, at }) => ({
-    ...{
-      id,
-      iid: number,
-      project_id: project.id,
-      title,
-      description: "",
-      state: closed ? "closed" : "active",
-    },
-    ...{
-      created_at: timestamp(at),
-      updated_at: timestamp(at),
-      due_date: null,
-      start_date: null,
-      expired: false,
-    },
-    web_url: `${project.webUrl}/-/milestones/${number}`,
-  }));
+  return project.milestones
+    .toReversed()
+    .map(({ id, number, title, closed, at, description = "", due = null }) => ({
+      ...{
+        id,
+        iid: number,
+        project_id: project.id,
+        title,
+        description,
+        state: closed ? "closed" : "active",
+      },
+      ...{
+        created_at: timestamp(at),
+        updated_at: timestamp(at),
+        due_date: due,
+        start_date: null,
+        expired: false,
+      },
+      web_url: `${project.webUrl}/-/milestones/${number}`,
+    }));
 }
 
 /** GitLab has no drafts, and a release has no id. */

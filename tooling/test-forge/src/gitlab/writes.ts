@@ -4,6 +4,7 @@ import { commandsIn } from "../model/effects.js";
 import { entriesOf, headSha, type Item } from "../model/item.js";
 import { idOfName } from "../model/people.js";
 import {
+  addMilestone,
   addRelease,
   describe,
   diffLines,
@@ -107,10 +108,11 @@ const ROUTES: WriteRoutes<GitLabProject> = {
     project.labels.push(name);
     return created({ id: idOfName(name), name });
   },
-  "POST /milestones"({ project, input }) {
+  "POST /milestones"(write) {
+    const { project, input } = write;
     if (project.milestones.some(({ title }) => title === input.title))
       refuse(400, "Bad request - title already being used");
-    return created({ id: project.addMilestone(textOf(input.title)).id });
+    return created({ id: addMilestone(write).id });
   },
   "PUT /milestones/(\\d+)"({ project, input }, id) {
     const milestone = project.milestones.find((each) => each.id === Number(id)) ?? refuse(404, "Not found");

@@ -3,6 +3,9 @@ export interface Milestone {
   number: number;
   title: string;
   closed: boolean;
+  description?: string;
+  /** As the forge writes it. */
+  due?: string;
   at: number;
 }
 

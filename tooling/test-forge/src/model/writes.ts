@@ -4,7 +4,7 @@ import type { ForgeRequest, Json, Reply } from "../http/exchange.js";
 import type { OpenedItem } from "./conversation.js";
 import { effectsOf } from "./effects.js";
 import type { Content, ItemRef } from "./item.js";
-import type { Release } from "./planning.js";
+import type { Milestone, Release } from "./planning.js";
 import type { Project } from "./project.js";
 
 /** A request by a member of the project. */
@@ -126,6 +126,14 @@ export function setState({ project, by }: Write<Project>, ref: ItemRef, isClosed
   if (isClosed === (project.get(ref).state !== "open")) return;
   if (isClosed) project.close(ref, { by });
   else project.reopen(ref, { by });
+}
+
+export function addMilestone({ project, input }: Write<Project>): Milestone {
+  const due = textOf(input.due_on ?? input.due_date) || undefined;
+  return Object.assign(project.addMilestone(textOf(input.title)), {
+    description: textOf(input.description),
+    due,
+  });
 }
 
 export function addRelease({ project, input }: Write<Project>, body: unknown): Release {
