@@ -84,6 +84,7 @@ export async function buildOnGitea(api, path) {
 
 export function buildOnTestForge(forge, path) {
   const project = forge.addProject(path);
+  project.description = "";
   project.labels.splice(0, Infinity, ...LABELS);
   return addContent(project);
 }

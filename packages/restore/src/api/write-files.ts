@@ -67,8 +67,10 @@ export class FileWriter {
     const addressIn = (found: FoundRelease | undefined, { name }: LocalFile): string | undefined =>
       found?.files.find((each) => each.name === name)?.url;
     const found = among(earlier.releases);
-    if (found && !earlier.markers.read(found.body))
-      return noteRefusal(run, `The release ${tag}`, "the target has another release of that tag.");
+    if (found && !earlier.markers.read(found.body)) {
+      noteRefusal(run, `The release ${tag}`, "the target has another release of that tag.");
+      return;
+    }
     const body = found ? "" : await this.withAddresses(release.body);
     const id =
       found?.id ??

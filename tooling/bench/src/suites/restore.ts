@@ -15,7 +15,10 @@ const TARGETS: Record<string, () => Promise<Forge<Project>>> = {
 
 async function makeMirror(dir: string): Promise<void> {
   const given = process.env.RESTORE_MIRROR;
-  if (given) return cpSync(given, dir, { recursive: true });
+  if (given) {
+    cpSync(given, dir, { recursive: true });
+    return;
+  }
   const forge = await startGitHub({ quota: false, keepRequests: false });
   const project = forge.addProject("acme/widgets").seed({ issues: 80, reviews: 40, closed: 500 });
   await measureSync(project, dir, { flags: ["--no-pacing", "--closed"] }).finally(() => forge.close());
