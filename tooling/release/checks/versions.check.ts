@@ -37,6 +37,7 @@ it("changeset version releases a fixed library, its dependents and the CLI, and 
     "@x/cli",
     "@x/ledger",
     "@x/ledger-postgres",
+    "@x/restore",
     "@x/runner",
   ]);
   for (const { name } of libraries) {
