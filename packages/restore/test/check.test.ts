@@ -101,10 +101,14 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     world.copy.openIssue();
     for (const branch of ["main", "later"]) world.copy.code.add(branch, { news: "Work goes on.\n" });
     let before = [];
-    for (const [damage, words] of DAMAGE) {
-      damage(world);
+    // A check takes a while, so each one follows several kinds of damage.
+    for (let at = 0; at < DAMAGE.length; at += 5) {
+      const batch = DAMAGE.slice(at, at + 5);
+      for (const [damage] of batch) damage(world);
       const { problems } = await world.check();
-      expect(problems.filter((problem) => !before.includes(problem))).toEqual([expect.stringMatching(words)]);
+      const added = problems.filter((problem) => !before.includes(problem));
+      expect(added).toEqual(expect.arrayContaining(batch.map(([, words]) => expect.stringMatching(words))));
+      expect(added).toHaveLength(batch.length);
       before = problems;
     }
   });
