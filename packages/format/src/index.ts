@@ -144,6 +144,7 @@ export {
 export * from "./target.js";
 export { printable, printableJson, shellWord } from "./text.js";
 export { notMirrored, type NotMirrored } from "./not-mirrored.js";
+export { numberedLines, type NumberedLine } from "./patch.js";
 export {
   listedReleaseFiles,
   readReleaseFiles,

@@ -1,23 +1,13 @@
 // Finds a thread's line in a review's diff, in the terms that the forges' APIs ask for.
 import { diffCommits, type FileChange } from "@x/code";
-import { codeOf, type DiffLine, type Thread } from "@x/format";
+import { codeOf, numberedLines, type DiffLine, type Thread } from "@x/format";
 import type { ReviewCode } from "../review-code.js";
 
 type Lines = Pick<DiffLine, "oldLine" | "newLine">;
 
 function linesIn(patch: string, side: DiffLine["side"], number: number): Lines | undefined {
-  let [oldLine, newLine] = [0, 0];
-  for (const line of patch.split("\n")) {
-    const [, oldStart, newStart] = /^@@ -(\d+)\S* \+(\d+)/.exec(line) ?? [];
-    if (oldStart !== undefined) [oldLine, newLine] = [Number(oldStart), Number(newStart)];
-    if (!/^[ +-]/.test(line)) continue;
-    const lines = {
-      oldLine: line.startsWith("+") ? undefined : oldLine++,
-      newLine: line.startsWith("-") ? undefined : newLine++,
-    };
-    if ((side === "old" ? lines.oldLine : lines.newLine) === number) return lines;
-  }
-  return undefined;
+  const found = numberedLines(patch).find((line) => line[side] === number);
+  return found && { oldLine: found.old ?? undefined, newLine: found.new ?? undefined };
 }
 
 /** Gives a function that is undefined for a thread that cannot stand on its line. */
