@@ -5,11 +5,10 @@ import { isLoopback } from "./address.js";
 import { download, type Download, type DownloadOptions } from "./download.js";
 import { HttpError } from "./errors.js";
 import type { HttpsOptions } from "./https.js";
+import { answersIn, headersFor, LFS_TYPE } from "./lfs.js";
 import { parseBody, statusError } from "./response.js";
 import type { TokenSource } from "./token-source.js";
 import type { Transport } from "./transport.js";
-
-export const LFS_TYPE = "application/vnd.git-lfs+json";
 
 /** A transport may say how it connects, and which headers it adds, so that git can do the same. */
 export type DescribedTransport = Transport & {
@@ -41,11 +40,6 @@ export interface LfsObject {
 }
 
 type Sink = Omit<DownloadOptions, "mayFollow">;
-type LfsAnswer = {
-  oid?: unknown;
-  error?: { code?: unknown };
-  actions?: { download?: { href?: unknown; header?: unknown } };
-} | null;
 
 /** Git does not read NODE_EXTRA_CA_CERTS. */
 function extraAuthorities(): string | undefined {
@@ -104,23 +98,19 @@ export class GitServer {
     const batch = parseBody(url.host, url.pathname, response.body, (body): unknown =>
       JSON.parse(body.toString()),
     );
-    const rows = (batch as { objects?: unknown } | null)?.objects;
-    const answers = new Map((Array.isArray(rows) ? (rows as LfsAnswer[]) : []).map((row) => [row?.oid, row]));
+    const answers = new Map(answersIn(batch).map((row) => [row?.oid, row]));
 
     return async (oid, sink) => {
       const answer = answers.get(oid);
-      const { href, header } = answer?.actions?.download ?? {};
+      const action = answer?.actions?.download ?? {};
+      const { href } = action;
       if (typeof href !== "string" || !URL.canParse(href)) {
         const status = Number(answer?.error?.code) || 404;
         throw new HttpError("ERR_HTTP_STATUS", `${url.host} answered ${status} for this LFS file.`, {
           status,
         });
       }
-      // Only the headers that the server names go to the address that it names. Our own login does not.
-      const own = Object.entries(header ?? {}).map(
-        ([name, value]) => [name.toLowerCase(), String(value)] as const,
-      );
-      const options = { ...sink, headers: Object.fromEntries(own), mayFollow: () => true };
+      const options = { ...sink, headers: headersFor(action), mayFollow: () => true };
       return download(href, url.origin, options, (target, taker, more) =>
         transport(target, { ...common, ...more }, signal, { sink: taker }),
       );

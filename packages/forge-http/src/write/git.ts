@@ -1,21 +1,11 @@
 // How git reaches a project that is restored into, and the upload of its LFS files.
 import { isOnOrigin } from "../address.js";
 import { HttpError } from "../errors.js";
-import { LFS_TYPE, type GitRemote, type GitServer, type LfsObject } from "../git.js";
+import type { GitRemote, GitServer, LfsObject } from "../git.js";
+import { answersIn, headersFor, LFS_TYPE, type LfsAnswer } from "../lfs.js";
 import { asJson, asUpload, sendOnce, type Channel, type LocalFile } from "./request.js";
 
 const OBJECTS_PER_BATCH = 100;
-
-interface Action {
-  href?: unknown;
-  header?: Record<string, unknown>;
-}
-
-interface Answer {
-  oid?: unknown;
-  error?: { code?: unknown };
-  actions?: Partial<Record<"download" | "upload" | "verify", Action>>;
-}
 
 export class WritableGit {
   readonly #server: GitServer;
@@ -59,20 +49,16 @@ export class WritableGit {
       const url = URL.parse(String(action.href));
       if (!url || !(url.protocol === "https:" || isOnOrigin(url, new URL(own).origin)))
         throw new HttpError("ERR_FOREIGN_ORIGIN", "The server named an unsafe address for an LFS file.");
-      // Only the headers that the server names go to the address that it names. Our own login does not.
-      const headers = Object.entries(action.header ?? {})
-        .map(([name, value]) => [name.toLowerCase(), String(value)] as const)
-        .filter(([name]) => name !== "transfer-encoding");
-      await sendOnce(this.#channel, method, url, Object.fromEntries(headers), content).catch(
-        (error: unknown) => {
-          // Storage may confirm in any words.
-          if (!(error instanceof HttpError && error.code === "ERR_BAD_BODY")) throw error;
-        },
-      );
+      const headers = headersFor(action);
+      delete headers["transfer-encoding"];
+      await sendOnce(this.#channel, method, url, headers, content).catch((error: unknown) => {
+        // Storage may confirm in any words.
+        if (!(error instanceof HttpError && error.code === "ERR_BAD_BODY")) throw error;
+      });
     }
   }
 
-  async #batch(operation: string, objects: readonly LfsObject[]): Promise<(Answer | null)[]> {
+  async #batch(operation: string, objects: readonly LfsObject[]): Promise<(LfsAnswer | null)[]> {
     const { url, headers } = await this.remote("code");
     const batch = await sendOnce(
       this.#channel,
@@ -81,7 +67,6 @@ export class WritableGit {
       { ...headers, accept: LFS_TYPE },
       asJson({ operation, transfers: ["basic"], objects }, LFS_TYPE),
     );
-    const rows = (batch as { objects?: unknown } | null | undefined)?.objects;
-    return Array.isArray(rows) ? (rows as (Answer | null)[]) : [];
+    return answersIn(batch);
   }
 }
