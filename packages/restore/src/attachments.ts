@@ -35,12 +35,17 @@ export class Attachments {
   readonly #lacking = new Set<string>();
   readonly #source: Source;
   readonly #index: Map<string, Attachment>;
+  /** The index may know an upload only by its whole address, where a text has just "attachments/ID". */
+  readonly #byRelativeAddress = new Map<string, Attachment>();
   /** By the file in the mirror, which several addresses may lead to. */
   readonly #givenNames = new Map<string, string>();
 
   constructor(source: Source) {
     this.#source = source;
     this.#index = readAttachments(source.dir);
+    for (const [link, entry] of this.#index)
+      for (const [, address = ""] of link.matchAll(/\/(?=(attachments\/.*))/g))
+        if (!this.#byRelativeAddress.has(address)) this.#byRelativeAddress.set(address, entry);
   }
 
   get gaps(): string[] {
@@ -68,11 +73,8 @@ export class Attachments {
     return name;
   }
 
-  /** The index may know an upload only by its whole address, from the list of what is attached to a text. */
   #find(address: string): Attachment | undefined {
-    const entry = findAttachment(this.#index, address);
-    if (entry || !address.startsWith("attachments/")) return entry;
-    return [...this.#index].find(([link]) => link.endsWith(`/${address}`))?.[1];
+    return findAttachment(this.#index, address) ?? this.#byRelativeAddress.get(address);
   }
 
   #add(address: string, { file, content_type: type }: SavedAttachment): string | undefined {

@@ -59,6 +59,9 @@ interface Job extends JobOptions {
   numbers: Numbers;
   people: People;
   attachments: Attachments;
+  /** The tag of the release that holds those. */
+  tag: string;
+  listed: ReturnType<typeof releasesIn>;
   link: (text: string) => string;
   retitle: (title: string) => string;
   repository: Repository;
@@ -69,7 +72,7 @@ interface Job extends JobOptions {
 async function beginJob(source: Source, output: Output, options: JobOptions): Promise<Job> {
   const { manifest, normaliser, keys } = source;
   const numbers = new Numbers(keys, { isShared: normaliser.reviewSigil === "#" });
-  const [attachments, tag] = [new Attachments(source), attachmentsTag(source)];
+  const [attachments, tag, listed] = [new Attachments(source), attachmentsTag(source), releasesIn(source)];
   const repository = await Repository.begin(source, output);
   // The server takes a path that starts with a slash to be within the repository, whatever that is called.
   const targets: LinkTargets = {
@@ -79,7 +82,7 @@ async function beginJob(source: Source, output: Output, options: JobOptions): Pr
     pages: {
       hasCode: repository.codeDir !== undefined,
       hasWiki: source.repository(WIKI_DIRECTORY) !== undefined,
-      releases: releasesIn(source).releases,
+      releases: listed.releases,
       newTag: (release) => release.tag,
     },
     pagePath: (view, rest) => pagePath(view, rest, "src"),
@@ -94,6 +97,8 @@ async function beginJob(source: Source, output: Output, options: JobOptions): Pr
     numbers,
     people: new People(),
     attachments,
+    tag,
+    listed,
     link,
     retitle: (title) => withNewReferences(targets, title),
     repository,
@@ -164,7 +169,7 @@ export async function writeExport(
   lacking: string[];
 }> {
   const job = await beginJob(source, output, options);
-  const { attachments, repository, link, fallbackAt, signal } = job;
+  const { attachments, listed, repository, link, fallbackAt, signal } = job;
   const reader = new ItemReader(source);
   const { issues, pulls, gaps } = await writeItems(job, reader);
   const rows = [...issues, ...pulls];
@@ -176,9 +181,8 @@ export async function writeExport(
     milestones.map((milestone) => milestoneOf(milestone, link, fallbackAt)),
   );
 
-  const listed = releasesIn(source);
   const own = listed.releases.map((each) => ({ ...each, body: withRemarks([each.remark], link(each.body)) }));
-  const ofAttachments = releaseOfAttachments(attachments, attachmentsTag(source));
+  const ofAttachments = releaseOfAttachments(attachments, job.tag);
   const releases = [...own, ...ofAttachments];
   output.write(
     "release.yml",
