@@ -7,6 +7,9 @@ import type { SourceItem } from "./source.js";
 const HUNK_LINES = 4;
 const HUNK_LINE_LENGTH = 300;
 
+/** Those that do not apply are false or undefined. */
+export type Remarks = (string | false | undefined)[];
+
 export function loginOf(person: Person | null | undefined): string {
   return person?.login ?? "ghost";
 }
@@ -33,7 +36,7 @@ function longestRun(text: string): number {
 }
 
 /** Our remarks stand above the text, where no open fence or comment of its own can swallow them. */
-export function withRemarks(remarks: readonly (string | false | undefined)[], text: string): string {
+export function withRemarks(remarks: Readonly<Remarks>, text: string): string {
   const lines = remarks.filter(Boolean).join("\n").split("\n");
   return lines[0] ? [lines.map((line) => `> ${line}`).join("\n"), text].filter(Boolean).join("\n\n") : text;
 }
@@ -43,7 +46,7 @@ export function remarksOn({
   attached = [],
   hidden,
   restricted,
-}: Pick<Entry, "reactions" | "attached" | "hidden" | "restricted">): (string | false | undefined)[] {
+}: Pick<Entry, "reactions" | "attached" | "hidden" | "restricted">): Remarks {
   return [
     restricted && "**Only members could see this.**",
     hidden && `A moderator hid this${hidden === "other" ? "" : ` as ${hidden}`}.`,
@@ -55,7 +58,7 @@ export function remarksOn({
   ];
 }
 
-function describePeople({ assignees, proposal, state }: Item): (string | false)[] {
+function describePeople({ assignees, proposal, state }: Item): Remarks {
   const { awaited = [], merged_by: merger } = proposal ?? {};
   return [
     assignees.length > 0 && `Assigned to ${assignees.map(code).join(", ")}.`,
@@ -65,7 +68,7 @@ function describePeople({ assignees, proposal, state }: Item): (string | false)[
 }
 
 /** `number` is the one that it gets. */
-export function remarksOnItem(item: SourceItem, number: number): (string | false | undefined)[] {
+export function remarksOnItem(item: SourceItem, number: number): Remarks {
   const { key } = item;
   return [
     number !== key.number && `It was ${key.kind.noun} ${key.number % SET_ASIDE_STEP}.`,

@@ -14,7 +14,7 @@ export function withoutDraftPrefix(title: string): string {
 /** The target marks a draft in its own way. The remark has the whole of a title that had to be cut. */
 export function titleOf(
   item: SourceItem,
-  change = (title: string): string => title,
+  change: (title: string) => string,
 ): { title: string; remark: string | false } {
   const whole = item.draft ? withoutDraftPrefix(item.title) : item.title;
   const bytes = Buffer.from(change(whole.replace(/[\r\n]+/g, " ").trim()));

@@ -1,12 +1,12 @@
 import { BriefingError, plural } from "@x/briefing";
-import { describeLeftOut, printable, shellWord } from "@x/format";
+import { printable, shellWord } from "@x/format";
 import { whyMaybePrivate } from "@x/publish";
 import { exportForGitea, restoreSteps } from "@x/restore";
 import { FORGES, NORMALISERS } from "../forges.js";
 import { interruptSignal } from "../interrupt.js";
 import { openForExport, type ExportFlags } from "./export-flags.js";
-import { print, warn } from "./reading/output.js";
-import { describeOffset } from "./restore-words.js";
+import { print } from "./reading/output.js";
+import { describeOffset, warnOfGaps } from "./restore-words.js";
 
 export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Promise<void> {
   const { mirrors, unreadable } = await openForExport(dirs, flags);
@@ -23,8 +23,8 @@ export async function exportGiteaCommand(dirs: string[], flags: ExportFlags): Pr
     nowPrivate,
     signal: interruptSignal(),
   });
-  const { out, issues, pulls, releases, reviewOffset, gaps, leftOut } = report;
-  for (const warning of [...gaps, describeLeftOut(leftOut) ?? []].flat()) warn(warning);
+  const { out, issues, pulls, releases, reviewOffset } = report;
+  warnOfGaps(report);
   const address = `https://HOST/OWNER/${shellWord(report.name)}`;
   const check = `forge-sync restore ${shellWord(mirror.dir)} --to ${address} --check${everything ? " --everything" : ""}`;
   const steps = [

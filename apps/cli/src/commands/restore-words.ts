@@ -1,9 +1,15 @@
-// What `restore` prints.
+// What `restore` and the export for Gitea print.
 import { plural } from "@x/briefing";
+import { describeLeftOut, type LeftOut } from "@x/format";
 import { describeDuration, type Check, type Summary } from "@x/restore";
+import { warn } from "./reading/output.js";
 
 function section(heading: string, lines: readonly string[]): string[] {
   return lines.length > 0 ? [heading, ...lines.map((line) => `  ${line}`)] : [];
+}
+
+export function warnOfGaps({ gaps, leftOut }: { gaps: string[]; leftOut: LeftOut }): void {
+  for (const warning of [...gaps, describeLeftOut(leftOut) ?? []].flat()) warn(warning);
 }
 
 export function describeOffset(reviewOffset: number): string[] {

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import { chosenToken } from "@x/forge-http";
-import { describeLeftOut, printable, readManifest, type LeftOut } from "@x/format";
+import { printable, readManifest } from "@x/format";
 import { checkOptions, whyMaybePrivate } from "@x/publish";
 import {
   checkRestore,
@@ -15,8 +15,8 @@ import { EXIT, printFailure } from "../exit.js";
 import { FORGES, loadTargets, NORMALISERS } from "../forges.js";
 import { interruptSignal } from "../interrupt.js";
 import { showProgress, type Progress } from "../progress.js";
-import { print, warn } from "./reading/output.js";
-import { describeCheck, describePlan } from "./restore-words.js";
+import { print } from "./reading/output.js";
+import { describeCheck, describePlan, warnOfGaps } from "./restore-words.js";
 
 export interface RestoreFlags {
   to: string;
@@ -41,10 +41,6 @@ function show({ onEvent }: Progress, event: RestoreEvent): void {
 
 async function printLines(lines: readonly string[]): Promise<void> {
   await print(lines.map((line) => `${/^ */.exec(line)?.[0] ?? ""}${printable(line)}\n`).join(""));
-}
-
-function warnOfGaps({ gaps, leftOut }: { gaps: string[]; leftOut: LeftOut }): void {
-  for (const warning of [...gaps, describeLeftOut(leftOut) ?? []].flat()) warn(warning);
 }
 
 export async function restoreCommand(given: string, flags: RestoreFlags): Promise<number> {

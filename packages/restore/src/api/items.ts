@@ -21,12 +21,13 @@ import {
   loginOf,
   remarksOn,
   remarksOnItem,
+  type Remarks,
 } from "../remarks.js";
 import type { SourceItem } from "../source.js";
 import { labelsOf, titleOf } from "../titles.js";
 import type { PlannedReview } from "./code.js";
 import { shortHash } from "./markers.js";
-import { byline, type Remarks, type Wording } from "./wording.js";
+import { byline, type Wording } from "./wording.js";
 
 const DEEDS: Record<Verdict, string> = {
   approved: "approved these changes",

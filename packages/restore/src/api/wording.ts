@@ -5,7 +5,7 @@ import { placeholderFor, placeholdersIn } from "../file-links.js";
 import { withNewLinks, withNewReferences, type LinkTargets } from "../links.js";
 import type { OwnPages } from "../own-pages.js";
 import type { Numbers } from "../numbers.js";
-import { code, describeTime, loginOf, storable, withRemarks } from "../remarks.js";
+import { code, describeTime, loginOf, storable, withRemarks, type Remarks } from "../remarks.js";
 import type { Source } from "../source.js";
 import type { Markers } from "./markers.js";
 import { quietText, quietTitle, type QuietTarget } from "./quiet.js";
@@ -15,8 +15,6 @@ import { split } from "./split.js";
 const [HEADING_BYTES, ADDRESS_BYTES] = [10_000, 400];
 /** No text grows more than this when it is made quiet and its uploads get their addresses. */
 const MOST_GROWTH = 12;
-
-export type Remarks = (string | false | undefined)[];
 
 export interface WordingParts {
   source: Source;

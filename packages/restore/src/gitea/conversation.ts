@@ -9,6 +9,7 @@ import {
   loginOf,
   remarksOn,
   withRemarks,
+  type Remarks,
 } from "../remarks.js";
 import { nameOfText, type ExpectedText } from "../check/expected.js";
 import type { ReviewCode } from "../review-code.js";
@@ -69,7 +70,7 @@ export function conversationOf(
     const { type, author, verdict = "commented", thread, action, body } = entry;
     const [created, updated] = [entry.at ?? fallbackAt, entry.updated_at ?? entry.at ?? fallbackAt];
     let text = "";
-    const textWith = (...remarks: (string | false | undefined)[]): string =>
+    const textWith = (...remarks: Remarks): string =>
       (text = link(withRemarks([...remarks, ...remarksOn(entry)], body)));
     const expect = (more?: Partial<ExpectedText>): void =>
       void conversation.expected.push({ name: nameOfText(entry), body: text, at: created, ...more });

@@ -5,6 +5,7 @@ import { idOfName } from "../model/people.js";
 import {
   addMilestone,
   addRelease,
+  created,
   describe,
   fileOfForm,
   isEmpty,
@@ -27,7 +28,6 @@ import type { ForgejoRepository } from "./repository.js";
 type ForgejoWrite = Write<ForgejoRepository>;
 
 const DRAFT = /^WIP: /;
-const created = (value: unknown): Reply => jsonReply(value, 201);
 
 function textsOf({ project, input }: ForgejoWrite): { title: string; body: string } {
   if (!textOf(input.title).trim()) refuse(422, "[Title]: Required");

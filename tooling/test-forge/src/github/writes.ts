@@ -5,6 +5,7 @@ import { headSha, type Item } from "../model/item.js";
 import {
   addMilestone,
   addRelease,
+  created,
   describe,
   diffLines,
   isEmpty,
@@ -31,8 +32,6 @@ const CONTENT_LIMITS = [
   [80, MINUTE],
   [500, HOUR],
 ] as const;
-
-const created = (value: unknown): Reply => jsonReply(value, 201);
 
 function invalid(message: string): never {
   throw new Refusal(

@@ -6,6 +6,7 @@ import { idOfName } from "../model/people.js";
 import {
   addMilestone,
   addRelease,
+  created,
   describe,
   diffLines,
   fileOfForm,
@@ -28,7 +29,6 @@ type GitLabWrite = Write<GitLabProject>;
 
 const DRAFT = /^Draft: /;
 const ITEM = "(issues|merge_requests)/(\\d+)";
-const created = (value: unknown): Reply => jsonReply(value, 201);
 const discussionId = (threadId: number): string => hex(seededRng(threadId), 40);
 
 /** Runs the quick actions of a description or a note, and gives what is left of it. */

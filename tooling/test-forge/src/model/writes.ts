@@ -1,6 +1,6 @@
 // What the three forges' routes for writing have in common.
 import { changedFiles } from "../content/git.js";
-import type { ForgeRequest, Json, Reply } from "../http/exchange.js";
+import { jsonReply, type ForgeRequest, type Json, type Reply } from "../http/exchange.js";
 import type { OpenedItem } from "./conversation.js";
 import { effectsOf } from "./effects.js";
 import type { Content, ItemRef } from "./item.js";
@@ -20,6 +20,10 @@ export interface Write<P extends Project> {
 export type WriteRoutes<P extends Project> = Record<string, (write: Write<P>, ...groups: string[]) => Reply>;
 
 export const NO_CONTENT: Reply = { status: 204, headers: {}, body: "" };
+
+export function created(value: unknown): Reply {
+  return jsonReply(value, 201);
+}
 
 /** Undefined if no route fits. */
 export function routeWrite<P extends Project>(
