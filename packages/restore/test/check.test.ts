@@ -101,14 +101,10 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     world.copy.openIssue();
     for (const branch of ["main", "later"]) world.copy.code.add(branch, { news: "Work goes on.\n" });
     let before = [];
-    // A check takes a while, so each one follows several kinds of damage.
-    for (let at = 0; at < DAMAGE.length; at += 5) {
-      const batch = DAMAGE.slice(at, at + 5);
-      for (const [damage] of batch) damage(world);
+    for (const [damage, words] of DAMAGE) {
+      damage(world);
       const { problems } = await world.check();
-      const added = problems.filter((problem) => !before.includes(problem));
-      expect(added).toEqual(expect.arrayContaining(batch.map(([, words]) => expect.stringMatching(words))));
-      expect(added).toHaveLength(batch.length);
+      expect(problems.filter((problem) => !before.includes(problem))).toEqual([expect.stringMatching(words)]);
       before = problems;
     }
   });
