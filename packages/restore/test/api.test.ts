@@ -194,6 +194,15 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
     ).toEqual([]);
   });
 
+  it("gets a discussion as an issue with a label", async () => {
+    const { project, sync, restore, contentOf, textsOf } = await setUp("github", to);
+    project.discussions.comment(project.discussions.open({ title: "How?" }), "Like this.");
+    await sync();
+    await restore();
+    expect(contentOf(issue(1))).toMatchObject({ title: "How?", labels: ["discussion"] });
+    expect(textsOf(issue(1))).toMatchObject([{ body: expect.stringMatching(/Like this\.$/) }]);
+  });
+
   it("gets a text that is too long in parts, and a title that is too long in its description", async () => {
     const { project, sync, restore, contentOf, textsOf, copy } = await setUp("github", to);
     const lines = Array.from({ length: 40_000 }, (_, at) => `${at} @ada wrote 😀 here, and so on`);
@@ -249,6 +258,26 @@ describe.each(PROVIDERS)("a target on %s", (to) => {
       ...(to === "gitlab" ? ["review 1 Review", "issue 2 Second"] : ["review 2 Review", "issue 3 Second"]),
     ]);
   });
+});
+
+it("tells how far it has come in each phase", async () => {
+  const { project, sync, restore } = await setUp("github", "forgejo");
+  project.comment(project.openIssue(), "A remark.");
+  project.openIssue();
+  project.addRelease("v1");
+  await sync();
+  const told = [];
+  await restore({
+    onEvent: ({ type, phase, done, total }) => type === "progress" && told.push(`${phase} ${done}/${total}`),
+  });
+  expect(told).toEqual([
+    "items 1/2",
+    "items 2/2",
+    "comments 1/1",
+    "releases 1/1",
+    "checking 1/2",
+    "checking 2/2",
+  ]);
 });
 
 it("stays within GitHub's limits, also across runs, and the plan says how long they take", async () => {
