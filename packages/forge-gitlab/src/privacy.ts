@@ -11,6 +11,14 @@ import {
   type PrivatePlace,
   type Surroundings,
 } from "@x/format";
+import {
+  isForeignBranchNote,
+  isNoteAboutCode,
+  isNoteAboutContacts,
+  namesHiddenOriginal,
+  withoutHiddenItems,
+  withoutOutsiders,
+} from "./private-references.js";
 
 /** Only maintainers get these. The address of an import can hold a token, and its error repeats it. */
 export const SECRET_FIELDS = ["runners_token", "import_url", "import_error"];
@@ -72,29 +80,20 @@ function hidesPipelines(around: Surroundings): boolean {
   return isForMembers(around, "builds", "repository");
 }
 
-const NAME_IN_REFERENCE = /(?<=^|[\s(])([\w./-]+)(?:[#!&$]\d+|@[\da-f]{7,64})\b/g;
-const EMAIL_ADDRESS = /[\w.+-]+@[a-z\d-]+(?:\.[a-z\d-]+)+/gi;
-/** These system notes quote a title, a task or commit messages, which a visitor sees as they are. */
-const QUOTES_TEXT =
-  /^(<p>)?(changed title|title changed|added \d+ (new )?commit|marked the (checklist item|task))/i;
-
-/**
- * GitLab shows a note about another project only to those who can read that project, and masks the addresses of
- * Service Desk's participants. A note does not tell whether the other project is private.
- */
-function maskedBody({ body }: Fields, { isOwn }: Surroundings): string {
-  const text = loose.text(body);
-  if (QUOTES_TEXT.test(text)) return text;
-  return text
-    .replace(EMAIL_ADDRESS, "(an e-mail address)")
-    .replace(NAME_IN_REFERENCE, (reference, name: string) =>
-      isOwn(name) ? reference : "(in another project)",
-    );
-}
-
 const NOTES = ["discussions.json"];
 /** A merge request's diff repeats the whole of it. */
 const OF_MERGE_REQUEST = ["merge-request.json", "changes.json"];
+
+function maskedNotes(noun: string, mask: (body: string, around: Surroundings) => string): PrivatePlace {
+  return {
+    privacy: "restricted",
+    noun,
+    files: NOTES,
+    field: "system",
+    when: ({ body }, around) => mask(loose.text(body), around) !== loose.text(body),
+    keep: (note, around) => ({ ...note, body: mask(loose.text(note.body), around) }),
+  };
+}
 
 export const PRIVATE_PLACES: readonly PrivatePlace[] = [
   ...SECRET_FIELDS.map((name) => privateField(name, { privacy: "secret", files: ["project.json"] })),
@@ -120,12 +119,27 @@ export const PRIVATE_PLACES: readonly PrivatePlace[] = [
   },
   {
     privacy: "restricted",
-    noun: "outside address",
+    noun: "members-only note",
     files: NOTES,
     field: "system",
-    when: (note, around) => maskedBody(note, around) !== loose.text(note.body),
-    keep: (note, around) => ({ ...note, body: maskedBody(note, around) }),
+    when: (note, around) =>
+      isNoteAboutContacts(note) ||
+      isForeignBranchNote(note, around) ||
+      (isForMembers(around, "repository") && isNoteAboutCode(note)),
   },
+  maskedNotes("outside address", withoutOutsiders),
+  { ...maskedNotes("private reference", withoutHiddenItems), namesItems: true },
+  {
+    privacy: "restricted",
+    noun: "private reference",
+    files: ["issue.json"],
+    field: "closed_as_duplicate_of",
+    namesItems: true,
+    when: namesHiddenOriginal,
+    keep: (links) => ({ ...links, closed_as_duplicate_of: null }),
+  },
+  // An issue has these only for those who can read its epic, and they do not tell whether a visitor can.
+  ...["epic", "epic_iid"].map((name) => privateField(name, { privacy: "restricted", files: ["issue.json"] })),
   ...["service_desk_reply_to", "external_author"].map((name) =>
     privateField(name, { privacy: "restricted", noun: "e-mail address", files: ["issue.json", ...NOTES] }),
   ),

@@ -19,6 +19,7 @@ import { stageAttachments, stageWeeklyFile, type StagedExtra } from "./extras.js
 import { commitMessage, summarise, type Changes } from "./message.js";
 import type { Mirror } from "./mirror.js";
 import type { CommitPlan } from "./plan.js";
+import { bundlesThatMayName } from "./references.js";
 import { removeBundle, stageBundle } from "./stage-bundle.js";
 import { EVERYTHING_TRAILER, PUBLIC_TRAILER, type Omission, type Tip } from "./tip.js";
 import { stageTopLevel } from "./top-level.js";
@@ -178,6 +179,8 @@ export async function commitMirror(
       omissions,
     };
     await stageBundles(tx, store, mirror, plan, staged);
+    const others = bundlesThatMayName(mirror, plan, staged);
+    if (others.length > 0) await stageBundles(tx, store, mirror, { ...plan, bundles: others }, staged);
     await stageExtras(tx, store, mirror, plan, staged);
     if (parent && staged.items.length + staged.extras.length === 0) {
       const tip = {

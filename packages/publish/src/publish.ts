@@ -106,7 +106,8 @@ async function pushHistory(
   await saveClearance(store, afterGiving(clearance, mirror.exposure));
   // During a long backfill every sync ends early, so the pushes then follow one commit behind.
   const cleared = [tip, parent].find((each) => each && !awaitsCheck(mirror, each, clearance, options));
-  const pushed = cleared && (await deliver(await fillOutbox(store, destination, cleared.head), destination));
+  const pushed =
+    cleared && (await deliver(await fillOutbox(store, destination, cleared.head), destination, cleared.head));
   if (cleared !== tip) throw notChecked(mirror);
   return pushed ?? false;
 }

@@ -4,8 +4,8 @@ import type { Destination } from "./destination.js";
 import { secretRefusal } from "./secret-scanning.js";
 import { HISTORY } from "./tip.js";
 
-/** Gets an outbox's branch to its destination. Resolves to whether it has arrived yet. */
-export type Deliver = (outbox: string, destination: Destination) => Promise<boolean>;
+/** Gets an outbox's branch to its destination. `head` is that branch's commit. Resolves to whether it has arrived yet. */
+export type Deliver = (outbox: string, destination: Destination, head: string) => Promise<boolean>;
 
 export function pushFailure({ kind, message }: PushError, { shown, branch }: Destination): PublishError {
   if (kind === "diverged") {

@@ -12,6 +12,7 @@ import {
   screenItem,
   serialise,
   unlessDamaged,
+  unlessEmpty,
   type ItemKey,
   type ReadFile,
   type Rule,
@@ -23,6 +24,7 @@ import { isRealDirectory, markerOf, parseIfIntact, type Bundle } from "./bundle.
 import type { ItemChange } from "./message.js";
 import type { Mirror } from "./mirror.js";
 import type { CommitPlan } from "./plan.js";
+import { notingUnnamed } from "./references.js";
 import type { Omission } from "./tip.js";
 
 export interface StagedBundle {
@@ -66,11 +68,11 @@ async function stageEarlierTexts(tx: Transaction, { dir }: Mirror, key: ItemKey)
   return bytes !== undefined && Array.isArray(parseIfIntact(bytes)) && tx.writeFile(path, bytes);
 }
 
-function omissionOf(screened: ScreenedItem): Omission | undefined {
+function omissionOf(screened: ScreenedItem, unnamed: string[] | undefined): Omission | undefined {
   const counts = countLeftOut(screened);
   if (screened.leftOut.some(({ privacy, keep }) => privacy === "restricted" && !keep))
-    return { counts, state: "cut" };
-  return Object.keys(counts).length > 0 ? { counts } : undefined;
+    return { counts, state: "cut", unnamed };
+  return Object.keys(counts).length > 0 ? { counts, unnamed } : undefined;
 }
 
 async function withhold(tx: Transaction, key: ItemKey, screened: ScreenedItem): Promise<StagedBundle> {
@@ -146,7 +148,8 @@ export async function stageBundle(
   const marker = markerOf(read(META_FILE));
   const { gone } = marker;
   await stageMove(tx, mirror, bundle);
-  const screened = screenItem(plan.rule, key.kind, read, gone);
+  const { rule, unnamed } = notingUnnamed(plan.rule);
+  const screened = screenItem(rule, key.kind, read, gone);
   if (screened.withheld === "restricted") return withhold(tx, key, screened);
   if (screened.withheld) return stageGone(tx, plan.rule, key, marker, screened);
 
@@ -170,5 +173,5 @@ export async function stageBundle(
     const state = stateOf(read(main));
     return state === stateOf(oldItem) ? "updated" : state;
   }
-  return { verb: verbOf(), omission: omissionOf(screened), isStillInHistory };
+  return { verb: verbOf(), omission: omissionOf(screened, unlessEmpty([...unnamed])), isStillInHistory };
 }

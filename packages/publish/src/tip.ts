@@ -32,6 +32,8 @@ export interface Omission {
    * that is gone from the forge, or damaged. It stays as it was last committed, if it ever was.
    */
   state?: "withheld" | "cut" | "frozen";
+  /** The items whose numbers were taken out of it, each as its kind's name, a space and its number. */
+  unnamed?: string[];
 }
 
 export interface Tip {

@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { renameSync } from "node:fs";
 import { join } from "node:path";
+import { ForgeClock } from "@x/test-forge";
 import { git, historyOf, subjects } from "@x/test-kit";
 import { expect, test } from "vitest";
 import { editJson, publishMirror, setUp } from "./setup.js";
@@ -9,7 +10,9 @@ import { editJson, publishMirror, setUp } from "./setup.js";
 async function setUpReleased(name) {
   const [provider] = name.split("-");
   const reviews = ["github-public", "github-private"].includes(name) ? 1 : 0;
-  const context = await setUp({ provider, seed: { issues: 1, reviews } });
+  // Seeded dates count back from today. On any other day than the fixtures', the forge would seem to have lost their comments.
+  const forgeOptions = { clock: new ForgeClock().freeze("2027-01-04T01:14:16Z") };
+  const context = await setUp({ provider, seed: { issues: 1, reviews }, forgeOptions });
   const { forge, project, root, dir, sync } = context;
   project.options.private = name.endsWith("private");
   execFileSync("tar", ["xzf", join(import.meta.dirname, "fixtures/released.tar.gz"), name], { cwd: root });

@@ -18,6 +18,11 @@ export interface Surroundings {
   project: Fields;
   /** Whether a project's full name, or an address, is that of the mirrored project. */
   isOwn: (nameOrAddress: unknown) => boolean;
+  /**
+   * Whether an item of the mirrored project is kept back whole, by the name of its kind and its number. One that the
+   * mirror lacks counts as kept back, since nothing says that it is public.
+   */
+  isKeptBack: (kind: string, number: number) => boolean;
 }
 
 /** One sort of JSON object that must not always leave the machine. It is found at any depth of a file. */
@@ -29,6 +34,8 @@ export interface PrivatePlace {
   files?: readonly string[];
   /** An object is looked at only if this field is set, and is not false, 0 or an empty text. */
   field: string;
+  /** It asks `isKeptBack`, so a change to one item can change what may leave of another. */
+  namesItems?: true;
   /** Whether such an object is private. Default: always. */
   when?: (record: Fields, around: Surroundings) => boolean;
   /**

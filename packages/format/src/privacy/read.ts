@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { readIntactJson } from "../json.js";
 import { AUTHENTICATED_MARK, STATE_DIRECTORY, type Layout } from "../layout.js";
 import type { Manifest } from "../manifest.js";
+import { keptBackIn } from "./kept-back.js";
 import { ruleFor, type Audience, type Rule } from "./rule.js";
 import { exposureOf, parseClearance, wasEverStopped, type Clearance, type Exposure } from "./visibility.js";
 
@@ -41,5 +42,6 @@ export function readRule(
   layout: Layout,
   audience: Audience,
 ): Rule {
-  return ruleFor(layout, manifest, readProject(dir, layout), audience);
+  const rule = ruleFor(layout, manifest, readProject(dir, layout), audience);
+  return { ...rule, isKeptBack: keptBackIn(dir, layout, rule) };
 }

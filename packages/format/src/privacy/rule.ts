@@ -3,7 +3,7 @@ import type { SyncMeta } from "../bundle.js";
 import type { Fields, ReadFile } from "../json.js";
 import type { Kind, Layout } from "../layout.js";
 import { splitIdentity, type Manifest } from "../manifest.js";
-import { loose } from "../model.js";
+import { loose } from "../loose.js";
 import { pick, type Privacy, type PrivatePlace, type Surroundings } from "./places.js";
 
 /** Who gets the files. */
@@ -38,7 +38,7 @@ function isOfProject(nameOrAddress: string, name: string): boolean {
   return isAddress ? `${nameOrAddress}/`.includes(`/${name}/`) : nameOrAddress === name;
 }
 
-/** `project` is the content of the layout's project file, if it has one. */
+/** `project` is the content of the layout's project file, if it has one. Only `readRule` knows the mirror's items. */
 export function ruleFor(
   layout: Layout,
   { identity, other_names: otherNames = [] }: Pick<Manifest, "identity" | "other_names">,
@@ -58,6 +58,7 @@ export function ruleFor(
       : (layout.restrictedRepositories?.(loose.record(project)) ?? []),
     project: access,
     isOwn: (text) => names.some((name) => isOfProject(loose.text(text).toLowerCase(), name)),
+    isKeptBack: () => true,
   };
 }
 

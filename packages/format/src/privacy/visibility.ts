@@ -4,7 +4,7 @@
 //   nothing given ──give──▶ open ──the project narrows──▶ stopped ──now-private──▶ open
 import { isRecord } from "../json.js";
 import type { Manifest } from "../manifest.js";
-import { loose } from "../model.js";
+import { loose } from "../loose.js";
 import type { Audience } from "./rule.js";
 
 /** A project that is partly public keeps its issues, its reviews or its code for its members. */

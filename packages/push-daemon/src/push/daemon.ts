@@ -176,7 +176,10 @@ export class PushDaemon extends EventEmitter<PushDaemonEvents> {
       const tips = await this.#remote.tips(urls, Math.min(this.#policy.pushTimeoutMs, LONGEST_CHECK_MS));
       const isKnown = await this.#backlog.learn(tips);
       this.#answers++;
-      if (this.#backlog.tip && this.#backlog.delivered) this.#status.lastError = null;
+      if (this.#backlog.tip && this.#backlog.delivered) {
+        this.#status.lastError = null;
+        emitSafely(this, "upToDate", { commit: this.#backlog.tip.commit });
+      }
       // If the remote has moved on while nothing here is waiting to go to it, there is nothing to report.
       this.#setAside = !isKnown && this.#backlog.pending === 0 ? this.#backlog.tip?.commit : undefined;
     } catch (error) {

@@ -9,6 +9,8 @@ interface Classified {
 export interface PushDaemonEvents {
   /** `commit`, and all before it, are on the remote. */
   push: [{ commit: string; durationMs: number }];
+  /** A check found that the remote has `commit`, the branch's newest, so that no push is needed. */
+  upToDate: [{ commit: string }];
   /** Attempt number `attempt` failed, and the wait before the next begins. */
   retry: [{ commit: string; attempt: number; nextDelayMs: number } & Classified];
   /** Outside a push, as in the start-up check, `commit` is null and `attempt` is 0. */
