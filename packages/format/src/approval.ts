@@ -1,4 +1,5 @@
-import { isSpeech, type Entry } from "./model.js";
+import { isSpeech } from "./entries.js";
+import type { Entry } from "./model.js";
 
 /** What maintainers commonly write to approve a review by comment. */
 export const APPROVAL_WORDS: readonly string[] = [

@@ -90,14 +90,11 @@ export {
   type Manifest,
   type RateLimit,
 } from "./manifest.js";
+export { hasBotName } from "./bot-names.js";
+export { publishedAt, inOrder, isSpamOrAbuse, isSpeech, withReactions } from "./entries.js";
+export { loose } from "./loose.js";
 export {
-  hasBotName,
   HIDDEN_REASONS,
-  inOrder,
-  isSpamOrAbuse,
-  isSpeech,
-  loose,
-  withReactions,
   type Label,
   type Milestone,
   type Reactions,
@@ -110,6 +107,10 @@ export {
   type Entry,
   type HiddenReason,
   type Item,
+  type LineRange,
+  type Particulars,
+  type RecordedSuggestion,
+  type Relation,
   type Normaliser,
   type Person,
   type Proposal,
@@ -122,7 +123,7 @@ export {
   type Todo,
   type Verdict,
 } from "./model.js";
-export { ArgumentError, checkPath } from "./path.js";
+export { ArgumentError, checkPath, withoutLinks } from "./path.js";
 export { placesOf, withKeptNames } from "./places.js";
 export * from "./privacy/left-out.js";
 export * from "./privacy/places.js";
@@ -144,7 +145,9 @@ export {
 export * from "./target.js";
 export { printable, printableJson, shellWord } from "./text.js";
 export { notMirrored, type NotMirrored } from "./not-mirrored.js";
-export { numberedLines, type NumberedLine } from "./patch.js";
+export type { Dialect } from "./dialect.js";
+export * from "./particulars.js";
+export { fileAt, hunkUpTo, numberedLines, type NumberedLine } from "./patch.js";
 export {
   listedReleaseFiles,
   readReleaseFiles,

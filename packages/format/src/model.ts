@@ -1,6 +1,6 @@
 // One item and its conversation, in words that are the same for every forge.
-import { names } from "./fields.js";
-import { isRecord, type Fields, type ReadFile } from "./json.js";
+import type { Dialect } from "./dialect.js";
+import type { Fields, ReadFile } from "./json.js";
 import type { Kind, Layout } from "./layout.js";
 
 export interface Person {
@@ -13,10 +13,22 @@ export interface Person {
 
 export type Verdict = "approved" | "changes_requested" | "commented" | "dismissed";
 
+export interface LineRange {
+  start_line: number;
+  line: number;
+}
+
 export interface Thread {
   id: string;
   path: string | null;
+  /** Its last line. Null for a thread on a whole file, or on none. */
   line: number | null;
+  /** Its first line, if it is on several. */
+  start_line?: number;
+  /** Which side `start_line` counts in, if that is not `side`. */
+  start_side?: "old" | "new";
+  /** The numbers that its lines had when it was written, if they have moved since. `hunk` counts in these. */
+  written_on?: LineRange;
   /** Null where the forge does not say, or the thread cannot be resolved. */
   resolved: boolean | null;
   resolved_by?: Person | null;
@@ -26,6 +38,15 @@ export interface Thread {
   side?: "old" | "new";
   /** The piece of a unified diff that ends at the line, where the forge keeps it. */
   hunk?: string;
+}
+
+/** What a forge records of a suggested change, besides the comment's text. */
+export interface RecordedSuggestion {
+  /** The lines that go. */
+  removed: string[];
+  /** The lines that come. */
+  added: string[];
+  applied: boolean;
 }
 
 export type Action =
@@ -75,6 +96,8 @@ export interface Entry {
   id?: string;
   /** Its permanent address on the forge. */
   url?: string | null;
+  /** When others could first see it. Set only if that was after `at`, as for a comment that was drafted in a review. */
+  published_at?: string;
   /** When the forge last recorded a change to a comment. */
   updated_at?: string | null;
   /** Null or "ghost" for a deleted account, and null for a commit that is linked to none. */
@@ -88,6 +111,14 @@ export interface Entry {
   /** The bundle's file that holds it. */
   file: string;
   verdict?: Verdict;
+  /** What a dismissed review had said, where the forge tells. */
+  former_verdict?: "approved" | "changes_requested";
+  /** It is no review that was dismissed, but the act by which its author took an approval back. */
+  withdraws_approval?: true;
+  /** It was chosen as the answer to a discussion. */
+  answer?: true;
+  /** In the order of its text. */
+  recorded_suggestions?: RecordedSuggestion[];
   /** A commit's own hash, or the head that a review was given for. */
   sha?: string;
   thread?: Thread;
@@ -159,14 +190,51 @@ export interface Proposal {
   merge_sha?: string | null;
   base_branch?: string | null;
   head_branch?: string | null;
+  /** Given if the branch is in another repository. `owner` is null if the files do not name them, or must not. */
+  fork?: { owner: string | null };
+  /** It is set to be merged once its checks and reviews allow. */
+  auto_merge?: true;
+  /** The forge's own merge queue has it. */
+  queued?: true;
+  /** Its branch is in the project itself, where only somebody with write access can have put it. */
+  pushed_by_member?: true;
 }
 
-export interface Item {
+/** A link from one item to another that somebody has set. */
+export interface Relation {
+  /** "dependency" is for a forge that does not say which of the two waits for the other. */
+  type: "blocked_by" | "blocks" | "dependency" | "parent" | "child" | "related" | "duplicate_of";
+  /** Such as "#12" or "acme/tools#12". Null if the files do not name the other item, or must not. */
+  reference: string | null;
+  url: string | null;
+}
+
+/** What only some items have. Each field is absent where it is not set. */
+export interface Particulars {
+  /** Why it was locked, such as "too heated". */
+  lock_reason?: string;
+  /** Why it was closed, such as "not planned". */
+  close_reason?: string;
+  /** The day, in the forge's time zone. */
+  due_on?: string;
+  milestone_due_on?: string;
+  pinned?: boolean;
+  /** What sort of issue it is, or a discussion's category. */
+  category?: string;
+  weight?: number;
+  severity?: string;
+  time_spent_seconds?: number;
+  time_estimate_seconds?: number;
+  relations?: Relation[];
+  poll?: { question: string; options: { text: string; votes: number }[] };
+  reactions?: Reactions;
+}
+
+export interface Item extends Particulars {
   state: "open" | "closed" | "merged";
   title: string;
   body: string;
   attached?: AttachedFile[];
-  reactions?: Reactions;
   author: Person | null;
   draft: boolean;
   /** Whether only members may comment. */
@@ -178,9 +246,6 @@ export interface Item {
   labels: string[];
   assignees: string[];
   milestone?: string | null;
-  /** The day, in the forge's time zone. */
-  due_on?: string;
-  pinned?: boolean;
   /** How many comments the forge counts, which is known even when they are not mirrored. */
   comment_count?: number | null;
   /** Oldest first. */
@@ -191,7 +256,10 @@ export interface Item {
 }
 
 /** A title, body, comment or review that the forge no longer shows in these words, or a deleted account's name. */
-export interface EarlierText extends Pick<Entry, "attached" | "restricted" | "hidden"> {
+export interface EarlierText extends Pick<
+  Entry,
+  "attached" | "restricted" | "hidden" | "recorded_suggestions"
+> {
   /** "title", "body", the `id` of the entry that held it, or the place where a name stood. */
   id: string;
   type: "title" | "body" | "comment" | "review" | "code_comment" | "name";
@@ -202,8 +270,8 @@ export interface EarlierText extends Pick<Entry, "attached" | "restricted" | "hi
   updated_at: string | null;
   /** When a sync found it changed. */
   noticed_at: string;
-  /** The thread of a code comment, and the file that it is about. */
-  thread?: { id: string; path: string | null; line: number | null };
+  /** The thread of a code comment, with its place and its code as they were then. */
+  thread?: Omit<Thread, "resolved" | "resolved_by">;
 }
 
 /** A text as an item has it now, in the terms of `EarlierText`. */
@@ -283,6 +351,11 @@ export interface Normaliser {
   mirrorsClosed: boolean;
   /** The field of an open list's row that holds its number. */
   numberField: string;
+  /** What each of a bundle's other files holds, in words that can follow "its", such as "comments on code". */
+  partNames?: Record<string, string>;
+  /** A suggestion replaces the lines that its fence counts, as in "suggestion:-2+1", and not those of its thread. */
+  suggestionsCountLines?: boolean;
+  dialect?: Dialect;
   /** `raw` is the item's own file, or its row of an open list. */
   item(kind: Kind, raw: Fields, read: ReadFile): Item;
   /** A review's diff, or null if it is not mirrored. It is apart from `item`, since diffs are large. */
@@ -301,56 +374,4 @@ export interface Normaliser {
   /** Finds the address of an uploaded file in a bundle's JSON. It only serves to tell the user of them. */
   uploadSign?: RegExp;
   todos?: { file: string; parse(raw: unknown): Todo[] };
-}
-
-/** A time in whole seconds, on a day that every month has. */
-const PLAIN_UTC = /^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|1\d|2[0-8])T([01]\d|2[0-3]):[0-5]\d:[0-5]\dZ$/;
-
-/** Reads JSON of unknown shape: a value of the wrong type counts as absent. */
-export const loose = {
-  record: (value: unknown): Fields => (isRecord(value) ? value : {}),
-  records: (value: unknown): Fields[] => (Array.isArray(value) ? value.filter(isRecord) : []),
-  text: (value: unknown): string => (typeof value === "string" ? value : ""),
-  integer: (value: unknown): number | null => (Number.isSafeInteger(value) ? (value as number) : null),
-  names,
-  /** In UTC with milliseconds, so that times compare as text. */
-  time: (value: unknown): string | null => {
-    const text = loose.text(value);
-    // Most times have this form, and need none of the slow parsing and formatting.
-    if (PLAIN_UTC.test(text)) return `${text.slice(0, 19)}.000Z`;
-    const ms = Date.parse(text);
-    return Number.isNaN(ms) ? null : new Date(ms).toISOString();
-  },
-  /** Only an address that is safe to link to. */
-  url: (value: unknown): string | null =>
-    typeof value === "string" && /^https?:\/\/[^\s\p{C}]+$/iu.test(value) ? value : null,
-};
-
-/** Ordinary accounts that programs use are known only by their names. */
-export function hasBotName(login: string): boolean {
-  return /(\[bot\]|[-_.](ro)?bot)$|^(dependabot|renovate(bot)?)$/i.test(login);
-}
-
-/** Oldest first. Entries of the same moment keep their order, and undated ones come last. */
-export function inOrder(entries: Entry[]): Entry[] {
-  const key = (entry: Entry): string => entry.at ?? "~";
-  return entries.toSorted((a, b) => Number(key(a) > key(b)) - Number(key(a) < key(b)));
-}
-
-/** Whether a moderator hid a comment as spam or abuse. The other reasons only tidy a conversation. */
-export function isSpamOrAbuse({ hidden }: Pick<Entry, "hidden">): boolean {
-  return hidden === "spam" || hidden === "abuse";
-}
-
-/** Whether an entry is somebody's own words or verdict. */
-export function isSpeech(entry: Entry): boolean {
-  return entry.type === "comment" || entry.type === "review";
-}
-
-/** To spread into an item or an entry. `counts` may hold zeros, and values that are no numbers. */
-export function withReactions(counts: Record<string, unknown>): Pick<Entry, "reactions"> {
-  const given = Object.entries(counts).filter(
-    (pair): pair is [string, number] => (loose.integer(pair[1]) ?? 0) > 0,
-  );
-  return given.length > 0 ? { reactions: Object.fromEntries(given) } : {};
 }

@@ -28,7 +28,7 @@ function firstLink(path: string): string | undefined {
 }
 
 /** Unlike `realpath`, this works on a path whose end does not exist yet. */
-function withoutLinks(path: string, hopsLeft = 40): string {
+export function withoutLinks(path: string, hopsLeft = 40): string {
   const link = firstLink(path);
   if (link === undefined || hopsLeft === 0) return path;
   return withoutLinks(resolve(dirname(link), readlinkSync(link), relative(link, path)), hopsLeft - 1);

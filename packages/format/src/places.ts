@@ -1,6 +1,7 @@
 // The places in an item where a person stands. A place has the same id before and after its account is deleted,
 // which is how a sync finds the name that it is about to lose, and how a reader puts that name back.
-import { hasBotName, type Action, type EarlierText, type Entry, type Item, type Person } from "./model.js";
+import { hasBotName } from "./bot-names.js";
+import type { Action, EarlierText, Entry, Item, Person } from "./model.js";
 
 /** A forge gives a deleted account this name in some places, and none in others. */
 const GHOST = /^ghost$/i;
@@ -44,6 +45,11 @@ function entryKeys(): (entry: Entry) => string {
     counts.set(sort, position + 1);
     return `${sort}/${position}`;
   };
+}
+
+/** Takes the sort out of the id of an event's place, and leaves its time and position. */
+function withoutSort(id: string): string {
+  return id.replace(/Z\/[^/]*\/(?=\d+$)/, "Z/");
 }
 
 function visitEntry(entry: Entry, key: string, visit: Visit): Entry {
@@ -105,7 +111,11 @@ export function withKeptNames<T extends Omit<Item, "state">>(item: T, earlier: r
     const others = current.filter((name) => !GHOST.test(name) || ++replaced > kept.length);
     return [...new Set([...others, ...kept])];
   }
-  const named = visitPlaces(item, ({ id }) => names.get(id));
+  // The id of an event's place has the first of its words, and a name outlives a rewording of those.
+  const unclaimed = new Map(names);
+  visitPlaces(item, ({ id }) => void unclaimed.delete(id));
+  const byMoment = new Map([...unclaimed].map(([id, name]) => [withoutSort(id), name]));
+  const named = visitPlaces(item, ({ id }) => names.get(id) ?? byMoment.get(withoutSort(id)));
   const { assignees, proposal } = named;
   return {
     ...named,

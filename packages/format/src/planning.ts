@@ -1,5 +1,6 @@
 // A project's labels, milestones and releases. The forges name the fields of these so much alike that one reader serves all.
-import { loose, type Label, type Milestone, type Person, type ReleaseNotes } from "./model.js";
+import { loose } from "./loose.js";
+import type { Label, Milestone, Person, ReleaseNotes } from "./model.js";
 
 export const LABELS_FILE = "labels.json";
 export const MILESTONES_FILE = "milestones.json";

@@ -1,15 +1,8 @@
 // What a forge package supplies to a restore: one project on a server, which can be read and written to.
 import type { Fields } from "./json.js";
 import type { Kind } from "./layout.js";
-import {
-  loose,
-  type Entry,
-  type Item,
-  type Label,
-  type Milestone,
-  type Normaliser,
-  type ReleaseNotes,
-} from "./model.js";
+import { loose } from "./loose.js";
+import type { Entry, Item, Label, Milestone, Normaliser, ReleaseNotes } from "./model.js";
 
 /** An issue, or a real pull or merge request. */
 export interface Place {
