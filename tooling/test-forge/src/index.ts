@@ -15,7 +15,7 @@ export type { Forge } from "./model/forge.js";
 export type { ItemRef, Kind } from "./model/item.js";
 export { people } from "./model/people.js";
 export type { ItemSummary, Project } from "./model/project.js";
-export { seededRng } from "./random.js";
+export { pick, seededRng } from "./random.js";
 export { startGitLab, type GitLabForge, type GitLabOptions } from "./gitlab/forge.js";
 export type { GitLabProject } from "./gitlab/project.js";
 export { setUpGlab, type Glab } from "./glab/setup.js";

@@ -13,7 +13,7 @@ import { write } from "./writes.js";
 const WINDOW_MS = 10 * MINUTE;
 /** The scope that a token needs is that of the first pattern that matches the path. */
 const SCOPES = [
-  [/\/v1\/users\//, "read:user"],
+  [/\/v1\/users?\b/, "read:user"],
   [/\/v1\/repos\/[^/]+\/[^/]+\/(issues|labels|milestones)\b/, "read:issue"],
   [/\/v1\/repos\//, "read:repository"],
 ] as const;

@@ -126,3 +126,19 @@ export function repositoryJson(repository: ForgejoRepository, login?: string): J
     ...DEFAULTS,
   };
 }
+
+export function forkJson(repository: ForgejoRepository, owner: string): Json {
+  const path = `${owner}/${repository.name}`;
+  const moved = (url: string): string => url.replace(repository.path, path);
+  return {
+    ...repositoryJson(repository),
+    id: repository.id + idOfName(owner),
+    owner: userJson(repository, owner),
+    full_name: path,
+    fork: true,
+    html_url: moved(repository.webUrl),
+    url: moved(repository.apiUrl),
+    clone_url: `${moved(repository.webUrl)}.git`,
+    ssh_url: `git@forgejo.example:${path}.git`,
+  };
+}

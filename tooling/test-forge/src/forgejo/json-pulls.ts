@@ -2,7 +2,7 @@ import { branchName, changedFiles, parentSha } from "../content/git.js";
 import type { Json } from "../http/exchange.js";
 import { entriesOf, headSha, holdersOf, type Content, type Item } from "../model/item.js";
 import { people } from "../model/people.js";
-import { NO_TIME, repositoryJson, userJson } from "./json-accounts.js";
+import { forkJson, NO_TIME, repositoryJson, userJson } from "./json-accounts.js";
 import { issueJson } from "./json-issues.js";
 import { isOnTimeline, type ForgejoRepository } from "./repository.js";
 
@@ -25,6 +25,7 @@ export function pullJson(repository: ForgejoRepository, item: Item, login?: stri
     repository.submittedReviews(content).length + repository.pendingReviews(item).filter(isOnTimeline).length;
   const [branch, base] = [branchName(content, item.number), content.branches?.base ?? "main"];
   const repo = repositoryJson(repository, login);
+  const headRepo = content.fork ? forkJson(repository, content.author) : repo;
   return {
     // A pull request and its issue are rows of two tables.
     id: item.id + 7,
@@ -56,7 +57,7 @@ export function pullJson(repository: ForgejoRepository, item: Item, login?: stri
             repo_id: -1,
             repo: null,
           }
-        : { label: branch, ref: branch, sha: headSha(content), repo_id: repository.id, repo },
+        : { label: branch, ref: branch, sha: headSha(content), repo_id: headRepo.id, repo: headRepo },
     merge_base: content.baseSha,
     created_at: issue.created_at,
     updated_at: issue.updated_at,

@@ -19,6 +19,18 @@ export function ownerRoute(call: Call): Reply {
   });
 }
 
+/** The token's own user, and its teams. */
+export function userRoute(call: Call): Reply {
+  const { forge, path } = call;
+  const login = call.login ?? refuse(401, "token is required");
+  if (path === "/user") return jsonReply({ id: idOfName(login), login, username: login });
+  const teams = (login === forge.login ? forge.teams : []).map((team) => {
+    const [owner, name] = team.split("/");
+    return { id: idOfName(team), name, organization: { name: owner, username: owner } };
+  });
+  return paged(call, teams);
+}
+
 /** Knows `uid` with `exclusive=true`, and `q=OWNER/`, which matches any part of an owner's name. */
 export function searchRepositories(call: Call): Reply {
   const { forge, query, login } = call;

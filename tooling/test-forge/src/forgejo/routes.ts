@@ -14,7 +14,7 @@ import {
   reviewsJson,
   statusesJson,
 } from "./json-pulls.js";
-import { ownerRoute, searchRepositories } from "./owners.js";
+import { ownerRoute, searchRepositories, userRoute } from "./owners.js";
 import type { ForgejoRepository } from "./repository.js";
 import { timelineOf } from "./timeline.js";
 
@@ -34,6 +34,7 @@ export function route(call: Call): Reply {
   if (path === "/settings/api")
     return jsonReply({ max_response_items: forge.options.maxItems ?? 50, ...API_SETTINGS });
   if (path === "/repos/search") return searchRepositories(call);
+  if (path === "/user" || path === "/user/teams") return userRoute(call);
   if (path.startsWith("/users/")) return ownerRoute(call);
   const [, name = "", tail = ""] = /^\/repos\/([^/]+\/[^/]+)(\/.*)?$/.exec(path) ?? refuse();
   const repository = forge.findProject(name);

@@ -1,4 +1,5 @@
 /** What a fine-grained token may lack. */
-export type Permission = "checks" | "statuses" | "discussions" | "contents";
+export type Permission =
+  "issues" | "pull_requests" | "members" | "checks" | "statuses" | "discussions" | "contents";
 
 export const NOT_ACCESSIBLE = "Resource not accessible by personal access token";

@@ -34,6 +34,8 @@ function accountRoute(call: Call, path: string): Reply {
       projects.filter((project) => project.readableBy(login)).sort((a, b) => a.path.localeCompare(b.path)),
       (part) => part.map((project) => repositoryJson(project)),
     );
+  if (path === "/meta") return jsonReply({ verifiable_password_authentication: false });
+  if (path === "/user/teams") return teamList(call);
   if (path === "/user" || path === "/user/repos") {
     if (login === undefined) refuse(401, "Requires authentication");
     if (path === "/user") return jsonReply(profileJson(forge, login));
@@ -52,11 +54,24 @@ function accountRoute(call: Call, path: string): Reply {
   return jsonReply(profileJson(forge, owned[0]?.namespace ?? name));
 }
 
+function teamList(call: Call): Reply {
+  if (call.login === undefined) refuse(401, "Requires authentication");
+  requirePermission(call, "members");
+  return numberedPage(call, call.login === call.forge.login ? call.forge.teams : [], (teams) =>
+    teams.map((team) => {
+      const [login, slug] = team.split("/");
+      return { name: slug?.toUpperCase(), slug, organization: { login } };
+    }),
+  );
+}
+
 function repositoryRoute(call: Call, project: GitHubRepository, tail: string): Reply {
   const isMember = project.members.has(call.login ?? "");
   const permissions = call.login === undefined ? undefined : { admin: isMember, push: isMember, pull: true };
   if (tail === "")
     return jsonReply({ ...repositoryJson(project), permissions, network_count: 30, subscribers_count: 9 });
+  if (tail.startsWith("/issues")) requirePermission(call, "issues");
+  if (tail.startsWith("/pulls")) requirePermission(call, "pull_requests");
   if (tail === "/issues") return issuesList(call, project);
   if (tail.startsWith("/pulls") && project.disabled.has("reviews")) refuse();
   if (tail === "/pulls") return pullsList(call, project);

@@ -128,8 +128,8 @@ export class GitLabProject extends Project {
   }
 
   /** Only members see the issue from now on. */
-  makeConfidential(ref: ItemRef): void {
-    this.change(ref, "record", (_, item) => this.#setQuirks(item, { confidential: true }));
+  makeConfidential(ref: ItemRef, confidential = true): void {
+    this.change(ref, "record", (_, item) => this.#setQuirks(item, { confidential }));
   }
 
   /** A comment that only members see. Gives its id. */

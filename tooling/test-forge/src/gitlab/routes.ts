@@ -26,6 +26,11 @@ function noRoute(): never {
 
 export function route(call: Call): Reply {
   if (call.path === "/user") return jsonReply({ ...userJson(call.forge, requireLogin(call)), bot: false });
+  if (call.path === "/version") {
+    requireLogin(call);
+    return jsonReply({ version: "18.4.0", revision: "0123456789a" });
+  }
+  if (/^\/groups(\/\d+\/members\/\d+)?$/.test(call.path)) return memberships(call);
   if (call.path === "/todos") return todoList(call);
   if (call.path === "/projects") return projectList(call, call.forge.projects);
   const [, family, encoded = "", tail = ""] =
@@ -62,6 +67,21 @@ export function route(call: Call): Reply {
   const item = project.find(kind, Number(number));
   if (!item || !project.shows(item, call.login)) refuse(404, "Not found");
   return itemPart(call, project, item, part);
+}
+
+/** The list has the groups that the user is in and all below them, but only a direct member is found by id. */
+function memberships(call: Call): Reply {
+  const { forge, path } = call;
+  const direct = requireLogin(call) === forge.login ? forge.teams : [];
+  const inherited = forge.projects
+    .map(({ namespace }) => namespace)
+    .filter((namespace) => direct.some((group) => namespace.startsWith(`${group}/`)));
+  const groups = [...new Set([...direct, ...inherited])].map((name, at) => ({ id: at + 1, full_path: name }));
+  if (path === "/groups") return offsetPage(call, groups, (rows) => rows);
+  const [, , groupId, , userId] = path.split("/");
+  const user = userJson(forge, forge.login);
+  const isMember = Number(groupId) <= direct.length && Number(userId) === user.id;
+  return isMember ? jsonReply({ ...user, access_level: 30 }) : refuse(404, "Not found");
 }
 
 /** Namespaces whose name starts with `sample-` are users, and the others groups. */

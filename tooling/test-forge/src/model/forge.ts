@@ -29,6 +29,8 @@ export abstract class Forge<P extends Named = Named> extends ForgeServer {
   readonly projects: P[] = [];
   /** What writes through the API have set off. */
   readonly effects: Effect[] = [];
+  /** The teams that `login` is in, such as `acme/core`. On GitLab they are groups. */
+  readonly teams: string[] = [];
   readonly #logins = new Map<string, string>();
   readonly #deletedAccounts = new Set<string>();
   #lastId = 1_000_000;
