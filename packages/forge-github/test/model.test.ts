@@ -80,7 +80,7 @@ test("keeps an event of a new type, and takes comments from their own file only"
     { event: "added_to_orbit" },
   ];
   expect(issue({}, { "events.json": events })).toMatchObject({
-    entries: [{ type: "event", body: "added to orbit" }],
+    entries: [{ type: "event", body: "made another change" }],
     conversation_known: false,
   });
 });

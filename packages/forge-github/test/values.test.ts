@@ -110,10 +110,48 @@ restTable("pull-request-review-comment.side", ({ thread }) => thread.side, [
   ["old", "LEFT"],
   ["new", "RIGHT", NEW_VALUE],
 ]);
+restTable("pull-request-review-comment.start_side", ({ thread }) => thread.start_side ?? "as its end", [
+  ["old", "LEFT"],
+  ["as its end", "RIGHT", null, NEW_VALUE],
+]);
+tabled.add("issue.state_reason");
+valueTable(
+  "the state_reason of a closed issue",
+  (state_reason) => read(ISSUE, { state: "closed", state_reason }).close_reason ?? "none",
+  [
+    ["completed", "completed"],
+    ["not planned", "not_planned"],
+    ["duplicate", "duplicate"],
+    ["none", "reopened", null, NEW_VALUE],
+  ],
+  restValues("issue").state_reason,
+);
 restTable("pull-request-review-comment.subject_type", ({ thread }) => thread.line, [
   [1, "line", NEW_VALUE],
   [null, "file"],
 ]);
+
+const HUNK = "@@ -4,2 +4,3 @@\n a\n-b\n+c\n+d";
+valueTable(
+  "the place of a comment on code",
+  (fields) => {
+    const { thread } = entryOf("review-comments.json", { diff_hunk: HUNK, ...fields });
+    const { start_line: start, start_side: side, line, outdated, written_on: written } = thread;
+    return [side, start, line ?? "file", outdated && "outdated", written && `was ${written.line}`]
+      .filter(Boolean)
+      .join(" ");
+  },
+  [
+    ["5 6", { start_line: 5, line: 6, original_start_line: 5, original_line: 6 }],
+    ["15 16 was 6", { start_line: 15, line: 16, original_start_line: 5, original_line: 6 }],
+    ["old 5 6", { start_line: 5, start_side: "LEFT", line: 6, original_start_line: 5, original_line: 6 }],
+    // Real comments have an `original_line` that their hunk does not reach.
+    ["5 6 outdated", { start_line: 15, original_start_line: 5, original_line: 24 }],
+    ["20 24 outdated", { original_start_line: 20, original_line: 24 }],
+    ["file", { diff_hunk: "", line: 1, original_line: 1 }],
+    ["1", { diff_hunk: "", line: 1, original_line: 1, subject_type: "line" }],
+  ],
+);
 
 function threadWith(fields) {
   const threads = [{ comments: { nodes: [{ fullDatabaseId: "1" }] }, ...fields }];
@@ -230,10 +268,7 @@ restTable("release.prerelease", ({ prerelease }) => prerelease, [
 ]);
 
 const MEANINGLESS = {
-  // The reason is told by the event that closed it.
-  issue: ["state_reason"],
   "pull-request": ["rebaseable", "maintainer_can_modify"],
-  "pull-request-review-comment": ["start_side"],
   "simple-commit-status": ["required"],
   release: ["immutable"],
   "simple-user": ["site_admin"],
@@ -313,9 +348,10 @@ valueTable(
     ["shown", false],
   ],
 );
-meaningless("a discussion's comment", (fields) => discussion({}, fields), {
-  isAnswer: [true, false],
-});
+valueTable("isAnswer", (isAnswer) => discussion({}, { isAnswer }).entries[0].answer ?? false, [
+  [true, true],
+  [false, false],
+]);
 
 const eventOf = (fields) => entryOf("events.json", { actor: user, ...fields });
 valueTable(
@@ -345,23 +381,6 @@ const EVENTS = ["IssueTimelineItemsItemType", "PullRequestTimelineItemsItemType"
   .flatMap(graphqlValues)
   .flatMap((name) => REST_NAMES[name] ?? name.replace(/_EVENT$/, "").toLowerCase());
 
-/** No rule depends on these, and they are shown under their own names. */
-const PLAIN_EVENTS = `
-  cross-referenced referenced connected disconnected demilestoned locked unlocked pinned unpinned transferred
-  marked_as_duplicate unmarked_as_duplicate user_blocked archived unarchived converted_to_discussion
-  added_to_project removed_from_project moved_columns_in_project converted_note_to_issue converted_from_draft
-  added_to_project_v2 removed_from_project_v2 project_v2_item_status_changed
-  issue_comment_pinned issue_comment_unpinned issue_type_added issue_type_removed issue_type_changed
-  issue_field_added issue_field_removed issue_field_changed
-  sub_issue_added sub_issue_removed parent_issue_added parent_issue_removed
-  blocked_by_added blocked_by_removed blocking_added blocking_removed
-  added_to_merge_queue removed_from_merge_queue added_to_stack removed_from_stack
-  auto_merge_enabled auto_merge_disabled auto_rebase_enabled auto_squash_enabled
-  automatic_base_change_failed automatic_base_change_succeeded base_ref_deleted
-  deployed deployment_environment_changed copilot_work_started ${NEW_VALUE}`
-  .trim()
-  .split(/\s+/);
-
 valueTable(
   "a timeline's event",
   (event) => {
@@ -387,23 +406,41 @@ valueTable(
     [["unassigned", "unassigned"], "unassigned"],
     [["requested a review from", "review_requested"], "review_requested"],
     [["withdrew the review request for", "review_request_removed"], "review_request_removed"],
-    [["labeled", "labelled"], "labeled"],
-    [["unlabeled", "unlabelled"], "unlabeled"],
-    [["milestoned", "milestoned"], "milestoned"],
+    [["added the label", "labelled"], "labeled"],
+    [["removed the label", "unlabelled"], "unlabeled"],
+    [["set the milestone", "milestoned"], "milestoned"],
     [["marked it ready for review", "ready_for_review"], "ready_for_review"],
-    [["marked it as a draft", null], "convert_to_draft"],
-    [["changed the title", null], "renamed"],
-    [["force-pushed the base branch", null], "base_ref_force_pushed"],
-    [["changed the base branch", null], "base_ref_changed"],
-    [["deleted the branch", null], "head_ref_deleted"],
-    [["restored the branch", null], "head_ref_restored"],
-    [["dismissed a review", null], "review_dismissed"],
-    [["deleted a comment", null], "comment_deleted"],
-    [["commented on the commit", null], "commit-commented"],
-    ...PLAIN_EVENTS.map((event) => [[event.replaceAll("_", " "), null], event]),
+    [["made another change", null], NEW_VALUE],
   ],
-  EVENTS,
 );
+
+it.each([...new Set(EVENTS)])("tells of the event %s in words of its own, or leaves it out", (event) => {
+  const { body = "left out" } = eventOf({ event }) ?? {};
+  expect(body).toMatch(/^[a-z][a-zA-Z ,-]+$/);
+  expect(body).not.toBe("made another change");
+  if (event.includes("_")) expect(body).not.toBe(event.replaceAll("_", " "));
+});
+
+const OTHER = {
+  number: 2,
+  repository: { full_name: "acme/tools" },
+  html_url: "https://h.example/acme/tools/issues/2",
+};
+valueTable("an event whose other fields decide", (fields) => eventOf(fields).body, [
+  ["closed with the commit abc", { event: "closed", commit_id: "abc" }],
+  ["locked the conversation as too heated", { event: "locked", lock_reason: "too heated" }],
+  ["added the label $& {}", { event: "labeled", label: { name: "$& {}" } }],
+  ["set the type to Bug", { event: "issue_type_added", issue_type: { name: "Bug" } }],
+  [`marked it as blocked by ${OTHER.html_url}`, { event: "blocked_by_added", blocked_by: OTHER }],
+  [
+    "marked it as blocked by an item in another repository",
+    { event: "blocked_by_added", blocked_by: { number: 2 } },
+  ],
+  [
+    "dismissed the approval: Too soon.",
+    { event: "review_dismissed", dismissed_review: { state: "approved", dismissal_message: "Too soon." } },
+  ],
+]);
 
 it("takes the author and time of comments on a commit from the first of them", () => {
   const comments = [{ user, created_at: AT }];

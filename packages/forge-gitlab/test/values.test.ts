@@ -1,7 +1,9 @@
 // What each of GitLab's states, flags and enums means. It publishes no schema that has them, so the lists follow
 // its source: `Ci::HasStatus`, `DetailedMergeStatusEnum`, `Users::Internal` and the services in `system_notes/`.
 import { meaningless, NEW_VALUE, valueTable } from "@x/forge-suite";
+import { expect, it } from "vitest";
 import { gitlabNormaliser } from "../src/index.js";
+import { linesOf, suggestionsOf } from "../src/model/lines.js";
 import { pipelineWatch } from "../src/pipelines.js";
 import { describeRow, mergeStatusOf } from "../src/rows.js";
 
@@ -39,17 +41,30 @@ for (const flag of ["draft", "work_in_progress"])
 meaningless("an issue", (fields) => read(ISSUE, fields), {
   confidential: FLAG,
   imported: FLAG,
-  issue_type: ["issue", "incident", "test_case", "task"],
-  severity: ["UNKNOWN", "LOW", "MEDIUM", "HIGH", "CRITICAL"],
 });
+valueTable("issue_type", (issue_type) => read(ISSUE, { issue_type }).category ?? "none", [
+  ["none", "issue"],
+  ["incident", "incident"],
+  ["test case", "test_case"],
+  ["task", "task"],
+]);
+valueTable("severity", (severity) => read(ISSUE, { severity }).severity ?? "none", [
+  ["none", "UNKNOWN"],
+  ...["LOW", "MEDIUM", "HIGH", "CRITICAL"].map((value) => [value.toLowerCase(), value]),
+]);
 valueTable("a lock", (discussion_locked) => request({ discussion_locked }).locked, [
   [true, true],
   [false, false, null],
 ]);
-meaningless("a merge request", request, {
-  merge_when_pipeline_succeeds: FLAG,
-  squash: FLAG,
-});
+meaningless("a merge request", request, { squash: FLAG });
+valueTable(
+  "merge_when_pipeline_succeeds",
+  (value) => request({ merge_when_pipeline_succeeds: value }).proposal.auto_merge ?? false,
+  [
+    [true, true],
+    [false, false],
+  ],
+);
 
 /** The meaning, and whether the sync takes it for GitLab's last word. */
 const mergeOf = (fields) => [
@@ -253,6 +268,58 @@ valueTable(
     ],
   ],
 );
+
+valueTable("the words of a system note", (body) => noteOf({ system: true, body }).body, [
+  ["marked this merge request as draft", "marked this merge request as **draft**"],
+  ["changed this line in version 2 of the diff", "changed this line in [version 2 of the diff](/a/b?c=1#d)"],
+  ["marked the checklist item a_b as completed", "marked the checklist item **a\\_b** as completed"],
+]);
+
+valueTable(
+  "the links that system notes leave",
+  (bodies) => {
+    const notes = bodies.map((body, id) => ({ id, system: true, body }));
+    const { relations = [] } = read(ISSUE, {}, { "discussions.json": [{ notes }] });
+    return relations.map(({ type, reference }) => `${type} ${reference}`).join(", ");
+  },
+  [
+    ["related #2, related a/b#3", ["marked this issue as related to #2 and a/b#3"]],
+    ["blocks #2", ["marked this issue as blocking #2"]],
+    ["blocked_by null", ["marked this issue as blocked by (in another project)"]],
+    ["duplicate_of #2", ["marked this issue as a duplicate of #2"]],
+    ["child #2, parent #3", ["added #2 as child task", "added #3 as parent issue"]],
+    ["", ["marked this issue as blocked by #2", "removed the relation with #2"]],
+    ["", ["added #2 as child task", "removed child task #2"], ["mentioned in issue #2"]],
+  ],
+);
+
+const onLine = (new_line) => ({ new_line });
+valueTable(
+  "the place of a note on a diff",
+  (position) => {
+    const { start_side: side, start_line: start, line } = linesOf(position);
+    return [side, start, line ?? "file"].filter(Boolean).join(" ");
+  },
+  [
+    ["4 6", { new_line: 6, line_range: { start: onLine(4), end: onLine(6) } }],
+    ["4 6", { new_line: 6, line_range: { start: { line_code: "f_3_4" }, end: { line_code: "f_3_6" } } }],
+    ["14 16", { new_line: 16, line_range: { start: onLine(4), end: onLine(6) } }],
+    ["old 4 6", { new_line: 6, line_range: { start: { old_line: 4 }, end: onLine(6) } }],
+    [
+      "6",
+      { new_line: 6, line_range: null },
+      { new_line: 6, line_range: { start: onLine(6), end: onLine(6) } },
+    ],
+    ["file", { position_type: "file" }, { position_type: "image", x: 1, y: 2 }],
+  ],
+);
+
+it("reads the suggestions that a note lists", () => {
+  const suggestions = [{ from_content: "a\r\nb\r\n", to_content: "", applied: true }];
+  expect(suggestionsOf({ suggestions }).recorded_suggestions).toEqual([
+    { removed: ["a", "b"], added: [], applied: true },
+  ]);
+});
 
 const actionIn = (file, row) => read(ISSUE, {}, { [file]: [row] }).entries[0].action ?? "plain event";
 valueTable("a state event", (state) => actionIn("resource-state-events.json", { state }), [

@@ -1,4 +1,12 @@
-import { loose, type AttachedFile, type Entry, type Fields, type Thread, type Verdict } from "@x/format";
+import {
+  loose,
+  publishedAt,
+  type AttachedFile,
+  type Entry,
+  type Fields,
+  type Thread,
+  type Verdict,
+} from "@x/format";
 import { authorOf, person } from "./people.js";
 
 const VERDICTS = new Map<unknown, Verdict>([
@@ -34,9 +42,18 @@ export function comments(rows: unknown, file: string): Entry[] {
   return loose.records(rows).map((row) => speech(row, file));
 }
 
+/**
+ * By each review's id. Its own `submitted_at` is when its draft was begun, and only the timeline tells when it was sent.
+ * A draft that was saved through the API has a row for each saving too, so the last row counts.
+ */
+function submissionTimes(timeline: unknown): Map<unknown, unknown> {
+  const submissions = loose.records(timeline).filter(({ type }) => type === "review");
+  return new Map(submissions.map((row) => [row.review_id, row.created_at]));
+}
+
 /** The list also holds requests for a review, which the timeline tells of. */
-export function reviews(rows: unknown, file: string): Entry[] {
-  const all = loose.records(rows);
+export function reviews(rows: unknown, file: string, timeline?: unknown): Entry[] {
+  const [all, submittedAt] = [loose.records(rows), submissionTimes(timeline)];
   const lastVerdicts = new Map(
     all
       .filter(({ state }) => state === "APPROVED" || state === "REQUEST_CHANGES")
@@ -49,9 +66,10 @@ export function reviews(rows: unknown, file: string): Entry[] {
     const isDismissed = row.dismissed === true && lastVerdicts.get(loose.record(row.user).login) === row;
     const sha = loose.text(row.commit_id);
     return {
-      ...speech(row, file, "review"),
+      ...publishedAt(speech(row, file, "review"), submittedAt.get(row.id)),
       type: "review",
       verdict: isDismissed ? "dismissed" : verdict,
+      ...(isDismissed && { former_verdict: verdict === "approved" ? verdict : "changes_requested" }),
       sha,
     };
   });
@@ -59,10 +77,14 @@ export function reviews(rows: unknown, file: string): Entry[] {
 
 function threadOf(first: Fields): Thread {
   const [newLine, oldLine] = [loose.integer(first.position), loose.integer(first.original_position)];
+  const start = [newLine, oldLine].find(Boolean) ?? null;
+  // Only newer versions of Forgejo have comments on several lines. The position is then that of the first.
+  const further = Math.max(0, loose.integer(first.extra_lines_count) ?? 0);
   return {
     id: String(loose.integer(first.id)),
     path: loose.text(first.path) || null,
-    line: [newLine, oldLine].find(Boolean) ?? null,
+    line: start && start + further,
+    ...(start !== null && further > 0 && { start_line: start }),
     side: !newLine && oldLine ? "old" : "new",
     hunk: loose.text(first.diff_hunk) || undefined,
     resolved: Boolean(first.resolver),
@@ -70,14 +92,21 @@ function threadOf(first: Fields): Thread {
   };
 }
 
-/** No comment names the one that it answers. A thread is the comments of one review on one line. */
-export function codeComments(rows: unknown, file: string): Entry[] {
+/** No comment names the one that it answers. A thread is the comments of one review on the same lines. */
+export function codeComments(rows: unknown, file: string, timeline?: unknown): Entry[] {
+  const submittedAt = submissionTimes(timeline);
   const threads = new Map<string, Thread>();
   return loose.records(rows).map((row) => {
-    const place = JSON.stringify([row.pull_request_review_id, row.path, row.position, row.original_position]);
+    const place = JSON.stringify([
+      row.pull_request_review_id,
+      row.path,
+      row.position,
+      row.original_position,
+      row.extra_lines_count,
+    ]);
     const thread = threads.get(place) ?? threadOf(row);
     threads.set(place, thread);
-    return { ...speech(row, file), thread };
+    return publishedAt({ ...speech(row, file), thread }, submittedAt.get(row.pull_request_review_id));
   });
 }
 

@@ -1,4 +1,15 @@
-import { loose, type Action, type Entry, type Fields } from "@x/format";
+import {
+  dayOf,
+  duration,
+  loose,
+  rowWithId,
+  textField,
+  UNKNOWN_EVENT,
+  UNNAMED_ITEM,
+  type Action,
+  type Entry,
+  type Fields,
+} from "@x/format";
 import { person, teamName } from "./people.js";
 
 type Meaning = [words: string, action?: Action, target?: string];
@@ -6,31 +17,93 @@ type Meaning = [words: string, action?: Action, target?: string];
 const IN_OTHER_FILES = ["comment", "review", "code"];
 const DRAFT_PREFIX = /^(WIP:|\[WIP\])/i;
 
-/** For the entries that say no more than their type, whose name does not read well after that of who acted. */
+/** For the entries that say no more than their type. */
 const WORDS = new Map<unknown, string>([
   ["delete_branch", "deleted the branch"],
-  ["change_target_branch", "changed the base branch"],
-  ["change_issue_ref", "changed the branch or tag"],
-  ["lock", "locked"],
-  ["unlock", "unlocked"],
-  ["pin", "pinned"],
-  ["unpin", "unpinned"],
+  ["change_flow_type", "changed how its commits are pushed"],
+  ["unlock", "unlocked the conversation"],
+  ["pin", "pinned it"],
+  ["unpin", "unpinned it"],
   ["start_tracking", "started tracking time"],
-  ["stop_tracking", "stopped tracking time"],
   ["cancel_tracking", "cancelled tracking time"],
-  ["add_time_manual", "added time spent"],
-  ["delete_time_manual", "deleted time spent"],
-  ["change_time_estimate", "changed the time estimate"],
-  ["add_dependency", "added a dependency"],
-  ["remove_dependency", "removed a dependency"],
-  ["project", "changed the project"],
-  ["project_board", "changed the project column"],
-  ["pull_scheduled_merge", "scheduled the merge"],
-  ["pull_cancel_scheduled_merge", "cancelled the scheduled merge"],
+  ["removed_deadline", "removed the due date"],
+  ["project_board", "moved it on a project board"],
+  ["project_column", "moved it on a project board"],
+  ["pull_scheduled_merge", "set it to be merged automatically"],
+  ["pull_cancel_scheduled_merge", "cancelled the automatic merge"],
 ]);
 
-/** What an entry of the timeline says. `owner` is the organisation to which the repository's teams belong. */
-function meaningOf(row: Fields, owner: string): Meaning {
+/** What a timeline's entries refer to. */
+interface Context {
+  /** The organisation to which the repository's teams belong. */
+  owner: string;
+  /** The content of `reviews.json`. */
+  reviews: unknown;
+}
+
+/** A published copy does not name another repository, which may be private. */
+function addressOf(item: unknown): string {
+  return textField(item, "html_url") ?? UNNAMED_ITEM;
+}
+
+/** The server writes an amount of time in words, or as seconds, which may follow a bar. */
+function amountOf(body: string): string {
+  const seconds = /^\|?(\d{1,12})$/.exec(body)?.[1];
+  return seconds === undefined ? body.replace(/^- /, "") : duration(Number(seconds));
+}
+
+function describeDismissal({ review_id: id, body }: Fields, reviews: unknown): string {
+  const { state, user } = rowWithId(reviews, id) ?? {};
+  const noun =
+    state === "APPROVED" ? "approval" : state === "REQUEST_CHANGES" ? "request for changes" : "review";
+  const reviewer = person(user)?.login;
+  return `dismissed the ${noun}${reviewer ? ` of ${reviewer}` : ""}${loose.text(body) && `: ${loose.text(body)}`}`;
+}
+
+/** The words of an entry that no rule depends on. */
+function wordsOf(row: Fields, reviews: unknown): string {
+  const [body, branch] = [loose.text(row.body), loose.text(row.new_ref)];
+  switch (row.type) {
+    case "dismiss_review":
+      return describeDismissal(row, reviews);
+    case "issue_ref":
+    case "pull_ref":
+    case "comment_ref":
+      return `mentioned it in ${row.ref_issue ? addressOf(row.ref_issue) : "another item"}`;
+    case "commit_ref":
+      return `mentioned it in the commit ${loose.text(row.ref_commit_sha)}`;
+    case "add_dependency":
+      return `added a dependency between it and ${addressOf(row.dependent_issue)}`;
+    case "remove_dependency":
+      return `removed the dependency between it and ${addressOf(row.dependent_issue)}`;
+    case "lock":
+      return `locked the conversation ${body && `as ${body.toLowerCase()}`}`;
+    // After a change, the body has the new day, a bar, and the former day.
+    case "added_deadline":
+    case "modified_deadline":
+      return `set the due date${dayOf(body) ? ` to ${body.slice(0, 10)}` : ""}`;
+    case "stop_tracking":
+    case "add_time_manual":
+      return `added time spent${body && `: ${amountOf(body)}`}`;
+    case "delete_time_manual":
+      return `deleted time spent${body && `: ${amountOf(body)}`}`;
+    case "change_time_estimate":
+      return body === "" || body === "0"
+        ? "removed the time estimate"
+        : `set the time estimate to ${amountOf(body)}`;
+    case "change_target_branch":
+      return `changed the base branch ${branch && `to ${branch}`}`;
+    case "change_issue_ref":
+      return branch ? `set its branch or tag to ${branch}` : "removed its branch or tag";
+    case "project":
+      return row.project_id ? "added it to a project board" : "removed it from a project board";
+    default:
+      return WORDS.get(row.type) ?? UNKNOWN_EVENT;
+  }
+}
+
+/** What an entry of the timeline says. */
+function meaningOf(row: Fields, { owner, reviews }: Context): Meaning {
   const body = loose.text(row.body);
   const assignee =
     teamName(row.assignee_team, owner) ??
@@ -45,11 +118,12 @@ function meaningOf(row: Fields, owner: string): Meaning {
       return ["merged", "merged"];
     case "label": {
       const name = loose.text(loose.record(row.label).name);
-      return body === "1" ? ["labelled", "labelled", name] : ["unlabelled", "unlabelled", name];
+      return body === "1" ? ["added the label", "labelled", name] : ["removed the label", "unlabelled", name];
     }
     case "milestone": {
       const title = loose.text(loose.record(row.milestone).title);
-      return title ? ["set the milestone", "milestoned", title] : ["removed the milestone"];
+      const former = textField(row, "old_milestone", "title") ?? "";
+      return title ? ["set the milestone", "milestoned", title] : [`removed the milestone ${former}`];
     }
     case "assignees":
       return isRemoval ? ["unassigned", "unassigned", assignee] : ["assigned", "assigned", assignee];
@@ -65,26 +139,15 @@ function meaningOf(row: Fields, owner: string): Meaning {
       // Neither title is named, since an earlier text must not get into an export.
       return isReady ? ["marked it ready for review", "ready_for_review"] : ["changed the title"];
     }
-    case "dismiss_review":
-      return [`dismissed a review ${body}`];
-    case "issue_ref":
-    case "pull_ref":
-    case "comment_ref": {
-      // A published copy does not name another repository, which may be private.
-      const { html_url: url = "an item in another repository" } = loose.record(row.ref_issue);
-      return [`cross-referenced ${row.ref_issue ? loose.text(url) : ""}`];
-    }
-    case "commit_ref":
-      return [`referenced ${loose.text(row.ref_commit_sha)}`];
     default:
-      return [WORDS.get(row.type) ?? loose.text(row.type).replaceAll("_", " ")];
+      return [wordsOf(row, reviews)];
   }
 }
 
-export function events(timeline: unknown, file: string, owner: string): Entry[] {
+export function events(timeline: unknown, file: string, context: Context): Entry[] {
   return loose.records(timeline).flatMap((row): Entry | [] => {
     if (IN_OTHER_FILES.includes(loose.text(row.type))) return [];
-    const [words, action, target] = meaningOf(row, owner);
+    const [words, action, target] = meaningOf(row, context);
     return {
       type: "event",
       url: loose.url(row.html_url),

@@ -14,6 +14,7 @@ import { isOfPendingReview } from "../privacy.js";
 import { attachedFiles, codeComments, comments, commits, reviews } from "./conversation.js";
 import { diff } from "./diff.js";
 import { events } from "./events.js";
+import { particularsOf } from "./particulars.js";
 import { authorOf, person } from "./people.js";
 import { isDraft, ownerOf, proposal } from "./proposal.js";
 import { releaseFiles, releases } from "./releases.js";
@@ -22,18 +23,22 @@ import { revisions } from "./revisions.js";
 function item(kind: Kind, raw: Fields, read: ReadFile): Item {
   const submitted = (rows: unknown): Fields[] =>
     loose.records(rows).filter((row) => !isOfPendingReview(row, read));
+  const timeline = read("events.json");
   const parsers: Record<string, (rows: unknown, file: string) => Entry[]> = {
     [commentsFile(kind)]: comments,
     ...(kind.isReview && {
-      "reviews.json": reviews,
-      "review-comments.json": (rows, file) => codeComments(submitted(rows), file),
+      "reviews.json": (rows, file) => reviews(rows, file, timeline),
+      "review-comments.json": (rows, file) => codeComments(submitted(rows), file, timeline),
     }),
   };
   const said = Object.entries(parsers).map(([file, parse]) => ({ file, parse, rows: read(file) }));
   const entries = inOrder([
     ...(kind.isReview ? commits(read("commits.json"), "commits.json") : []),
     ...said.flatMap(({ file, parse, rows }) => parse(rows, file)),
-    ...events(read("events.json"), "events.json", ownerOf(raw)),
+    ...events(timeline, "events.json", {
+      owner: ownerOf(raw),
+      reviews: kind.isReview ? read("reviews.json") : undefined,
+    }),
   ]);
   const isKnown = said.every(({ rows }) => Array.isArray(rows));
   const isMerged = (raw.merged ?? loose.record(raw.pull_request).merged) === true;
@@ -52,8 +57,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "login"),
     milestone: loose.text(loose.record(raw.milestone).title) || null,
-    ...(typeof raw.due_date === "string" && { due_on: raw.due_date.slice(0, 10) }),
-    ...(Boolean(raw.pin_order) && { pinned: true }),
+    ...particularsOf(raw, read("events.json")),
     // A pull request's own count takes in some of its reviews and none of its code comments.
     comment_count: isKnown
       ? entries.filter(({ type }) => type === "comment").length
@@ -67,10 +71,22 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
 export const forgejoNormaliser: Normaliser = {
   provider: forgejoLayout.provider,
   layout: forgejoLayout,
-  version: 3,
+  version: 4,
   reviewSigil: "#",
   mirrorsClosed: true,
   numberField: "number",
+  partNames: {
+    "comments.json": "comments",
+    "issue-comments.json": "comments",
+    "review-comments.json": "comments on code",
+    "reviews.json": "reviews",
+    "events.json": "events",
+    "commits.json": "commits",
+    "files.json": "changed files",
+    "diff.json": "patches",
+    "statuses.json": "checks",
+    "assets.json": "attached files",
+  },
   item,
   diff,
   revisions,
@@ -83,5 +99,11 @@ export const forgejoNormaliser: Normaliser = {
   // Only its address tells whose a label is.
   ownerLabels: ({ labels }) =>
     loose.records(labels).filter(({ url }) => /\/api\/v1\/orgs\/[^/]+\/labels\/\d+$/.test(loose.text(url))),
+  dialect: {
+    reviewPath: "/pulls/",
+    relativeUpload: /^\/?(attachments\/[\da-f-]{36}.*)/s,
+    relativeTo: "/",
+    hasMathBrackets: true,
+  },
   uploadSign: /\/attachments\/[\da-f]{8}-/,
 };

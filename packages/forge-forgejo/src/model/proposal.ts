@@ -1,4 +1,4 @@
-import { loose, type Check, type Fields, type Proposal, type ReadFile } from "@x/format";
+import { loose, textField, type Check, type Fields, type Proposal, type ReadFile } from "@x/format";
 import { person, teamName } from "./people.js";
 
 const STATUSES_FILE = "statuses.json";
@@ -62,6 +62,9 @@ export function proposal(raw: Fields, read: ReadFile): Proposal {
   const [head, base] = [loose.record(raw.head), loose.record(raw.base)];
   const sha = loose.text(head.sha) || null;
   const statuses = read(STATUSES_FILE);
+  const lastSchedule = loose
+    .records(read("events.json"))
+    .findLast(({ type }) => type === "pull_scheduled_merge" || type === "pull_cancel_scheduled_merge");
   return {
     head_sha: sha,
     awaited: awaitedOf(raw, read("reviews.json")),
@@ -75,5 +78,14 @@ export function proposal(raw: Fields, read: ReadFile): Proposal {
     base_branch: loose.text(base.ref) || null,
     // Once the branch is deleted, only `label` keeps its name.
     head_branch: loose.text(head.label) || loose.text(head.ref) || null,
+    // A published copy does not name a private fork, and nothing names one that was deleted.
+    ...(head.repo_id !== base.repo_id && {
+      fork: { owner: textField(head, "repo", "full_name")?.split("/", 1)[0] ?? null },
+    }),
+    ...(lastSchedule?.type === "pull_scheduled_merge" && { auto_merge: true }),
+    // Anybody may push a proposal without a branch, which then has only its reference below refs/pull.
+    ...(typeof head.repo_id === "number" &&
+      head.repo_id === base.repo_id &&
+      !loose.text(head.ref).startsWith("refs/") && { pushed_by_member: true }),
   };
 }

@@ -1,4 +1,16 @@
-import { inOrder, loose, type Entry, type Fields, type Item, type ReadFile } from "@x/format";
+import {
+  field,
+  inOrder,
+  loose,
+  particulars,
+  textField,
+  withReactions,
+  type Particulars,
+  type Entry,
+  type Fields,
+  type Item,
+  type ReadFile,
+} from "@x/format";
 import { hiddenFor } from "./hidden.js";
 import { actor } from "./people.js";
 
@@ -29,6 +41,8 @@ function entriesOf(comment: Fields): Entry[] {
     body: loose.text(row.body),
     file: FILE,
     thread: replies.length > 0 ? thread : undefined,
+    ...withReactions({ "⬆️": row.upvoteCount }),
+    ...(row.isAnswer === true && { answer: true }),
     ...(row.isMinimized === true && hiddenFor(row.minimizedReason)),
   }));
 }
@@ -42,6 +56,27 @@ function answerEvents(
   const anchor = anchorOf(loose.record(answer));
   const body = `chose the answer ${comments.find(({ id }) => id === anchor)?.url ?? ""}`.trim();
   return [{ type: "event", author: actor(answerChosenBy), at, body, file: "discussion.json" }];
+}
+
+const CLOSE_REASONS = new Map<unknown, string>([
+  ["RESOLVED", "resolved"],
+  ["OUTDATED", "outdated"],
+  ["DUPLICATE", "duplicate"],
+]);
+
+function particularsOf(raw: Fields): Particulars {
+  const options = loose
+    .records(field(raw, "poll", "options", "nodes"))
+    .map(({ option, totalVoteCount: votes }) => ({
+      text: loose.text(option),
+      votes: loose.integer(votes) ?? 0,
+    }));
+  return particulars({
+    close_reason: raw.closed === true && CLOSE_REASONS.get(raw.stateReason),
+    category: textField(raw, "category", "name"),
+    poll: options.length > 0 && { question: textField(raw, "poll", "question") ?? "", options },
+    ...withReactions({ "⬆️": raw.upvoteCount }),
+  });
 }
 
 /** A discussion's files are in GraphQL's shape. */
@@ -62,6 +97,7 @@ export function discussion(raw: Fields, read: ReadFile): Item {
     labels: loose.names(loose.record(raw.labels).nodes, "name"),
     assignees: [],
     milestone: null,
+    ...particularsOf(raw),
     comment_count: Array.isArray(rows) ? comments.length : null,
     entries: inOrder([...comments, ...answerEvents(raw, comments)]),
     conversation_known: Array.isArray(rows),

@@ -1,4 +1,13 @@
-import { hasBotName, loose, type Entry, type Fields, type Person, type Thread } from "@x/format";
+import {
+  hasBotName,
+  loose,
+  UNKNOWN_EVENT,
+  type Entry,
+  type Fields,
+  type Person,
+  type Thread,
+} from "@x/format";
+import { linesOf, suggestionsOf } from "./lines.js";
 import { systemNote } from "./system-notes.js";
 
 export const DISCUSSIONS_FILE = "discussions.json";
@@ -22,13 +31,11 @@ function threadOf(discussion: Fields, notes: Fields[], headSha: unknown): Thread
   const resolvable = spoken.filter((note) => note.resolvable === true);
   if (resolvable.length === 0 && discussion.individual_note !== false) return undefined;
   const position = loose.record(spoken[0]?.position);
-  const [newLine, oldLine] = [loose.integer(position.new_line), loose.integer(position.old_line)];
   const resolved = resolvable.length === 0 ? null : resolvable.every((note) => note.resolved === true);
   return {
     id: loose.text(discussion.id),
     path: loose.text(position.new_path ?? position.old_path) || null,
-    line: newLine ?? oldLine,
-    side: newLine === null && oldLine !== null ? "old" : "new",
+    ...linesOf(position),
     resolved,
     resolved_by: resolved ? person(resolvable.at(-1)?.resolved_by) : null,
     // After a push, GitLab moves a thread to the new head unless its line has changed.
@@ -56,7 +63,7 @@ export function discussions(rows: unknown, item: Fields): Entry[] {
         file: DISCUSSIONS_FILE,
       };
       if (note.system === true) return systemNote(entry);
-      return thread ? { ...entry, thread } : entry;
+      return thread ? { ...entry, thread, ...suggestionsOf(note) } : entry;
     });
   });
 }
@@ -71,7 +78,7 @@ export function withApprovals(entries: Entry[], approvals: unknown): Entry[] {
     const login = entry.author?.login;
     if (entry.verdict && entry.verdict !== "commented") lastVerdicts.set(login, entry);
     const withdrawn = entry.verdict === "approved" && approvals !== undefined && !standing.has(login);
-    return withdrawn ? { ...entry, verdict: "dismissed" } : entry;
+    return withdrawn ? { ...entry, verdict: "dismissed", former_verdict: "approved" } : entry;
   });
   // The note is written a little later than the approval.
   const unnoted = [...standing].flatMap(([login, row]): Entry[] => {
@@ -116,9 +123,10 @@ function event(row: Fields, body: string, file: string): Entry {
 
 export function stateEvents(rows: unknown, file: string): Entry[] {
   return loose.records(rows).map((row) => {
-    const entry = event(row, loose.text(row.state), file);
-    if (row.state === "closed") return { ...entry, action: "closed" };
-    return row.state === "reopened" || row.state === "opened" ? { ...entry, action: "reopened" } : entry;
+    if (row.state === "closed") return { ...event(row, "closed", file), action: "closed" };
+    if (row.state === "reopened" || row.state === "opened")
+      return { ...event(row, "reopened", file), action: "reopened" };
+    return event(row, row.state === "merged" ? "merged" : UNKNOWN_EVENT, file);
   });
 }
 
@@ -126,7 +134,7 @@ export function labelEvents(rows: unknown, file: string): Entry[] {
   return loose.records(rows).map((row) => {
     const name = loose.text(loose.record(row.label).name) || "(deleted label)";
     const removed = row.action === "remove";
-    const entry = event(row, `${removed ? "unlabeled" : "labeled"} ${name}`, file);
+    const entry = event(row, `${removed ? "removed" : "added"} the label ${name}`, file);
     return { ...entry, action: removed ? "unlabelled" : "labelled", targets: [name] };
   });
 }

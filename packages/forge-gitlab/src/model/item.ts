@@ -24,6 +24,7 @@ import {
   withApprovals,
 } from "./conversation.js";
 import { diff } from "./diff.js";
+import { particularsOf } from "./particulars.js";
 import { proposal } from "./proposal.js";
 import { releaseFiles, releases } from "./releases.js";
 import { revisions } from "./revisions.js";
@@ -67,7 +68,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "username"),
     milestone: loose.text(loose.record(raw.milestone).title) || null,
-    ...(typeof raw.due_date === "string" && { due_on: raw.due_date.slice(0, 10) }),
+    ...particularsOf(raw, told.entries),
     comment_count: loose.integer(raw.user_notes_count),
     ...told,
     proposal: kind.isReview ? proposal(raw, told.entries, read) : null,
@@ -98,10 +99,21 @@ function todo(row: Fields): Todo {
 export const gitlabNormaliser: Normaliser = {
   provider: gitlabLayout.provider,
   layout: gitlabLayout,
-  version: 4,
+  version: 5,
   reviewSigil: "!",
   mirrorsClosed: true,
   numberField: "iid",
+  partNames: {
+    [DISCUSSIONS_FILE]: "comments and events",
+    [APPROVALS_FILE]: "approvals",
+    "resource-state-events.json": "closings and reopenings",
+    "resource-label-events.json": "changes of labels",
+    "commits.json": "commits",
+    "changes.json": "changed files",
+    "pipeline.json": "checks",
+    "failed-jobs.json": "failed jobs",
+  },
+  suggestionsCountLines: true,
   item,
   diff,
   revisions,
@@ -110,6 +122,13 @@ export const gitlabNormaliser: Normaliser = {
     parse: releases,
     files: releaseFiles,
     notes: (rows) => parseReleaseNotes(rows, person),
+  },
+  dialect: {
+    issuePath: "/-/issues/",
+    reviewPath: "/-/merge_requests/",
+    hasSubgroups: true,
+    relativeUpload: /^\/?(uploads\/[\da-f]{10,32}\/.+)/s,
+    relativeTo: "/-/blob/HEAD/",
   },
   uploadSign: /\/uploads\/[\da-f]{32}\//,
   todos: {

@@ -72,5 +72,11 @@ export function proposal(raw: Fields, entries: Entry[], read: ReadFile): Proposa
     merge_sha: loose.text(raw.merge_commit_sha ?? raw.squash_commit_sha) || null,
     base_branch: loose.text(raw.target_branch) || null,
     head_branch: loose.text(raw.source_branch) || null,
+    // A merge request has only the id of its fork, and not even that once the fork is deleted.
+    ...("source_project_id" in raw &&
+      raw.source_project_id !== raw.target_project_id && { fork: { owner: null } }),
+    ...(raw.merge_when_pipeline_succeeds === true && { auto_merge: true }),
+    ...(typeof raw.source_project_id === "number" &&
+      raw.source_project_id === raw.target_project_id && { pushed_by_member: true }),
   };
 }

@@ -33,12 +33,27 @@ function meaningOf<T>(text: string, phrases: [RegExp, T][]): T | undefined {
   return phrases.find(([pattern]) => pattern.test(text))?.[1];
 }
 
+const ENTITIES: Record<string, string | undefined> = { amp: "&", lt: "<", gt: ">", quot: '"', "#39": "'" };
+
+/** A note is written in Markdown or HTML, but an event is shown as plain words. */
+function plainWords(line: string): string {
+  const text = line.startsWith("<p>")
+    ? line.replace(/<[^<>]*>/g, "").replace(/&(\w+|#39);/g, (all, name: string) => ENTITIES[name] ?? all)
+    : line;
+  return text
+    .replace(/\[([^[\]]*)\]\([^()\s]*\)/g, "$1")
+    .replaceAll("**", "")
+    .replace(/\\([^\w\s]|_)/g, "$1");
+}
+
 export function systemNote(note: Entry): Entry[] {
   const [body = ""] = note.body.split("\n", 1);
   const verdict = meaningOf(body, VERDICTS);
+  if (verdict === "dismissed")
+    return [{ ...note, type: "review", body: "", verdict, withdraws_approval: true }];
   if (verdict) return [{ ...note, type: "review", body: "", verdict }];
   const { author, at, file, url } = note;
-  const event: Entry = { type: "event", author, at, file, url, body };
+  const event: Entry = { type: "event", author, at, file, url, body: plainWords(body) };
   if (TITLE_CHANGE.test(body)) return [{ ...event, body: "changed the title" }];
   if (!meaningOf(body, ACTIONS_ON_PEOPLE)) return [{ ...event, action: meaningOf(body, ACTIONS) }];
   // One note can tell of two changes: "assigned to @a and unassigned @b".

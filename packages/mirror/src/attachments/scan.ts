@@ -76,5 +76,13 @@ export function scanLinks(store: Store, scan: LinkScan): Promise<Map<string, str
 /** The rule by which a mirror saves attachments for itself: it passes over only those of draft releases. */
 export function savingRule({ layout }: Normaliser): Rule {
   const places = layout.privatePlaces?.filter(({ privacy }) => privacy === "draft") ?? [];
-  return { places, givesDeleted: true, withheldRepositories: [], inputs: "", project: {}, isOwn: () => true };
+  return {
+    places,
+    givesDeleted: true,
+    withheldRepositories: [],
+    inputs: "",
+    project: {},
+    isOwn: () => true,
+    isKeptBack: () => false,
+  };
 }

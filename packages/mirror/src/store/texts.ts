@@ -1,6 +1,22 @@
 // What people wrote in an item, who they are, and which of it an update loses.
-import { isSpeech, type EarlierText, type Entry, type Item, type Text } from "@x/format";
+import {
+  hunkUpTo,
+  isSpeech,
+  type ChangedFile,
+  type EarlierText,
+  type Entry,
+  type Item,
+  type Text,
+  type Thread,
+} from "@x/format";
 import { lostNames, namesOf } from "./names.js";
+
+/** Who resolved a thread is no part of a comment, and their name is kept by other rules. */
+function placeOf(thread: Thread): Text["thread"] {
+  const { id, path, line, start_line, start_side, written_on, side, hunk, outdated } = thread;
+  if (path === null) return { id, path, line };
+  return { id, path, line, start_line, start_side, written_on, side, hunk, outdated };
+}
 
 function entryText(entry: Entry): Text {
   const { id = "", type, body, author, at, updated_at = null, thread, attached, restricted, hidden } = entry;
@@ -11,7 +27,8 @@ function entryText(entry: Entry): Text {
     author: author?.login ?? null,
     created_at: at,
     updated_at,
-    ...(thread && { thread: { id: thread.id, path: thread.path, line: thread.line } }),
+    ...(thread && { thread: placeOf(thread) }),
+    ...(entry.recorded_suggestions && { recorded_suggestions: entry.recorded_suggestions }),
     ...(attached && { attached }),
     ...(restricted && { restricted }),
     ...(hidden && { hidden }),
@@ -40,12 +57,29 @@ export function textsOf(item: Item): Text[] {
 /** The texts of `before` that `after` lacks, or has in other words, and the names of deleted accounts. */
 export function lostTexts(before: readonly Text[], after: readonly Text[], noticedAt: string): EarlierText[] {
   const current = new Map(after.map(({ id, text }) => [id, text]));
+  // A comment can consist of attached files alone.
+  const hasContent = ({ id, text, attached }: Text): boolean =>
+    text !== "" || (!!attached && !current.has(id));
   const words = before.filter(
-    (each) => !isName(each) && each.text !== "" && current.get(each.id) !== each.text,
+    (each) => !isName(each) && hasContent(each) && current.get(each.id) !== each.text,
   );
   return [...words, ...lostNames(before.filter(isName), after.filter(isName))].map((lost) => ({
     ...lost,
     change: current.has(lost.id) && !isName(lost) ? "edited" : "deleted",
     noticed_at: noticedAt,
   }));
+}
+
+/** Where a forge keeps no code with a comment, takes it from the diff that the comment stood on, before that is replaced too. */
+export function withTheirCode(
+  texts: readonly EarlierText[],
+  diff: () => ChangedFile[] | null | undefined,
+): EarlierText[] {
+  const lacksCode = ({ thread }: EarlierText): boolean => !!thread?.line && !thread.hunk && !thread.outdated;
+  const files = (texts.some(lacksCode) && diff()) || [];
+  return texts.map((text) =>
+    text.thread && lacksCode(text)
+      ? { ...text, thread: { ...text.thread, hunk: hunkUpTo(text.thread, files) } }
+      : text,
+  );
 }

@@ -16,6 +16,7 @@ import {
   serialise,
   unlessEmpty,
   unlessMissing,
+  type ChangedFile,
   type EarlierText,
   type Item,
   type ItemKey,
@@ -30,7 +31,7 @@ import type { BundleState } from "../plan/job.js";
 import { readWithdrawn, replaceCopies } from "../store/copies.js";
 import { dropReturned, keepEarlier } from "../store/earlier.js";
 import type { Writes } from "../store/store.js";
-import { lostTexts, textsOf } from "../store/texts.js";
+import { lostTexts, textsOf, withTheirCode } from "../store/texts.js";
 import { isoTime } from "../time.js";
 import type { Context } from "./context.js";
 
@@ -100,7 +101,12 @@ export async function saveBundle(
       const rule = readRestrictions(store.dir, forge, normaliser.layout);
       const source = { kind, raw: loose.record(read(kind.files[0])), read };
       // An internal note must still be marked as one after it is deleted.
-      await keepEarlier(store, stored, lostOf(withRestrictions(rule, normaliser, source, item)));
+      const lost = lostOf(withRestrictions(rule, normaliser, source, item));
+      // A file that was unavailable may hold the diff of an earlier head.
+      const isCurrent = (file: string): boolean => stored.meta?.incomplete?.[file] !== "unavailable";
+      const diff = (): ChangedFile[] | null | undefined =>
+        normaliser.diff?.((file) => (isCurrent(file) ? read(file) : undefined));
+      await keepEarlier(store, stored, withTheirCode(lost, diff));
     }
   }
   for (const file of removals) await store.remove(`${path}/${file}`);
