@@ -4,18 +4,22 @@ import { ForgejoAccount } from "./account.js";
 import { forgejo } from "./forge.js";
 import { listRepositories } from "./repository.js";
 
-export function openAccount(
+export function accountFor(
   settings: Settings,
   { transport, clock, onWarning }: AccountOptions<Transport> = {},
-): Account {
+): ForgejoAccount {
   const token = chosenToken(settings);
-  const account = new ForgejoAccount(settings.host ?? "", {
+  return new ForgejoAccount(settings.host ?? "", {
     ...settings,
     token,
     transport,
     clock,
     onWarning,
   });
+}
+
+export function openAccount(settings: Settings, options?: AccountOptions<Transport>): Account {
+  const account = accountFor(settings, options);
   return {
     limiter: account.limiter,
     project: (name) => forgejo(name, { account }),

@@ -34,4 +34,5 @@ export const forgejoProvider: ForgeProvider<Settings, Transport> = {
   async connect(settings, options) {
     return (await import("./provider-account.js")).openAccount(settings, options);
   },
+  loadSetup: async () => (await import("./setup.js")).forgejoSetup,
 };

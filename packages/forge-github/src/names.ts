@@ -13,7 +13,7 @@ function isRepository(text: string): boolean {
   return rest.length === 0 && OWNER.test(owner) && REPOSITORY.test(name) && !name.endsWith(".git");
 }
 
-const DATA_RESIDENCY_HOST = /^(?:api\.)?([^.]+\.ghe\.com)$/i;
+export const DATA_RESIDENCY_HOST = /^(?:api\.)?([^.]+\.ghe\.com)$/i;
 
 /** Enterprise Cloud with data residency has a host for its API, and Enterprise Server has a path. */
 function apiUrlOf(host: string): string {

@@ -11,13 +11,20 @@ export interface GitHubSettings extends Settings {
   pacing?: boolean;
 }
 
-export function openAccount(
+export function accountFor(
   settings: GitHubSettings,
   { transport, clock, onWarning }: AccountOptions<Transport> = {},
-): Account<GitHubSettings> {
+): GitHubAccount {
   const { gh, apiUrl } = settings;
   const token = gh ? new TokenSource((asking) => tokenFromGh(apiUrl, asking)) : chosenToken(settings);
-  const account = new GitHubAccount({ ...settings, token, transport, clock, onWarning });
+  return new GitHubAccount({ ...settings, token, transport, clock, onWarning });
+}
+
+export function openAccount(
+  settings: GitHubSettings,
+  options?: AccountOptions<Transport>,
+): Account<GitHubSettings> {
+  const account = accountFor(settings, options);
   return {
     limiter: account.limiter,
     project: (name, { everything, closed = everything }) => github(name, { account, closed }),

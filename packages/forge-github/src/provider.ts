@@ -41,8 +41,10 @@ export const githubProvider: ForgeProvider<GitHubSettings, Transport> = {
   check: { project: checkRepository, owner: checkOwner, apiUrl: checkApiUrl },
   normaliser: githubNormaliser,
   defaultApiUrl: () => GITHUB_API_URL,
+  loginVariables: ({ gh }) => (gh ? /^((GH|GITHUB)_(ENTERPRISE_)?TOKEN|GH_HOST)$/ : undefined),
   isPublic: isKnownPublic,
   async connect(settings, options) {
     return (await import("./provider-account.js")).openAccount(settings, options);
   },
+  loadSetup: async () => (await import("./setup.js")).githubSetup,
 };

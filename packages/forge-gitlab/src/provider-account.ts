@@ -8,12 +8,16 @@ export interface GitLabSettings extends Settings {
   glab?: string;
 }
 
-export function openAccount(
+export function accountFor(
   settings: GitLabSettings,
   { transport, clock, onWarning }: AccountOptions<Transport> = {},
-): Account {
+): GitLabAccount {
   const token = chosenToken(settings);
-  const account = new GitLabAccount(settings.host ?? "", { ...settings, token, transport, clock, onWarning });
+  return new GitLabAccount(settings.host ?? "", { ...settings, token, transport, clock, onWarning });
+}
+
+export function openAccount(settings: GitLabSettings, options?: AccountOptions<Transport>): Account {
+  const account = accountFor(settings, options);
   return {
     limiter: account.limiter,
     project: (name) => gitlab(name, { account }),

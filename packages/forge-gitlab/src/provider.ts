@@ -29,9 +29,11 @@ export const gitlabProvider: ForgeProvider<GitLabSettings, Transport> = {
   check: { project: checkProject, owner: checkGroup, host: checkHost, apiUrl: checkApiUrl },
   normaliser: gitlabNormaliser,
   defaultApiUrl: ({ host = "" }) => `https://${host}/api/v4`,
+  loginVariables: () => /^GITLAB_(TOKEN|ACCESS_TOKEN|HOST|API_HOST)$/,
   // GitLab shows no discussions without a login, and a login also sees confidential issues.
   isPublic: () => false,
   async connect(settings, options) {
     return (await import("./provider-account.js")).openAccount(settings, options);
   },
+  loadSetup: async () => (await import("./setup.js")).gitlabSetup,
 };

@@ -1,5 +1,6 @@
-export { checkApiUrl, plainHttpRule, type AddressRules, type PlainHttp } from "./address.js";
+export { checkApiUrl, isLoopback, plainHttpRule, type AddressRules, type PlainHttp } from "./address.js";
 export { Client, type ClientOptions, type GetOptions, type Memory, type RequestOptions } from "./client.js";
+export { wordsOf } from "./command.js";
 export { mayNeedLogin, type Download, type DownloadOptions } from "./download.js";
 export { HttpError, statusOf, type HttpErrorCode } from "./errors.js";
 export { GitServer, type DescribedTransport, type GitRemote } from "./git.js";
@@ -7,6 +8,7 @@ export type { GraphQLRequest } from "./graphql.js";
 export { linkTarget, nextLink } from "./headers.js";
 export { httpsTransport, type HttpsOptions } from "./https.js";
 export { Limiter, type LimiterOptions } from "./limiter.js";
+export { NotTlsError } from "./network-errors.js";
 export { checkToken, tokenFromEnvironment } from "./options.js";
 export type { Pacing } from "./pacer.js";
 export type { Quota } from "./quota.js";

@@ -1,6 +1,6 @@
 import { execFile, type ExecFileException } from "node:child_process";
-import { homedir } from "node:os";
 import { promisify } from "node:util";
+import { wordsOf } from "./command.js";
 import { HttpError } from "./errors.js";
 import { isToken, tokenFromEnvironment } from "./options.js";
 import { TokenSource } from "./token-source.js";
@@ -9,28 +9,6 @@ import { TokenSource } from "./token-source.js";
 const TIMEOUT_MS = 120_000;
 const HINT =
   "Run it yourself to see why. No shell runs it, so write a pipe or a variable as: sh -c 'COMMAND'";
-
-const PIECE = String.raw`'([^']*)'|"((?:[^"\\]|\\.)*)"|\\(.)`;
-const WORD = new RegExp(String.raw`(?:${PIECE}|[^\s'"\\])+`, "gs");
-
-function unquote(word: string): string {
-  const home = word.startsWith("~/") ? homedir() : "";
-  const rest = word
-    .slice(home ? 1 : 0)
-    .replace(
-      new RegExp(PIECE, "gs"),
-      (_all, single?: string, double?: string, escaped?: string) =>
-        single ?? double?.replace(/\\(["\\$`])/g, "$1") ?? escaped ?? "",
-    );
-  return home + rest;
-}
-
-/** Splits a command as a shell would, by its quotes and backslashes. Only a leading `~/` is expanded. */
-function splitCommand(command: string): string[] {
-  if (command.replace(WORD, "").trim() === "") return (command.match(WORD) ?? []).map(unquote);
-  // Its arguments may hold a secret, so no message repeats them.
-  throw new HttpError("ERR_BAD_ARGUMENT", "The token command has a quote or a backslash that is left open.");
-}
 
 function describeFailure({ code, killed, signal }: ExecFileException): string {
   if (code === "ENOENT") return "was not found";
@@ -58,8 +36,7 @@ async function runForToken(program: string, args: string[], signal: AbortSignal)
 
 /** The token that a command prints. The command is a line as typed, or its words. No shell runs it. */
 export function tokenFromCommand(command: string | readonly string[]): TokenSource {
-  const [program, ...args] = typeof command === "string" ? splitCommand(command) : command;
-  if (!program) throw new HttpError("ERR_BAD_ARGUMENT", "The token command is empty.");
+  const [program, ...args] = wordsOf(command, "The token command");
   return new TokenSource((signal) => runForToken(program, args, signal));
 }
 
