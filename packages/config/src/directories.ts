@@ -23,7 +23,7 @@ export function reservedNames({ dir: parent }: MirrorConfig, entries: readonly M
 }
 
 /** An entry's `dir` or, for a wildcard, its mirrors that are on disk. */
-function directoriesOf(entry: MirrorConfig, entries: readonly MirrorConfig[]): string[] {
+export function directoriesOf(entry: MirrorConfig, entries: readonly MirrorConfig[]): string[] {
   if (!isWildcard(entry.project)) return [entry.dir];
   const reserved = new Set(reservedNames(entry, entries));
   return (unlessMissing(() => readdirSync(entry.dir, { withFileTypes: true })) ?? [])
@@ -64,9 +64,11 @@ export function mirrorDirectories({ mirrors }: Config): (ReadingConfig & { dir: 
     singles.length < mirrors.length ? singles.flatMap(({ dir }) => projectIn(dir) ?? []) : [],
   );
   return mirrors.flatMap((entry) => {
-    const { project, me, maintainers, approvalWords, objectionWords, waitingLabels } = entry;
+    const { project, me, maintainers, approvalWords, objectionWords } = entry;
+    const { waitingLabels, parkedLabels, mergingLabels, bots } = entry;
+    const conventions = { approvalWords, objectionWords, waitingLabels, parkedLabels, mergingLabels, bots };
     return directoriesOf(entry, mirrors)
       .filter((dir) => own.size === 0 || !isWildcard(project) || !own.has(projectIn(dir) ?? ""))
-      .map((dir) => ({ dir, me, maintainers, approvalWords, objectionWords, waitingLabels }));
+      .map((dir) => ({ dir, me, maintainers, ...conventions }));
   });
 }

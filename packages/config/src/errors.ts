@@ -1,6 +1,6 @@
 import { printable, PrintableError } from "@x/format";
 
-export class ConfigError extends PrintableError<"ERR_NO_CONFIG" | "ERR_BAD_CONFIG"> {
+export class ConfigError extends PrintableError<"ERR_NO_CONFIG" | "ERR_BAD_CONFIG" | "ERR_CONFIG_WRITE"> {
   override readonly name = "ConfigError";
 }
 

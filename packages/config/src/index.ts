@@ -1,4 +1,5 @@
 export {
+  directoriesOf,
   isWildcard,
   manifestIn,
   manifestsOf,
@@ -8,6 +9,7 @@ export {
   reservedNames,
 } from "./directories.js";
 export { ConfigError, mistakesIn, type MistakeAt } from "./errors.js";
-export { defaultConfigPath, loadConfig, type LoadOptions } from "./load.js";
+export { loadConfig, salvageConfig, type LoadOptions } from "./load.js";
+export { dataDirectory, defaultConfigPath, expandHome, withTilde } from "./places.js";
 export { entryLines, namesOf, settingsOf, type NamedSetting } from "./settings.js";
-export type { Config, MirrorConfig, PublishConfig, ReadingConfig } from "./types.js";
+export type { Config, HookConfig, MirrorConfig, PublishConfig, ReadingConfig } from "./types.js";

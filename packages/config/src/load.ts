@@ -1,15 +1,15 @@
-import { homedir } from "node:os";
-import { dirname, isAbsolute, join, resolve } from "node:path";
+import { statSync } from "node:fs";
+import { dirname } from "node:path";
 import type { ForgeProvider } from "@x/mirror/read";
 import * as v from "valibot";
 import { isWildcard } from "./directories.js";
 import { toMirror } from "./entry.js";
 import { ConfigError, mistakesIn } from "./errors.js";
-import { fileSchema } from "./schema.js";
+import { configPath } from "./places.js";
+import { fileSchema, HOOK_KEYS } from "./schema.js";
 import { entryLines } from "./settings.js";
-import { readToml } from "./text.js";
+import { decode, parseToml, readConfigBytes } from "./text.js";
 import type { Config, MirrorConfig } from "./types.js";
-import { expandHome } from "./values.js";
 
 const DEFAULT_INTERVAL_MS = 10 * 60_000;
 
@@ -39,28 +39,40 @@ function checkOverlaps(mirrors: MirrorConfig[], file: string): void {
   }
 }
 
-/** `forge-sync/config.toml` in the XDG configuration directory. */
-export function defaultConfigPath(): string {
-  const { XDG_CONFIG_HOME: base = "" } = process.env;
-  return join(isAbsolute(base) ? base : join(homedir(), ".config"), "forge-sync", "config.toml");
+/** Checks the content of the file at `path`. */
+export function parseConfig(bytes: Buffer, path: string, { forges }: LoadOptions): Config {
+  const decoded = v.safeParse(fileSchema(forges), parseToml(bytes, path), { abortEarly: true });
+  if (!decoded.success) throw mistakeFor(path, decoded.issues[0]);
+  const { interval = DEFAULT_INTERVAL_MS, mirror: entries = [], ...rest } = decoded.output;
+  const inherited = { me: [], maintainers: [], ...rest };
+  const mirrors = entries.map((entry, index) =>
+    toMirror({ ...inherited, ...entry }, forges, mistakesIn(path, index)),
+  );
+  checkOverlaps(mirrors, path);
+  return { path, interval, ...inherited, mirrors };
 }
 
 /** Reads and checks a configuration file. It throws `ERR_NO_CONFIG` or `ERR_BAD_CONFIG`. */
-export function loadConfig(file: string | undefined, { forges }: LoadOptions): Config {
-  const path = resolve(expandHome(file ?? defaultConfigPath()));
-  const toml = readToml(path);
-  if (!toml) {
-    throw new ConfigError("ERR_NO_CONFIG", `There is no configuration file at ${path}.`, {
-      hint: `Create it with ${entryLines(forges)}, or give --config FILE.`,
-    });
+export function loadConfig(file: string | undefined, options: LoadOptions): Config {
+  const path = configPath(file);
+  const bytes = readConfigBytes(path);
+  if (bytes) return parseConfig(bytes, path, options);
+  throw new ConfigError("ERR_NO_CONFIG", `There is no configuration file at ${path}.`, {
+    hint: `Run "forge-sync add URL", create it with ${entryLines(options.forges)}, or give --config FILE.`,
+  });
+}
+
+/** For a file that `loadConfig` refuses: no mirrors, but the `on_failure` at its top if that much can be read. */
+export function salvageConfig(file: string | undefined): Config {
+  const path = configPath(file);
+  const empty = { path, interval: DEFAULT_INTERVAL_MS, me: [], maintainers: [], mirrors: [] };
+  try {
+    // A pipe has been used up, and a second read would wait for ever.
+    if (!statSync(path).isFile()) return empty;
+    const [top = ""] = decode(readConfigBytes(path) ?? Buffer.alloc(0)).split(/^[\t ]*\[+[\t ]*mirror/m, 1);
+    const onFailure = v.parse(HOOK_KEYS.on_failure, parseToml(Buffer.from(top), path).on_failure);
+    return { ...empty, onFailure };
+  } catch {
+    return empty;
   }
-  const decoded = v.safeParse(fileSchema(forges), toml, { abortEarly: true });
-  if (!decoded.success) throw mistakeFor(path, decoded.issues[0]);
-  const { interval = DEFAULT_INTERVAL_MS, mirror: entries = [], ...rest } = decoded.output;
-  const reading = { me: [], maintainers: [], ...rest };
-  const mirrors = entries.map((entry, index) =>
-    toMirror({ ...reading, ...entry }, forges, mistakesIn(path, index)),
-  );
-  checkOverlaps(mirrors, path);
-  return { path, interval, ...reading, mirrors };
 }

@@ -3,6 +3,7 @@ import { isAbsolute } from "node:path";
 import { isRecord } from "@x/format";
 import type { ForgeProvider } from "@x/mirror/read";
 import * as v from "valibot";
+import { expandHome } from "./places.js";
 import { namesOf, projectLines, settingsOf } from "./settings.js";
 import type { Config, MirrorConfig } from "./types.js";
 import {
@@ -11,13 +12,14 @@ import {
   command,
   count,
   duration,
-  expandHome,
   listOf,
   logins,
   say,
   table,
   text,
 } from "./values.js";
+
+const tokenCommand = command("pass show forge-token");
 
 const EXAMPLE_REMOTE = "git@example.com:acme/widgets-issues.git";
 
@@ -30,7 +32,7 @@ const remote = v.pipe(
   ),
 );
 
-const PUBLISH_KEYS = {
+export const PUBLISH_KEYS = {
   remote,
   branch: text("main"),
   allow_private: boolean,
@@ -54,12 +56,21 @@ const publish = v.pipe(
 );
 
 /** These may stand at the top of the file too, for every mirror. */
-const READING_KEYS = {
+export const READING_KEYS = {
   me: logins,
   maintainers: logins,
+  bots: logins,
   approval_words: listOf(text("LGTM")),
   objection_words: listOf(text("NACK")),
   waiting_labels: listOf(text("waiting for author")),
+  parked_labels: listOf(text("on hold")),
+  merging_labels: listOf(text("in merge queue")),
+};
+
+/** Like those for reading, the hooks may stand at the top of the file or in a mirror. */
+export const HOOK_KEYS = {
+  on_failure: command("notify-send forge-sync-failed"),
+  on_success: command("curl -fsS https://example.com/ping"),
 };
 
 const glob = v.pipe(
@@ -80,14 +91,25 @@ function hintForAll(keys: string[], hint: (key: string) => string): Record<strin
 }
 
 function keysOf(forges: readonly ForgeProvider[]): v.ObjectEntries {
-  const keys: v.ObjectEntries = { dir: absolutePath, publish, ...READING_KEYS, ...WILDCARD_KEYS };
+  const keys: v.ObjectEntries = {
+    dir: absolutePath,
+    publish,
+    ...READING_KEYS,
+    ...HOOK_KEYS,
+    ...WILDCARD_KEYS,
+  };
   for (const forge of forges) {
     for (const name of namesOf(forge)) keys[name] = text("acme/widgets");
     if (forge.check.host) keys.host = text(`${forge.name}.example.com`);
     for (const { key, type, example = "…" } of settingsOf(forge))
-      keys[key] = { boolean, command, count, path: absolutePath, file: absolutePath, text: text(example) }[
-        type
-      ];
+      keys[key] = {
+        boolean,
+        command: tokenCommand,
+        count,
+        path: absolutePath,
+        file: absolutePath,
+        text: text(example),
+      }[type];
   }
   return keys;
 }
@@ -119,7 +141,7 @@ export function fileSchema(forges: readonly ForgeProvider[]): v.GenericSchema<un
     say("It must be a list of tables.", "Begin each mirror with [[mirror]], in double brackets."),
   );
   return table(
-    { interval: duration, ...READING_KEYS, mirror },
+    { interval: duration, ...READING_KEYS, ...HOOK_KEYS, mirror },
     hintForAll(
       Object.keys(keysOf(forges)),
       () => "It belongs to one mirror: put it below a line [[mirror]].",

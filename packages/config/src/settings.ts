@@ -26,9 +26,21 @@ const COMMON_SETTINGS: Record<string, Setting> = {
     type: "boolean",
     help: "all of the project but LFS files: closed items, attachments, release files, code and wiki",
   },
-  reconcile: { type: "boolean", help: "check every open item now, and repair damaged files" },
-  full_reconcile: { type: "boolean", help: "like --reconcile, but fetch even the items that look unchanged" },
-  wait: { type: "boolean", help: "when the quota runs out, sleep until it is back and go on" },
+  reconcile: {
+    type: "boolean",
+    forOneRun: true,
+    help: "check every open item now, and repair damaged files",
+  },
+  full_reconcile: {
+    type: "boolean",
+    forOneRun: true,
+    help: "like --reconcile, but fetch even the items that look unchanged",
+  },
+  wait: {
+    type: "boolean",
+    forOneRun: true,
+    help: "when the quota runs out, sleep until it is back and go on",
+  },
 };
 
 /** The common settings that are for the sync loop, not for the forge. */
@@ -77,6 +89,15 @@ export function settingsOf(forge: ForgeProvider): NamedSetting[] {
     key,
     property: camelCase(key),
   }));
+}
+
+/** Each setting of any of these forges, once. A common one has its common help, and any other names its forges. */
+export function settingsOfAll(forges: readonly ForgeProvider[]): NamedSetting[] {
+  const byKey = new Map(forges.flatMap(settingsOf).map((setting) => [setting.key, setting]));
+  return [...byKey.values()].map((setting) => {
+    const names = forges.filter(({ settings }) => setting.key in settings).map(({ name }) => name);
+    return { ...setting, help: COMMON_SETTINGS[setting.key]?.help ?? `${names.join(", ")}: ${setting.help}` };
+  });
 }
 
 export function namesOf({ name, aliases = [] }: ForgeProvider): string[] {

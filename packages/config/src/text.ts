@@ -1,19 +1,19 @@
 import { readFileSync, statSync } from "node:fs";
-import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { getBOMEncoding, legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { messageOf, unlessMissing } from "@x/format";
 import { parse, TomlError } from "smol-toml";
 import { ConfigError } from "./errors.js";
 
-const MAX_BYTES = 1024 * 1024;
+export const MAX_BYTES = 1024 * 1024;
 
-function readText(path: string): string | undefined {
+/** Gives undefined if there is no such file. */
+export function readConfigBytes(path: string): Buffer | undefined {
   try {
     const stats = unlessMissing(() => statSync(path));
     if (!stats) return undefined;
     if (!stats.isFile() && !stats.isFIFO()) throw new Error("it is not a file");
     if (stats.size > MAX_BYTES) throw new Error("it is larger than 1 MiB");
-    // The Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16, as PowerShell's does.
-    return legacyHookDecode(readFileSync(path)).replace(/\r\n?/g, "\n");
+    return readFileSync(path);
   } catch (error) {
     throw new ConfigError("ERR_BAD_CONFIG", `Cannot read ${path}: ${messageOf(error)}.`, { cause: error });
   }
@@ -31,10 +31,22 @@ function syntaxHint(line: string): string {
   return 'Each line is key = "value", no key comes twice, and [[mirror]] begins each mirror.';
 }
 
-/** Gives undefined if there is no such file. */
-export function readToml(path: string): Record<string, unknown> | undefined {
-  const text = readText(path);
-  if (text === undefined) return undefined;
+/** The Encoding Standard's "decode": UTF-8, unless a byte order mark says UTF-16, as PowerShell's does. */
+export function decode(bytes: Buffer): string {
+  return legacyHookDecode(bytes);
+}
+
+/** Encodes a text as `original` was, with the same byte order mark. */
+export function encodeLike(original: Buffer, text: string): Buffer {
+  const encoding = getBOMEncoding(original);
+  if (encoding === null) return Buffer.from(text);
+  const bytes = Buffer.from(`\uFEFF${text}`, encoding === "utf-8" ? "utf8" : "utf16le");
+  return encoding === "utf-16be" ? bytes.swap16() : bytes;
+}
+
+/** `path` is only for the messages. */
+export function parseToml(bytes: Buffer, path: string): Record<string, unknown> {
+  const text = decode(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\uFFFD"))
     throw new ConfigError("ERR_BAD_CONFIG", `${path} is not UTF-8 text.`, {
       hint: "Save it again, choosing the encoding UTF-8.",

@@ -18,13 +18,23 @@ export interface PublishConfig {
 export interface ReadingConfig {
   me: string[];
   maintainers: string[];
-  /** Each of these three replaces the defaults of @x/briefing. */
+  /** The logins of programs that look like people. */
+  bots?: string[];
+  /** Each of these replaces the defaults of @x/briefing. */
   approvalWords?: string[];
   objectionWords?: string[];
   waitingLabels?: string[];
+  parkedLabels?: string[];
+  mergingLabels?: string[];
 }
 
-export interface MirrorConfig extends Settings, SyncSettings, ReadingConfig {
+/** Commands, each as a line or as its words. A mirror's own replace those at the top of the file. */
+export interface HookConfig {
+  onFailure?: string | string[];
+  onSuccess?: string | string[];
+}
+
+export interface MirrorConfig extends Settings, SyncSettings, ReadingConfig, HookConfig {
   /** The name of its forge. */
   provider: string;
   /** Such as `acme/widgets`, or `acme/*` for a wildcard. */
@@ -40,7 +50,7 @@ export interface MirrorConfig extends Settings, SyncSettings, ReadingConfig {
   [setting: string]: unknown;
 }
 
-export interface Config extends ReadingConfig {
+export interface Config extends ReadingConfig, HookConfig {
   /** The file that it was read from. */
   path: string;
   /** In milliseconds. */

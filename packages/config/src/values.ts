@@ -1,12 +1,13 @@
 // The schemas of single values. No message repeats a value, since a token may have been put in the wrong place.
-import { homedir } from "node:os";
-import { isAbsolute, join, resolve } from "node:path";
+import { isAbsolute, resolve } from "node:path";
 import { isRecord } from "@x/format";
 import leven, { closestMatch } from "leven";
 import * as v from "valibot";
+import { expandHome } from "./places.js";
 import { camelCase } from "./settings.js";
+import { spanMs } from "./span.js";
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const LONGEST_INTERVAL_MS = 7 * 86_400_000;
 
 /** valibot has one message for each issue, so its first line is the problem and its second the hint. */
 export function say(problem: string, hint: string): string {
@@ -38,16 +39,14 @@ export function listOf(each: v.GenericSchema<string>): v.GenericSchema<unknown, 
   );
 }
 
-const NOT_A_COMMAND = say(
-  "It must be a command, or a list of its words.",
-  'For example: "pass show forge-token"',
-);
-
-export const command = v.lazy((value) =>
-  Array.isArray(value)
-    ? v.pipe(v.array(v.string(NOT_A_COMMAND)), v.nonEmpty(NOT_A_COMMAND))
-    : v.pipe(v.string(NOT_A_COMMAND), v.trim(), v.nonEmpty(NOT_A_COMMAND)),
-);
+export function command(example: string): v.GenericSchema<string | string[]> {
+  const message = say("It must be a command, or a list of its words.", `For example: "${example}"`);
+  return v.lazy((value) =>
+    Array.isArray(value)
+      ? v.pipe(v.array(v.string(message)), v.nonEmpty(message))
+      : v.pipe(v.string(message), v.trim(), v.nonEmpty(message)),
+  );
+}
 
 export const boolean = v.boolean(say("It must be true or false.", "Write it without quotes."));
 
@@ -61,21 +60,13 @@ export const logins = v.pipe(
   v.transform((each) => each.join(" ").match(/[^\s,@][^\s,]*/g) ?? []),
 );
 
-function milliseconds(span: string): number {
-  const parts = [...span.matchAll(/([\d.]+)\s*([a-z]+)/g)];
-  return parts.reduce(
-    (ms, [, amount, unit]) => ms + Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS],
-    0,
-  );
-}
-
 export const duration = v.message(
   v.pipe(
     v.string(),
-    v.regex(/^\s*(\d+(\.\d+)?\s*(ms|s|m|h|d)\s*)+$/),
-    v.transform(milliseconds),
+    v.transform(spanMs),
+    v.number(),
     v.minValue(1),
-    v.maxValue(7 * UNIT_MS.d),
+    v.maxValue(LONGEST_INTERVAL_MS),
     v.transform(Math.round),
   ),
   say(
@@ -83,10 +74,6 @@ export const duration = v.message(
     'For example: "90s", "10m" or "1h30m"',
   ),
 );
-
-export function expandHome(path: string): string {
-  return /^~(\/|$)/.test(path) ? join(homedir(), path.slice(1)) : path;
-}
 
 export const absolutePath = v.pipe(
   text("~/mirrors/widgets"),
