@@ -8,6 +8,12 @@ export interface Conventions {
   objectionWords?: readonly string[];
   /** Labels that say that an item waits for its author. "*" stands for any text. */
   waitingLabels?: readonly string[];
+  /** Labels that say that an item is put aside: it is unfinished, or waits for something other than a person's review. */
+  parkedLabels?: readonly string[];
+  /** Labels that say that a change has passed its review, and is left to a bot to merge. */
+  mergingLabels?: readonly string[];
+  /** The logins of programs that neither the forge nor their names show to be bots. */
+  bots?: readonly string[];
 }
 
 export const DEFAULT_CONVENTIONS: Required<Conventions> = {
@@ -28,7 +34,30 @@ export const DEFAULT_CONVENTIONS: Required<Conventions> = {
     "*needs work",
     "*needs rebase",
     "*changes requested",
+    "*rebase needed",
+    "*rebase required",
+    "*merge conflict*",
+    "*has conflicts",
+    "*ci failed",
   ],
+  parkedLabels: [
+    "* wip *",
+    "* work in progress *",
+    "* draft",
+    "* parked *",
+    "* dnm *",
+    "* hold *",
+    "* blocked *",
+    "* postponed *",
+    "* deferred *",
+    "* up for grabs *",
+    "* waiting on team",
+    "* waiting on fcp",
+    "*waiting*upstream*",
+    "* needs decision *",
+  ],
+  mergingLabels: ["*waiting on bors", "* merge queue", "* commit queue", "* queued", "* merging"],
+  bots: [],
 };
 
 /** Projects write one label as "needs-info", "Needs info" or "needs_info". */
@@ -39,10 +68,8 @@ function plainLabel(label: string): string {
     .trim();
 }
 
-/** Whether a label fits one of `waitingLabels`. */
-export function matchesLabel(pattern: string, label: string): boolean {
-  const name = plainLabel(label);
-  const [first = "", ...rest] = plainLabel(pattern).split("*");
+function fits(pattern: string, name: string): boolean {
+  const [first = "", ...rest] = pattern.split("*");
   const last = rest.pop();
   if (last === undefined) return name === first;
   let from = first.length;
@@ -54,10 +81,24 @@ export function matchesLabel(pattern: string, label: string): boolean {
   return name.startsWith(first) && name.slice(from).endsWith(last);
 }
 
-/** The first of an item's labels that says that its author is awaited. */
-export function waitingLabelOf(labels: readonly string[], conventions: Conventions): string | undefined {
-  const { waitingLabels = DEFAULT_CONVENTIONS.waitingLabels } = conventions;
-  return labels.find((label) => waitingLabels.some((pattern) => matchesLabel(pattern, label)));
+/** A space beside a "*" stands for the edge of a word, so "* wip *" fits "WIP" and "status:wip", but not "swipe". */
+export function matchesLabel(pattern: string, label: string): boolean {
+  const [plain, name] = [plainLabel(pattern), plainLabel(label)];
+  if (fits(plain, name)) return true;
+  const words = name.replace(/[^\p{L}\p{N}]+/gu, " ").trim();
+  return fits(plain, `${plain.startsWith("* ") ? " " : ""}${words}${plain.endsWith(" *") ? " " : ""}`);
+}
+
+export const LABEL_SORTS = ["waitingLabels", "parkedLabels", "mergingLabels"] as const;
+
+/** The first of an item's labels that is of a sort. */
+export function labelOf(
+  sort: (typeof LABEL_SORTS)[number],
+  labels: readonly string[],
+  conventions: Conventions,
+): string | undefined {
+  const patterns = conventions[sort] ?? DEFAULT_CONVENTIONS[sort];
+  return labels.find((label) => patterns.some((pattern) => matchesLabel(pattern, label)));
 }
 
 /** The first of an item's labels that holds an objection, such as "do-not-merge/hold". */

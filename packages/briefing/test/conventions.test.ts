@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { writtenVerdictsOf } from "../src/activity/written-verdicts.js";
-import { objectingLabelOf, waitingLabelOf } from "../src/conventions.js";
+import { objectingLabelOf, labelOf } from "../src/conventions.js";
 import { contributor, FORGES, me, newcomer, reviewer, setUp, titles } from "./world.js";
 
 function read(body, conventions = {}) {
@@ -105,12 +105,11 @@ test("knows the common labels in any spelling, and no others", () => {
     "placeholder",
     "info",
   ];
-  expect(labels.filter((label) => waitingLabelOf([label], {}))).toEqual(waiting);
+  expect(labels.filter((label) => labelOf("waitingLabels", [label], {}))).toEqual(waiting);
   expect(labels.filter((label) => objectingLabelOf([label], {}))).toEqual(objecting);
-  expect(labels.filter((label) => waitingLabelOf([label], { waitingLabels: ["INFO", "needs-t*"] }))).toEqual([
-    "needs-triage",
-    "info",
-  ]);
+  expect(
+    labels.filter((label) => labelOf("waitingLabels", [label], { waitingLabels: ["INFO", "needs-t*"] })),
+  ).toEqual(["needs-triage", "info"]);
 });
 
 describe.each(FORGES)("%s", (provider) => {

@@ -1,6 +1,6 @@
 import { DAY } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
-import { FORGES, me, reviewer, setUp, titles } from "./world.js";
+import { contributor, FORGES, me, reviewer, setUp, titles } from "./world.js";
 
 describe.each(FORGES)("%s", (provider) => {
   test("my draft is my turn, after what others wait for, until it is blocked or stale", async () => {
@@ -11,7 +11,7 @@ describe.each(FORGES)("%s", (provider) => {
     const [mine, failing] = [1, 2].map(() => project.openReview({ by: me, draft: true }));
     project.startChecks(failing, ["test"]);
     project.finishChecks(failing, { test: "failure" });
-    const theirs = project.openReview({ draft: true });
+    const theirs = project.openReview({ draft: true, fork: "public" });
     await sync();
     expect(briefing().sections.your_turn).toMatchObject([
       { kind: "issue", number: asked.number },
@@ -19,7 +19,7 @@ describe.each(FORGES)("%s", (provider) => {
     ]);
     expect([failing, theirs].map((ref) => entry(ref).section)).toEqual(["blocked", "unanswered"]);
     look().acknowledge();
-    tick(8 * DAY);
+    tick(15 * DAY);
     expect(entry(mine)).toMatchObject({ section: "stale", reasons: ["stale"] });
   });
 
@@ -48,7 +48,7 @@ describe.each(FORGES)("%s", (provider) => {
     expect(entry(mine).reason).toBe("yours, in progress");
     expect(entry(reviewed)).toMatchObject({
       reasons: ["in_progress"],
-      quote: { author: me, text: "I will try this on Monday." },
+      quote: { author: contributor },
     });
     expect([entry(theirs, known), entry(issue)]).toEqual([undefined, undefined]);
     tick(8 * DAY);

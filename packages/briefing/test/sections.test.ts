@@ -88,7 +88,10 @@ describe.each(FORGES)("%s", (provider) => {
 
   test("an outsider's item is unanswered until a maintainer replies", async () => {
     const { project, sync, entry, tick } = await setUp(provider);
-    const [issue, review] = [project.openIssue({ by: newcomer }), project.openReview({ by: newcomer })];
+    const [issue, review] = [
+      project.openIssue({ by: newcomer }),
+      project.openReview({ by: newcomer, fork: "public" }),
+    ];
     const own = project.openIssue({ by: me });
     tick();
     project.comment(issue, "Me too.", { by: contributor });

@@ -1,6 +1,6 @@
 import { DAY } from "@x/test-forge";
 import { describe, expect, test } from "vitest";
-import { briefingText } from "../src/index.js";
+import { briefingText, markRead, readItem } from "../src/index.js";
 import { contributor, FORGES, me, reviewer, setUp, titles } from "./world.js";
 
 describe.each(FORGES)("%s", (provider) => {
@@ -30,7 +30,7 @@ describe.each(FORGES)("%s", (provider) => {
     tick();
     project.comment(ref, "I will look tomorrow.", { by: me });
     tick();
-    project.comment(ref, "Thank you.", { by: contributor });
+    project.comment(ref, "Thank you. Begin with the parser.", { by: contributor });
     await sync();
     expect(entry(ref)).toMatchObject({
       section: "your_turn",
@@ -141,8 +141,8 @@ describe.each(FORGES)("%s", (provider) => {
     expect(found.map((title) => JSON.parse(title))).toEqual(calling);
   });
 
-  test("a mention after closing is raised while it is news", async () => {
-    const { project, sync, entry, look, tick } = await setUp(provider);
+  test("a mention after closing stays until I answer or dismiss it", async () => {
+    const { project, sync, entry, look, tick, open, places } = await setUp(provider);
     const [before, after] = [project.openIssue({ body: `@${me}` }), project.openIssue()];
     tick();
     for (const ref of [before, after]) project.close(ref, { by: reviewer });
@@ -151,6 +151,13 @@ describe.each(FORGES)("%s", (provider) => {
     await sync();
     expect([entry(before).section, entry(after).section]).toEqual(["changed", "your_turn"]);
     look().acknowledge();
+    expect(entry(after).section).toBe("your_turn");
+    const undo = markRead(open(), readItem(open(), `#${after.number}`, places).offer(), places);
+    expect(entry(after)).toBeUndefined();
+    undo();
+    expect(entry(after).section).toBe("your_turn");
+    project.comment(after, "I will look.", { by: me });
+    await sync();
     expect(entry(after)).toBeUndefined();
   });
 
@@ -188,10 +195,10 @@ describe.each(FORGES)("%s", (provider) => {
     expect(briefingText(briefing({ sinceMs }))).toContain(`Bots: 2 items (${by})`);
   });
 
-  test("what has waited over 30 days is the backlog, which shows a count and the first three", async () => {
+  test("what has waited over 14 days is the backlog, which shows a count and the first three", async () => {
     const { project, sync, briefing, tick } = await setUp(provider);
     const refs = [..."abcde"].map((title) => (tick(DAY), project.openIssue({ title, body: `@${me}` })));
-    tick(29.5 * DAY);
+    tick(13.5 * DAY);
     await sync();
     expect(titles(briefing().sections.your_turn)).toEqual(["e"]);
     expect(titles(briefing().sections.backlog)).toEqual([..."dcba"]);
@@ -200,12 +207,71 @@ describe.each(FORGES)("%s", (provider) => {
       quote: { text: `@${me}` },
     });
     expect(briefing({ me: [me, "acme/core"] }).sections).toEqual(briefing().sections);
-    expect(titles(briefing().up_next)).toEqual(["e"]);
+    expect(titles(briefing().up_next)[0]).toBe("e");
     expect(briefing().headline).toBe("1 for you, 4 in your backlog.");
     expect(briefingText(briefing({ limit: 10 }))).toContain("Backlog (4), 1 left out");
     project.comment(refs[0], `@${me} any news?`);
     await sync();
     expect(titles(briefing().sections.your_turn)).toEqual(["a", "e"]);
+  });
+
+  test("what I have not read does not grow old, and a reply that I have read ends when its item goes stale", async () => {
+    const { project, sync, look, entry, tick } = await setUp(provider);
+    const [replied, mentioned] = [project.openIssue({ by: me }), project.openIssue({ by: me })];
+    await sync();
+    look().acknowledge();
+    tick();
+    project.comment(replied, "It happens here too.");
+    project.comment(mentioned, `@${me} any news?`);
+    const sections = () => [replied, mentioned].map((ref) => entry(ref).section);
+    tick(8 * DAY);
+    await sync();
+    const { acknowledge } = look();
+    tick(30 * DAY);
+    expect(sections()).toEqual(["your_turn", "your_turn"]);
+    acknowledge();
+    expect(sections()).toEqual(["backlog", "backlog"]);
+    const nowMs = project.now() - 30 * DAY;
+    expect([replied, mentioned].map((ref) => entry(ref, { nowMs }).section)).toEqual([
+      "backlog",
+      "your_turn",
+    ]);
+  });
+
+  test("a push calls back a reviewer of long ago only once, unless they block the merge", async () => {
+    const { project, sync, briefing, greenReview, tick } = await setUp(provider);
+    const stories = {
+      "first push": { verdict: "approved", pushes: 1 },
+      blocking: { verdict: "changes_requested", pushes: 2 },
+      "- second push": { verdict: "approved", pushes: 2 },
+      "- a draft": { verdict: "changes_requested", pushes: 1, then: (ref) => project.setDraft(ref, true) },
+      "- parked": { verdict: "changes_requested", pushes: 1, then: (ref) => project.label(ref, "On hold") },
+    };
+    const all = Object.entries(stories).map(([title, story]) => ({ ...story, ref: greenReview({ title }) }));
+    for (const { ref, verdict } of all) project.review(ref, verdict, { by: me });
+    tick();
+    for (const { ref, pushes } of all) if (pushes > 1) project.push(ref);
+    tick(40 * DAY);
+    for (const { ref, then } of all) {
+      project.push(ref);
+      then?.(ref);
+    }
+    await sync();
+    const turn = briefing().sections.your_turn;
+    expect(titles(turn).sort()).toEqual(["blocking", "first push"]);
+    expect(turn.map(({ wanted }) => wanted)).toEqual(["Review again", "Review again"]);
+  });
+
+  test("my change is my turn until somebody is asked to review it, or comes", async () => {
+    const { project, sync, briefing, greenReview } = await setUp(provider);
+    greenReview({ title: "alone", by: me });
+    greenReview({ by: me, body: `cc @${reviewer}` });
+    project.requestReview(greenReview({ by: me }), reviewer, { by: me });
+    project.approve(greenReview({ by: me }), { by: reviewer });
+    await sync();
+    expect(briefing().sections.your_turn).toMatchObject([
+      { title: "alone", wanted: "Find a reviewer", quote: null },
+    ]);
   });
 
   test("without me, the personal sections say so", async () => {

@@ -1,20 +1,24 @@
 // Boils an item down to what a briefing needs of it, whoever asks. The cache holds the result.
-import { isSpeech, type Entry, type Person } from "@x/format";
-import { waitingLabelOf, type Conventions } from "../conventions.js";
+import { isSpeech, type Entry, type Normaliser, type Person } from "@x/format";
+import type { Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
-import { loginKey, type Mirror } from "../source/mirror.js";
-import { ignoringSpam } from "../source/withheld.js";
+import type { Mirror } from "../source/mirror.js";
+import { asHeard } from "./as-heard.js";
+import { isNit } from "./gist.js";
+import { holdOf } from "./hold.js";
 import { involvementOf } from "./involvement.js";
 import { blockersOf, knownChecks, unreviewedSince, votesOf, type Votes } from "./merge-state.js";
 import { Quoter, type Quote } from "./quotes.js";
 import type { Reason } from "./reason.js";
-import { pendingRequestsOf, type PendingRequest } from "./requests.js";
+import type { PendingRequest } from "./request.js";
+import { pendingRequestsOf } from "./requests.js";
 import { lastPushMs } from "./reviews.js";
+import { colleaguesOf, maintainersOf } from "./standing.js";
 import { writtenVerdictsOf } from "./written-verdicts.js";
 
 /** Raise it when the same item gives another summary: caches are keyed by it. */
-export const ACTIVITY_VERSION = 10;
+export const ACTIVITY_VERSION = 12;
 
 /** How much one person has said on an item. */
 export interface Participant {
@@ -24,6 +28,8 @@ export interface Participant {
   lastMs: number;
   /** Holds their last words, and is relative to the bundle. */
   file: string;
+  /** Set if their last words came with this verdict. */
+  verdict?: "approved" | "changes_requested";
 }
 
 /** What every briefing reads of every item. Absent fields keep that quick. */
@@ -48,11 +54,15 @@ export interface Activity extends Pick<MirroredItem, "state" | "details"> {
   involved: (string | number)[];
   /** Who has done here what only a maintainer can, in lower case. */
   maintainers?: string[];
+  /** Who has shown here that they have write access, in lower case. */
+  colleagues?: string[];
   reopened?: { at: number; file: string };
   /** Whom its `requests` are for, each followed by the time of the latest that a person made, or by 0. */
   asked?: (string | number)[];
   hasVotes?: true;
   unreviewedMs?: number;
+  /** It awaits a review, but nobody has been asked for one and nobody has come. */
+  lacksReviewer?: true;
   /** What the mirror could not get of an open item, such as "checks". */
   unknown?: string[];
 }
@@ -69,43 +79,28 @@ export interface ItemQuotes {
   /** Those of the item's reasons. */
   cited: Quote[];
   opening?: Quote;
-  /** From the last comments of the last two people who wrote, newest first, since one may be the user. */
+  /** From the last few comments, newest first. They are of at least two people, since one may be the user. */
   latest?: Quote[];
+  /** Each person's login, with the times of their comments. It tells how many are new beyond the quoted ones. */
+  times?: [login: string, times: number[]][];
 }
 
 function participantsOf(item: MirroredItem): Participant[] {
   const participants = new Map<string, Participant>();
-  for (const { author, at, file } of item.entries.filter(isSpeech)) {
+  for (const { author, at, file, verdict } of item.entries.filter(isSpeech)) {
     const login = nameOf(author);
     const { role: earlier = "other", count = 0 } = participants.get(login) ?? {};
     const role = earlier === "other" ? (author?.role ?? earlier) : earlier;
-    participants.set(login, { login, role, count: count + 1, lastMs: msOf(at, item.updated_at), file });
+    participants.set(login, {
+      login,
+      role,
+      count: count + 1,
+      lastMs: msOf(at, item.updated_at),
+      file,
+      verdict: verdict === "approved" || verdict === "changes_requested" ? verdict : undefined,
+    });
   }
   return [...participants.values()];
-}
-
-const MAINTAINER_ACTIONS = new Set<Entry["action"]>([
-  "labelled",
-  "unlabelled",
-  "assigned",
-  "milestoned",
-  "closed",
-  "reopened",
-]);
-
-/** An organisation's private members look like outsiders, so they are known by what they do. */
-function maintainersOf(item: MirroredItem): string[] {
-  const acts = item.entries.filter(
-    ({ action, author, targets, sha }) =>
-      MAINTAINER_ACTIONS.has(action) &&
-      // Authors may close their own items, and a template labels and assigns in their name.
-      author?.login !== item.author?.login &&
-      // Anybody's commit can close an issue, and some projects let anybody assign themselves.
-      sha === undefined &&
-      !(action === "assigned" && targets?.includes(nameOf(author))),
-  );
-  const people = [item.proposal?.merged_by, ...acts.map(({ author }) => author)];
-  return [...new Set(people.flatMap((who) => (who && who.role !== "bot" ? loginKey(who.login) : [])))];
 }
 
 function mayBeAnswered(item: MirroredItem, conventions: Conventions): boolean {
@@ -113,28 +108,48 @@ function mayBeAnswered(item: MirroredItem, conventions: Conventions): boolean {
     !item.conversation_known ||
     item.details !== "current" ||
     item.entries.filter(({ type }) => type === "comment").length < (item.comment_count ?? 0) ||
-    waitingLabelOf(item.labels, conventions) !== undefined
+    holdOf(item, conventions) !== undefined
   );
 }
 
 /** An item whose details are not current is reported as such already. */
-function unknownOf(item: MirroredItem): string[] {
+function unknownOf(item: MirroredItem, { partNames }: Normaliser): string[] {
   if (item.details !== "current") return [];
   const lacksChecks = item.proposal !== null && knownChecks(item) === null;
   const files = Object.keys(item.incomplete).filter((file) => item.incomplete[file] === "unavailable");
   const parts = files.map((file) =>
-    lacksChecks && /check|status|pipeline/.test(file)
-      ? "checks"
-      : file.replace(/\.json$/, "").replaceAll("-", " "),
+    lacksChecks && /check|status|pipeline/.test(file) ? "checks" : (partNames?.[file] ?? "other data"),
   );
   return [...new Set([...(lacksChecks ? ["checks"] : []), ...parts])];
 }
 
+const LATEST_QUOTED = 4;
+
 function latestQuotes(item: MirroredItem, quoter: Quoter): Quote[] {
   const spoken = item.entries.filter((entry) => isSpeech(entry) && !isByBot(entry) && entry.body !== "");
-  const last = spoken.at(-1);
-  const before = last && spoken.findLast((entry) => loginOf(entry) !== loginOf(last));
-  return [last, before].flatMap((entry) => (entry && quoter.gist(entry)) ?? []);
+  const latest = spoken.slice(-LATEST_QUOTED).reverse();
+  const [last] = latest;
+  const ofAnother = last && spoken.findLast((entry) => loginOf(entry) !== loginOf(last));
+  // A run of nits, or of remarks on code, must not push out the comment that came before it.
+  const weighty = spoken.filter(({ body }) => !isNit(body));
+  const chosen = new Set([
+    ...latest,
+    ofAnother,
+    weighty.at(-1),
+    weighty.findLast(({ thread }) => !thread?.path),
+  ]);
+  return spoken.toReversed().flatMap((entry) => (chosen.has(entry) ? (quoter.gist(entry) ?? []) : []));
+}
+
+function timesOf(item: MirroredItem): ItemQuotes["times"] {
+  const times = new Map<string, number[]>();
+  for (const entry of item.entries) {
+    if (!isSpeech(entry) || isByBot(entry) || entry.body === "") continue;
+    const own = times.get(nameOf(entry.author)) ?? [];
+    times.set(nameOf(entry.author), own);
+    own.push(msOf(entry.at, item.updated_at));
+  }
+  return times.size > 0 ? [...times] : undefined;
 }
 
 function askedOf(requests: readonly PendingRequest[]): (string | number)[] {
@@ -144,6 +159,13 @@ function askedOf(requests: readonly PendingRequest[]): (string | number)[] {
     latest.set(to, Math.max(latest.get(to) ?? 0, bot ? 0 : at || Number.MAX_SAFE_INTEGER));
   }
   return [...latest].flat();
+}
+
+function isUnattended(item: MirroredItem, { requests }: ItemReasons): boolean {
+  const isByOther = (entry: Entry): boolean => !isByBot(entry) && loginOf(entry) !== loginOf(item);
+  const isCalled =
+    item.proposal?.awaited.length !== 0 || (requests ?? []).some(({ to }) => to !== loginOf(item));
+  return !isCalled && !item.entries.some((entry) => isSpeech(entry) && isByOther(entry));
 }
 
 function unlessEmpty<T>(list: T[]): T[] | undefined {
@@ -184,15 +206,15 @@ function moveQuotes({ requests = [], blockers = [], votes }: ItemReasons): Quote
 
 export function summarise(
   whole: MirroredItem,
-  conventions: Conventions,
-  assistant?: Mirror["assistant"],
+  { conventions, assistant, normaliser }: Mirror,
 ): { activity: Activity; reasons: ItemReasons; quotes: ItemQuotes } {
-  const item = ignoringSpam(whole);
+  const item = asHeard(whole, conventions);
   const quoter = new Quoter(item, assistant);
   const reasons = reasonsOf(item, conventions, quoter);
   const participants = participantsOf(item);
   const reopening = item.entries.findLast(({ action }) => action === "reopened");
   const isOpen = item.state === "open";
+  const unreviewedMs = isOpen ? unreviewedSince(item, conventions) : undefined;
   const spokenMs = participants.reduce(
     (last, { role, lastMs }) => (role === "bot" ? last : Math.max(last, lastMs)),
     0,
@@ -217,16 +239,19 @@ export function summarise(
         : msOf(item.updated_at),
     involved: [...involvementOf(item)].flat(),
     maintainers: unlessEmpty(maintainersOf(item)),
+    colleagues: unlessEmpty(colleaguesOf(item)),
     reopened: reopening && { at: msOf(reopening.at), file: fileOf(item, reopening.file) },
     asked: reasons.requests && askedOf(reasons.requests),
     hasVotes: reasons.votes && true,
-    unreviewedMs: isOpen ? unreviewedSince(item, conventions) : undefined,
-    unknown: isOpen ? unlessEmpty(unknownOf(item)) : undefined,
+    unreviewedMs,
+    lacksReviewer: (unreviewedMs !== undefined && isUnattended(item, reasons)) || undefined,
+    unknown: isOpen ? unlessEmpty(unknownOf(item, normaliser)) : undefined,
   };
   const quotes = {
     cited: moveQuotes(reasons),
     opening: isOpen ? quoter.opening() : undefined,
     latest: unlessEmpty(latestQuotes(item, quoter)),
+    times: timesOf(item),
   };
   return { activity, reasons, quotes };
 }

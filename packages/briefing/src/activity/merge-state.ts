@@ -1,9 +1,10 @@
 // What stands between an open pull or merge request and its merge.
 import type { Entry, Proposal } from "@x/format";
-import { objectingLabelOf, waitingLabelOf, type Conventions } from "../conventions.js";
+import { labelOf, objectingLabelOf, type Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import { names } from "../words.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
+import { holdOf, isMergedByBot, isUnfitForReview } from "./hold.js";
 import type { Quote, Quoter } from "./quotes.js";
 import type { Reason } from "./reason.js";
 import { lastByAuthor, lastPushMs, pushesSince, reviewsOf, standingVerdicts } from "./reviews.js";
@@ -65,7 +66,7 @@ export function blockersOf(item: MirroredItem, conventions: Conventions, quoter:
   } else if (proposal.merge === "changes_requested") {
     reasons.push({ code: "changes_requested", text: "changes requested", ...own });
   }
-  const label = waitingLabelOf(item.labels, conventions);
+  const label = labelOf("waitingLabels", item.labels, conventions);
   if (label !== undefined) reasons.push({ code: "waiting_on_author", text: `labelled ${label}`, ...own });
   return reasons;
 }
@@ -81,7 +82,8 @@ function greenOf(item: MirroredItem, conventions: Conventions): Votes["green"] {
     checks !== null &&
     checks.every(({ state }) => state === "passed") &&
     standingVerdicts(item).every(({ verdict }) => verdict !== "changes_requested") &&
-    (waitingLabelOf(item.labels, conventions) ?? objectingLabelOf(item.labels, conventions)) === undefined;
+    !isMergedByBot(item) &&
+    (holdOf(item, conventions) ?? objectingLabelOf(item.labels, conventions)) === undefined;
   return isGreen ? { hasChecks: checks.length > 0, isMergeKnown: merge === "mergeable" } : undefined;
 }
 
@@ -143,10 +145,8 @@ export function votesOf(
 
 /** Since when the head has waited for a review, if it does. Written verdicts are left to the caller. */
 export function unreviewedSince(item: MirroredItem, conventions: Conventions): number | undefined {
-  if (!item.proposal || item.draft || item.details !== "current" || !item.conversation_known)
-    return undefined;
-  if (item.proposal.checks?.some(({ state }) => state === "failed")) return undefined;
-  if (waitingLabelOf(item.labels, conventions) !== undefined) return undefined;
+  if (!item.proposal || item.details !== "current" || !item.conversation_known) return undefined;
+  if (isUnfitForReview(item, conventions)) return undefined;
   const reviews = reviewsOf(item).filter(({ verdict }) => verdict !== "dismissed");
   if (lastByAuthor(reviews).some((review) => pushesSince(item, review).length === 0)) return undefined;
   const readyAt = item.entries.findLast(({ action }) => action === "ready_for_review")?.at;

@@ -15,7 +15,7 @@ function withoutHtmlComments(text: string): string {
 }
 
 /** A text's lines, with those of code blocks and quotations made empty. */
-function ownLines(text: string): string[] {
+export function ownLines(text: string): string[] {
   let fence: string | undefined;
   return text.split("\n").map((line) => {
     const mark = FENCE.exec(line)?.[1];

@@ -2,7 +2,16 @@ import type { Entry } from "@x/format";
 import { nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
-import { mentionsInLine, sentencesOf, withoutCode } from "./prose.js";
+import {
+  commentGistOf,
+  gistOf,
+  isLeadIn,
+  isOnlyThanks,
+  isQuestion,
+  isTerse,
+  withShortHashes,
+} from "./gist.js";
+import { mentionsInLine, sentencesOf } from "./prose.js";
 
 /** The sentence that put an item into a briefing. */
 export interface Quote extends Pick<Entry, "restricted" | "hidden"> {
@@ -16,6 +25,7 @@ export interface Quote extends Pick<Entry, "restricted" | "hidden"> {
   file: string;
 }
 
+const CODE_OR_IMAGE = /`[^`]+`|\[?!\[[^[\]]*\]\([^\s()]*\)(?:\]\([^\s()]*\))? ?|<img\b[^<>]*> ?/g;
 const CODE_OR_LINK = /`[^`]+`|\[([^[\]]+)\]\(https?:[^\s()]*\)/g;
 const QUOTE_CHARS = 240;
 const OPENING_CHARS = 4096;
@@ -24,24 +34,37 @@ const SEARCHED_CHARS = 65_536;
 /** Bounds the work for each name in a sentence that mentions thousands. */
 const SENTENCE_CHARS = 2000;
 
-/** A sentence that is cut keeps the part that begins at `focus`. */
-function shorten(text: string, focus: number): string {
+const CODE_OR_LONG_ADDRESS = /`[^`]+`|https?:\/\/([\w.-]+)\/[^\s<>]{40,}(?<![.,;:!?)])/g;
+
+/** A link is quoted by its words or else its host, and an image not at all. */
+function readable(text: string): string {
+  const withoutImages = text.replace(CODE_OR_IMAGE, (found) => (found.startsWith("`") ? found : ""));
+  const withoutLinks = withoutImages
+    .replace(CODE_OR_LINK, (code, label?: string) => label ?? code)
+    .replace(CODE_OR_LONG_ADDRESS, (code, host?: string) => (host ? `${host}/…` : code));
+  return withShortHashes(withoutLinks).trim();
+}
+
+/** Makes a sentence fit for one line. If it is cut, it keeps the part that begins with `kept`. */
+export function quotable(sentence: string, kept = ""): string {
+  const text = readable(sentence.slice(0, 3 * SENTENCE_CHARS));
+  const focus = text.toLowerCase().indexOf(kept);
   const start = focus > QUOTE_CHARS / 2 && text.length > QUOTE_CHARS ? focus - QUOTE_CHARS / 4 : 0;
   const rest = start > 0 ? `…${text.slice(start).replace(/^\S{0,20} |^\p{Cs}/u, "")}` : text;
   if (rest.length <= QUOTE_CHARS) return rest;
   return `${rest.slice(0, QUOTE_CHARS - 1).replace(/ \S{0,20}$|\p{Cs}$/u, "")}…`;
 }
 
-function isQuestion(sentence: string): boolean {
-  return /[?？]$/.test(withoutCode(sentence));
-}
+/** So many sentences on each side of a mention are searched for what it is about. */
+const NEAR_SENTENCES = 4;
 
-/** A bare "Thanks!" or "cc @name" says nothing without its neighbour. */
-function withContext(sentences: string[], at: number): string {
-  const own = sentences[at] ?? "";
-  const words = own.replace(/@[\w./-]+/g, "");
-  if (/\w\W+\w|\P{ASCII}{4}/u.test(words)) return own;
-  return sentences.slice(at + 1 < sentences.length ? at : Math.max(0, at - 1), at + 2).join(" ");
+/** A mention that says little by itself comes with the words after it, or else with those before. */
+function withContext(before: string[], own: string, after: string[]): string {
+  const [next = ""] = after;
+  if (isQuestion(next) && !isQuestion(own)) return `${own} ${next}`;
+  if (!isTerse(own) && !isLeadIn(own) && !isOnlyThanks(own)) return own;
+  const following = gistOf(after, true);
+  return following ? `${own} ${following}` : `${gistOf(before, true)} ${own.replace(/[:：]$/, " …")}`;
 }
 
 /** Makes the quotes of one item. Each text is split into sentences once, however many people it concerns. */
@@ -59,16 +82,15 @@ export class Quoter {
   /** The first sentence of the description, or else the title. */
   opening(): Quote | undefined {
     const { body, title } = this.#item;
-    return this.#quote(undefined, withContext(this.#split(body, OPENING_CHARS), 0) || title);
+    return this.#quote(undefined, gistOf(this.#split(body, OPENING_CHARS), false) || title);
   }
 
   /** A comment's first question, or else its first sentence. Of a commit, the subject. */
   gist(entry: Entry): Quote | undefined {
     if (entry.type === "commit") return this.#quote(entry, entry.body.split("\n", 1)[0] ?? "");
     if (entry.type === "event") return undefined;
-    const sentences = this.#split(entry.body);
-    const question = sentences.findIndex(isQuestion);
-    return this.#quote(entry, withContext(sentences, Math.max(0, question)));
+    const textOf = (): string => (this.#visible?.(entry.body) ?? entry.body).slice(0, OPENING_CHARS);
+    return this.#quote(entry, commentGistOf(this.#split(entry.body), textOf));
   }
 
   /** The sentence that mentions a login, and a question that follows it. Without an entry, it is one of the description. */
@@ -80,13 +102,10 @@ export class Quoter {
       new Map(sentences.flatMap((each, at) => mentionsInLine(each).map((to) => [to, at] as const)).reverse());
     this.#mentions.set(body, places);
     const at = places.get(login) ?? 0;
-    const near = [at - 1, at, at + 1].map((each) => sentences[each]?.slice(0, SENTENCE_CHARS) ?? "");
-    const [, own = "", next = ""] = near;
-    const text =
-      isQuestion(next) && !isQuestion(own)
-        ? `${own} ${next}`
-        : withContext(near.filter(Boolean), Math.min(at, 1));
-    return this.#quote(entry, text, text.toLowerCase().indexOf(`@${login}`));
+    const near = (from: number, to: number): string[] =>
+      sentences.slice(Math.max(0, from), to).map((each) => each.slice(0, SENTENCE_CHARS));
+    const [own = "", ...after] = near(at, at + 1 + NEAR_SENTENCES);
+    return this.#quote(entry, withContext(near(at - NEAR_SENTENCES, at), own, after), `@${login}`);
   }
 
   /** Words that the caller has picked from an entry. */
@@ -103,12 +122,12 @@ export class Quoter {
     return sentences;
   }
 
-  #quote(entry: Entry | undefined, text: string, focus = 0): Quote | undefined {
-    const item = this.#item;
+  #quote(entry: Entry | undefined, words: string, kept = ""): Quote | undefined {
+    const [item, text] = [this.#item, quotable(words, kept)];
     if (text === "") return undefined;
     return {
       author: nameOf(entry && (entry.author ?? entry.type !== "commit") ? entry.author : item.author),
-      text: shorten(text, focus).replace(CODE_OR_LINK, (code, label?: string) => label ?? code),
+      text,
       at: entry ? entry.at : item.created_at,
       url: entry?.url ?? item.url,
       id: entry?.id ?? null,

@@ -29,10 +29,6 @@ interface Remembered {
   participants: { login: string; count: number; lastMs: number }[];
 }
 
-export function itemKey({ kind, number }: { kind: string; number: number }): string {
-  return `${kind}/${number}`;
-}
-
 /** Orders the versions of an item. Its `closed_at` can be a moment later than its `updated_at`. */
 export function versionMs({ state, updatedMs, closedMs = 0 }: Remembered): number {
   return Math.max(updatedMs, state === "closed" ? closedMs : 0);
@@ -48,9 +44,29 @@ export function seenOf(activity: Remembered): Seen {
   ];
 }
 
-/** The later of two sightings of an item. One whose conversation was unknown keeps the participants of the other. */
-export function laterOf(earlier: Seen, seen: Seen): Seen {
-  const [before, now] = [readSeen(earlier), readSeen(seen)];
-  if (before.versionMs > now.versionMs) return earlier;
-  return [now.state, now.versionMs, now.reopenedMs, now.participants ?? before.participants];
+/** The time of the latest activity that was seen. A comment does not always change its item's own time. */
+export function lastSeenMs(seen: Seen): number {
+  const { versionMs, participants } = readSeen(seen);
+  return (participants ?? []).reduce((last, [, , lastMs]) => Math.max(last, lastMs), versionMs);
+}
+
+function heardInEither(a: Seen[3], b: Seen[3]): Seen[3] {
+  if (!a || !b) return a ?? b;
+  const heard = new Map(a.map((participant) => [participant[0], participant]));
+  for (const [login, count, lastMs] of b) {
+    const [, otherCount = 0, otherMs = 0] = heard.get(login) ?? [];
+    heard.set(login, [login, Math.max(count, otherCount), Math.max(lastMs, otherMs)]);
+  }
+  return [...heard.values()];
+}
+
+/** What has been read of an item after both of these. Where their times are equal, `second` counts as the later. */
+export function laterOf(first: Seen, second: Seen): Seen {
+  const [a, b] = [readSeen(first), readSeen(second)];
+  const [before, now] = a.versionMs > b.versionMs ? [b, a] : [a, b];
+  const participants =
+    a.versionMs === b.versionMs
+      ? heardInEither(before.participants, now.participants)
+      : (now.participants ?? before.participants);
+  return [now.state, now.versionMs, now.reopenedMs, participants];
 }

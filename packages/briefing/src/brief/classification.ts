@@ -4,18 +4,21 @@ import type { Reason } from "../activity/reason.js";
 import type { Catalog } from "../cache/catalog.js";
 import type { Facts } from "../facts/facts.js";
 import type { Mirror } from "../source/mirror.js";
-import type { Baseline, ChangeReason } from "./changes.js";
+import type { Baseline, ChangeReason, Speaker } from "../read/changes.js";
 import type { Section } from "./types.js";
 
 /** All that the rules know of one mirror. */
 export interface MirrorInput extends Pick<
   Catalog,
-  "activities" | "facts" | "reasons" | "quotes" | "seenMaintainers"
+  "activities" | "activity" | "facts" | "reasons" | "quotes" | "seenMaintainers" | "seenColleagues"
 > {
   mirror: Mirror;
   listed: boolean;
   todos: readonly Todo[];
+  /** What `changed` is measured from. */
   baseline: Baseline;
+  /** What is unread. It differs from `baseline` if the user asked for a span of time. */
+  unread: Baseline;
 }
 
 /** An item with its section. */
@@ -32,6 +35,7 @@ export interface PlacedItem {
   /** Those that would have put it into a later one. */
   others: readonly Reason[];
   changes: readonly ChangeReason[];
+  speakers: readonly Speaker[];
   /** What the mirror could not get of it. */
   unknown: readonly string[];
   /** Whether it changed, or its reason arose, since the user last looked. */
@@ -66,6 +70,6 @@ export function quotesOfPlaced({ input, row }: PlacedItem): ItemQuotes {
 
 export interface Classification {
   placedItems: PlacedItem[];
-  /** For each item that is folded away, the bots behind it. */
-  folded: string[][];
+  /** For each item that is folded away, the bots behind it, and its position in the catalog if it has one. */
+  folded: { bots: string[]; row?: number }[];
 }

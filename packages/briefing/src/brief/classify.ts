@@ -1,30 +1,34 @@
 // Applies the rules to every item of a mirror, in one pass, and scores those that have a section.
 import type { Todo } from "@x/format";
-import { itemKey } from "../activity/seen.js";
+import { lastSeenMs } from "../activity/seen.js";
+import { itemKey } from "../item-key.js";
 import type { Activity, ItemReasons } from "../activity/activity.js";
 import { activeDaysOf } from "../activity/involvement.js";
 import type { Reason } from "../activity/reason.js";
 import { isByBot, nameOf } from "../entries.js";
+import { newsOf, type News } from "../read/changes.js";
+import { groupTodos } from "../source/todos.js";
 import { namedMaintainers } from "../source/mirror.js";
 import { DAY_MS } from "../words.js";
-import { newsOf, type News } from "./changes.js";
 import { OLD_REQUESTS, type Classification, type MirrorInput, type PlacedItem } from "./classification.js";
 import { Habits } from "./habits.js";
 import {
+  ALIVE_MS,
   decide,
   inProgress,
+  isDue,
   isFor,
   isLive,
   needsReview,
   NONE,
-  ownDraft,
+  ownWork,
   stale,
   unanswered,
   UNDECIDED,
 } from "./rules.js";
 import { score, type Signals } from "./score.js";
 import type { Section } from "./types.js";
-import { groupTodos, todoReasons, unmirroredTodos, vanished } from "./unmirrored.js";
+import { todoReasons, unmirroredTodos, vanished } from "./unmirrored.js";
 
 /** An item goes into the first of these for which it has a reason. */
 const PRECEDENCE = [
@@ -46,6 +50,10 @@ const FIRST_FALLBACK = PRECEDENCE.indexOf("in_progress");
 type SectionReasons = (readonly Reason[])[];
 
 const BY_NAME = new Set(["review_requested", "mentioned", "assigned", "todo"]);
+/** A project's past is full of mentions on closed items that nobody waits on. They count from so long before the first briefing. */
+const CLOSED_MENTIONS_MS = 60 * DAY_MS;
+/** "Close with comment" stores the comment a moment before it closes the item. */
+const CLOSING_COMMENT_MS = 5000;
 const NO_REASONS: ItemReasons = {};
 const NOT_ASKED = { asked: NONE, bots: NONE };
 const ASKED_LONG_AGO = { asked: OLD_REQUESTS, bots: NONE };
@@ -54,6 +62,8 @@ interface Context {
   input: MirrorInput;
   nowMs: number;
   maintainers: ReadonlySet<string>;
+  /** The maintainers, and their colleagues with write access. */
+  insiders: ReadonlySet<string>;
   /** Whether the user has been seen doing what only a maintainer can. */
   isMaintaining: boolean;
   reviewKinds: ReadonlySet<string>;
@@ -78,26 +88,39 @@ function foldBots(activity: Activity, news: News): News {
     activity.role === "bot" &&
     news.reasons.length > 0 &&
     news.reasons.every(({ code }) => code !== "discussed");
-  return isBotsAlone ? { reasons: [], bots: [activity.author ?? "", ...news.bots] } : news;
+  return isBotsAlone ? { ...news, reasons: [], bots: [activity.author ?? "", ...news.bots] } : news;
+}
+
+/** Up to when the user has read an item. Of one who never marks anything as read, nothing is known to be unread. */
+function readUpToMs({ input: { unread } }: Context, activity: Activity): number {
+  const seen = unread.acknowledgement?.items[itemKey(activity)];
+  return seen ? lastSeenMs(seen) : (unread.acknowledgement?.floor_ms ?? Infinity);
 }
 
 /** Spares reading an item's requests. With several logins they must be read, since one can answer for another. */
-function isAskedLongAgo({ input: { mirror }, nowMs }: Context, { activity, todos }: Row): boolean {
-  const { asked, state } = activity;
+function isAskedLongAgo(context: Context, { activity, todos }: Row): boolean {
+  const [{ asked, state }, { mirror }] = [activity, context.input];
   if (!asked || mirror.me.length !== 1 || todos.length > 0 || state !== "open") return false;
   const position = asked.indexOf(mirror.me[0] ?? "");
-  return position >= 0 && !isLive({ at: Number(asked[position + 1]) }, nowMs);
+  const at = Number(asked[position + 1]);
+  return position >= 0 && !isLive({ at }, context.nowMs) && at <= readUpToMs(context, activity);
 }
 
 /** What people ask of the user, and the names of the bots that ask something. */
 function requestsOf(
-  { input: { mirror } }: Context,
-  { activity, news, todos }: Row,
+  { input, nowMs }: Context,
+  { activity, todos }: Row,
   { requests = [] }: ItemReasons,
 ): { asked: readonly Reason[]; bots: readonly string[] } {
-  // A mention on a closed item is raised while it is news, not for ever.
-  const isCurrent = activity.state === "open" || news.reasons.some(({ code }) => code === "discussed");
-  const mine = isCurrent ? requests.filter((request) => isFor(mirror.me, activity, request)) : [];
+  const { mirror, unread } = input;
+  const dismissedMs = unread.acknowledgement?.dismissed?.[itemKey(activity)] ?? -1;
+  const fromMs = Math.min(nowMs, unread.sinceMs) - CLOSED_MENTIONS_MS;
+  const closedMs = activity.closedMs ?? activity.updatedMs;
+  // One from before the closing counts only if that closing is not from before the first briefing.
+  const isRecent = (at: number): boolean =>
+    at >= fromMs && (at >= closedMs - CLOSING_COMMENT_MS || closedMs >= unread.sinceMs);
+  const stands = ({ at }: Reason): boolean => activity.state === "open" || (at > dismissedMs && isRecent(at));
+  const mine = requests.filter((request) => stands(request) && isFor(mirror.me, activity, request));
   return {
     asked: [...mine.filter(({ bot }) => !bot), ...todoReasons(mirror, todos)],
     bots: [
@@ -115,8 +138,10 @@ function sectionReasons(
 ): SectionReasons {
   const { input, nowMs, maintainers } = context;
   const { activity, isMine, myDays, news } = row;
-  const live = asked.length > 0 ? asked.filter((reason) => isLive(reason, nowMs)) : NONE;
-  const old = asked.length > 0 ? asked.filter((reason) => !isLive(reason, nowMs)) : NONE;
+  const readMs = asked.length > 0 ? readUpToMs(context, activity) : Infinity;
+  const live: readonly Reason[] =
+    asked.length > 0 ? asked.filter((reason) => isDue(reason, activity, nowMs, readMs)) : NONE;
+  const old = asked.length > 0 ? asked.filter((reason) => !live.includes(reason)) : NONE;
   const yourTurn = live.length > 0 ? [...live, ...old] : NONE;
   const backlog = live.length > 0 ? NONE : old;
   if (context.sideKinds.has(activity.kind)) return [yourTurn];
@@ -127,11 +152,11 @@ function sectionReasons(
   const isUnhindered = isMine && yourTurn.length === 0 && blocked.length === 0;
   const isMyReview = myDays !== undefined && context.reviewKinds.has(activity.kind);
   return [
-    isUnhindered ? ownDraft(activity, nowMs) : yourTurn,
+    isUnhindered ? ownWork(activity, nowMs) : yourTurn,
     blocked,
     ready,
     backlog,
-    unanswered(activity, maintainers),
+    unanswered(activity, context.insiders),
     isReviewed ? NONE : needsReview(activity, isMine),
     news.reasons,
     isMyReview ? inProgress(activity, isMine, nowMs) : NONE,
@@ -169,8 +194,7 @@ function signalsOf(
 /** There is nothing to do about what is closed, and the backlog has had its chance unless it comes to life. */
 function mayBeNext({ section }: PlacedItem, { state, activeMs }: Activity, nowMs: number): boolean {
   return (
-    section === "your_turn" ||
-    (state === "open" && (section !== "backlog" || isLive({ at: activeMs }, nowMs)))
+    section === "your_turn" || (state === "open" && (section !== "backlog" || nowMs - activeMs <= ALIVE_MS))
   );
 }
 
@@ -198,6 +222,7 @@ function place(
     reasons,
     others,
     changes: news.reasons,
+    speakers: news.speakers,
     unknown: activity.unknown ?? NONE,
     fresh: news.reasons.length > 0 || reasons.some((reason) => reason.at >= lookedMs),
     activeMs: activity.activeMs,
@@ -214,10 +239,12 @@ export function classify(
   const { mirror, baseline } = input;
   const { me } = mirror;
   const { kinds } = mirror.normaliser.layout;
+  const maintainers = new Set([...namedMaintainers(mirror), ...input.seenMaintainers]);
   const context: Context = {
     input,
     nowMs,
-    maintainers: new Set([...namedMaintainers(mirror), ...input.seenMaintainers]),
+    maintainers,
+    insiders: new Set([...maintainers, ...input.seenColleagues]),
     isMaintaining: me.some((login) => input.seenMaintainers.includes(login)),
     reviewKinds: new Set(kinds.filter(({ isReview }) => isReview).map(({ name }) => name)),
     sideKinds: new Set(kinds.filter(({ openList }) => openList === undefined).map(({ name }) => name)),
@@ -258,7 +285,8 @@ export function classify(
     }
     const isLeftToBots =
       isTask && (!placed || placed.section === "in_progress" || placed.section === "stale");
-    if (isLeftToBots && bots.length + row.news.bots.length > 0) folded.push([...row.news.bots, ...bots]);
+    if (isLeftToBots && bots.length + row.news.bots.length > 0)
+      folded.push({ bots: [...row.news.bots, ...bots], row: position });
   };
   let position = 0;
   for (const activity of input.activities) classifyItem(activity, position++);
