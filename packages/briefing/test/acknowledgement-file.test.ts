@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { parseAcknowledgement } from "../src/brief/acknowledgement-file.js";
+import { parseAcknowledgement } from "../src/read/acknowledgement-file.js";
 
 const parse = (text) => parseAcknowledgement(Buffer.from(text));
 

@@ -14,7 +14,7 @@ import { lockMirror } from "@x/mirror";
 import { seededRng } from "@x/test-forge";
 import { describe, expect, test, vi } from "vitest";
 import { followMirror, search as searchIn } from "../src/index.js";
-import { FORGES, me, settle, setUp, titles } from "./world.js";
+import { FORGES, me, reviewer, settle, setUp, titles } from "./world.js";
 
 async function withItems(provider) {
   const world = await setUp(provider);
@@ -79,6 +79,7 @@ describe.each(FORGES)("%s", (provider) => {
   test("notices checks that finish, though the item's time stays", async () => {
     const { project, sync, entry } = await withItems(provider);
     const ref = project.openReview({ by: me });
+    project.requestReview(ref, reviewer);
     project.startChecks(ref);
     await sync();
     await sync();

@@ -58,6 +58,42 @@ describe.each(FORGES)("%s", (provider) => {
     expect(snoozed()).toEqual(asleep);
   });
 
+  test("whatever hands my own review back to me ends it, and what stood before does not", async () => {
+    const { project, sync, snooze, snoozed, greenReview, tick } = await snoozeWorld(provider);
+    const stories = {
+      "changes requested": (ref) => project.review(ref, "changes_requested", { by: reviewer }),
+      approved: (ref) => project.approve(ref, { by: reviewer }),
+      "a thread": (ref) => project.reviewComment(ref, "Why?", { by: reviewer }),
+      "a waiting label": (ref) => project.label(ref, "needs-rebase", { by: reviewer }),
+      "- another label": (ref) => project.label(ref, "bug", { by: reviewer }),
+      "- nothing": () => undefined,
+    };
+    const refs = Object.keys(stories).map((title) => greenReview({ title, by: me }));
+    project.review(refs.at(-1), "changes_requested", { by: reviewer });
+    await sync();
+    for (const ref of refs) snooze(ref);
+    tick();
+    for (const [at, story] of Object.values(stories).entries()) story(refs[at]);
+    await sync();
+    expect(snoozed()).toEqual(["- another label", "- nothing"]);
+  });
+
+  test("an item that is closed, merged or reopened leaves Snoozed, and is told as changed", async () => {
+    const { project, sync, snooze, snoozed, entry, greenReview, tick } = await snoozeWorld(provider);
+    const refs = [project.openIssue({ by: me }), greenReview(), project.openIssue({ by: me })];
+    await sync();
+    project.close(refs[2]);
+    await sync();
+    for (const ref of refs) snooze(ref, project.now() + DAY);
+    tick();
+    project.close(refs[0]);
+    project.merge(refs[1]);
+    project.reopen(refs[2]);
+    await sync();
+    expect(snoozed()).toEqual([]);
+    expect(refs.map((ref) => entry(ref).section)).toEqual(["changed", "changed", "changed"]);
+  });
+
   test("a mention that was made before the snooze, but mirrored after it, ends it", async () => {
     const { project, sync, snooze, entry, tick } = await snoozeWorld(provider);
     const ref = project.openIssue();
@@ -93,18 +129,6 @@ test("a new to-do ends a snooze", async () => {
   project.addTodo(refs[1]);
   await sync();
   expect(snoozed()).toEqual(["old"]);
-});
-
-test("an item that is closed while snoozed is counted only until the next acknowledgement", async () => {
-  const { project, sync, snooze, look, briefing } = await snoozeWorld("github");
-  const ref = project.openIssue();
-  await sync();
-  snooze(ref);
-  project.close(ref);
-  await sync();
-  expect(briefing().snoozed).toBe(1);
-  look().acknowledge();
-  expect(briefing().snoozed).toBe(0);
 });
 
 test("a snooze is private, and a damaged one hides nothing", async () => {

@@ -1,29 +1,28 @@
-import { itemKey } from "../activity/seen.js";
+import { itemKey } from "../item-key.js";
 import type { Activity } from "../activity/activity.js";
 import { readCatalog } from "../cache/catalog.js";
 import { removeOrphanCaches, type CacheOptions } from "../cache/directory.js";
-import { DAY_MS, plural } from "../words.js";
+import { plural } from "../words.js";
 import type { Mirror } from "../source/mirror.js";
-import { nextAcknowledgement } from "./acknowledge.js";
-import type { Acknowledgement } from "./acknowledgement-file.js";
-import { acknowledgementOf, writeAcknowledgement } from "./acknowledgement.js";
+import { markReadForGood } from "../read/acknowledge.js";
+import { unreadBaseline } from "../read/acknowledgement.js";
+import type { Offer } from "../read/sighting.js";
+import { listSnoozed } from "../read/snooze.js";
+import type { StateOptions } from "../read/state-paths.js";
+import { readTodos } from "../source/todos.js";
 import { startCharts } from "./charts.js";
-import type { Classification, MirrorInput, PlacedItem } from "./classification.js";
+import type { Classification, MirrorInput } from "./classification.js";
 import { classify } from "./classify.js";
 import { compose } from "./compose.js";
-import { listSnoozed } from "./snooze.js";
+import { offerOfBriefing } from "./offer.js";
 import type { Briefing, BriefSource } from "./types.js";
-import { readTodos } from "./unmirrored.js";
 import { spellingWarnings } from "./warnings.js";
 
-export interface BriefOptions extends CacheOptions {
+export interface BriefOptions extends CacheOptions, StateOptions {
   /** Default: the state that was last acknowledged, or else a week ago. */
   sinceMs?: number;
-  nowMs?: number;
   /** The most items in one section; the others are only counted. Any limit cuts `backlog` to three. Default: none. */
   limit?: number;
-  /** Default: `forge-sync` in the XDG state directory. */
-  stateDir?: string;
   /** Mirrors that the caller could not open, so that the briefing does not pass for complete. */
   unreadable?: Briefing["unreadable"];
 }
@@ -32,17 +31,16 @@ export interface Brief {
   briefing: Briefing;
   /** Remembers the items as they were read. `shown` is what the user got to see; by default, `briefing`. */
   acknowledge: (shown?: Briefing) => void;
+  /** What `shown` has of each mirror, by its `dir`, for a `markRead` or a `snooze` that comes later. */
+  offers: (shown?: Briefing) => Map<string, Offer>;
 }
 
 /** One mirror's part of a briefing. */
 interface Reading extends Classification {
   input: MirrorInput;
   source: BriefSource;
-  acknowledgement: Acknowledgement | undefined;
-  /** Those that are not in `placedItems` because they are snoozed. */
-  snoozed: PlacedItem[];
-  /** Those whose news must wait for the user although they were not shown. */
-  kept: PlacedItem[];
+  /** How many items are not in `placedItems` because they are snoozed. */
+  snoozed: number;
 }
 
 function read(
@@ -50,22 +48,12 @@ function read(
   options: BriefOptions & { nowMs: number },
   visit: (activity: Activity) => void,
 ): Reading {
-  const { activities, facts, reasons, quotes, seenMaintainers, status } = readCatalog(mirror, options);
-  const acknowledgement = acknowledgementOf(mirror, options.stateDir);
-  const used = options.sinceMs === undefined ? acknowledgement : undefined;
-  const sinceMs = options.sinceMs ?? acknowledgement?.floor_ms ?? options.nowMs - 7 * DAY_MS;
-  const todos = readTodos(mirror);
-  const input = {
-    mirror,
-    activities,
-    facts,
-    reasons,
-    quotes,
-    seenMaintainers,
-    listed: status.open !== null,
-    todos: todos ?? [],
-    baseline: { sinceMs, acknowledgement: used },
-  };
+  const { status, ...catalog } = readCatalog(mirror, options);
+  const unread = unreadBaseline(mirror, options);
+  const baseline = options.sinceMs === undefined ? unread : { sinceMs: options.sinceMs };
+  const { sinceMs, acknowledgement: used } = baseline;
+  const todos = mirror.me.length > 0 ? readTodos(mirror) : [];
+  const input = { ...catalog, mirror, listed: status.open !== null, todos: todos ?? [], baseline, unread };
   const gaps = new Map<string, number>();
   const { placedItems, folded } = classify(input, options.nowMs, (activity) => {
     if (activity.unknown) for (const part of activity.unknown) gaps.set(part, (gaps.get(part) ?? 0) + 1);
@@ -84,26 +72,15 @@ function read(
       acknowledged: used !== undefined,
     },
   };
-  const snoozes = new Map(listSnoozed([mirror], options).map((each) => [itemKey(each), each]));
-  const snoozeOf = (placed: PlacedItem) => (snoozes.size > 0 ? snoozes.get(itemKey(placed)) : undefined);
-  const snoozed = placedItems.filter(snoozeOf);
-  // A closed item would never wake, and so would be counted in every briefing to come.
-  const willWake = (placed: PlacedItem): boolean =>
-    snoozeOf(placed)?.state === "open" || snoozeOf(placed)?.until !== null;
-  return {
-    input,
-    source,
-    acknowledgement,
-    folded,
-    snoozed,
-    placedItems: snoozed.length > 0 ? placedItems.filter((placed) => !snoozeOf(placed)) : placedItems,
-    kept: snoozed.filter(willWake),
-  };
+  const snoozed = new Set(listSnoozed([mirror], options).map(itemKey));
+  const awake =
+    snoozed.size > 0 ? placedItems.filter((placed) => !snoozed.has(itemKey(placed))) : placedItems;
+  return { input, source, folded, placedItems: awake, snoozed: placedItems.length - awake.length };
 }
 
 /** What needs the user, across mirrors. Nothing is remembered until `acknowledge` is called. */
 export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): Brief {
-  const { nowMs = Date.now(), unreadable = [], limit = Infinity, stateDir } = options;
+  const { nowMs = Date.now(), unreadable = [], limit = Infinity } = options;
   removeOrphanCaches(options);
   const { charts, count } = startCharts(nowMs);
   const seenLogins = new Set<string>();
@@ -125,17 +102,17 @@ export function brief(mirrors: readonly Mirror[], options: BriefOptions = {}): B
     sources: readings.map(({ source }) => source),
     unreadable,
     warnings: spellingWarnings(mirrors, seenLogins, options),
-    snoozed: readings.reduce((sum, { snoozed }) => sum + snoozed.length, 0),
+    snoozed: readings.reduce((sum, { snoozed }) => sum + snoozed, 0),
     charts,
   };
   const briefing = compose(readings, frame, limit, options);
   return {
     briefing,
-    acknowledge: (shown = briefing) => {
-      for (const { input, acknowledgement, placedItems, kept } of readings) {
-        const next = nextAcknowledgement(input, acknowledgement, [...placedItems, ...kept], shown);
-        writeAcknowledgement(input.mirror, next, stateDir);
-      }
+    acknowledge(shown = briefing) {
+      for (const reading of readings)
+        markReadForGood(reading.input.mirror, offerOfBriefing(reading, shown), options);
     },
+    offers: (shown = briefing) =>
+      new Map(readings.map((reading) => [reading.input.mirror.dir, offerOfBriefing(reading, shown)])),
   };
 }

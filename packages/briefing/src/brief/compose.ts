@@ -1,10 +1,12 @@
 // Merges the classifications of all mirrors into one briefing.
 import type { Quote } from "../activity/quotes.js";
 import type { Reason } from "../activity/reason.js";
-import { REQUEST_CODES } from "../activity/requests.js";
+import { REQUEST_CODES } from "../activity/request.js";
 import type { CacheOptions } from "../cache/directory.js";
-import { plural } from "../words.js";
+import { newsOf } from "../read/changes.js";
+import { newWordsOf, type NewWords } from "../read/news.js";
 import { listItemOf } from "../facts/facts.js";
+import { kindOf } from "../source/mirror.js";
 import {
   factsOfPlaced,
   quotesOfPlaced,
@@ -12,8 +14,10 @@ import {
   type Classification,
   type PlacedItem,
 } from "./classification.js";
+import { headlineOf } from "./headline.js";
 import { PushedSinceReview } from "./pushed.js";
-import { bySection, type Briefing, type BriefItem, type BriefSource, type Section } from "./types.js";
+import { bySection, type Briefing, type BriefItem } from "./types.js";
+import { wantedOf } from "./wanted.js";
 
 const UP_NEXT = 5;
 const STALE_SHOWN = 5;
@@ -37,10 +41,10 @@ function timeOrder({ section, reasons, activeMs }: PlacedItem): number {
   return -activeMs;
 }
 
-/** In `your_turn`, what is new goes before what the user has already seen. Drafts keep nobody waiting, so they go last. */
+/** In `your_turn`, what is new goes before what the user has already seen. Their own work keeps nobody waiting, so it goes last. */
 function rankOf({ section, reasons, fresh }: PlacedItem): number {
   if (section !== "your_turn") return 0;
-  if (reasons[0].code === "draft") return 2 * TURN_ORDER.length;
+  if (!TURN_ORDER.includes(reasons[0].code)) return 2 * TURN_ORDER.length;
   return TURN_ORDER.indexOf(reasons[0].code) + (fresh ? 0 : TURN_ORDER.length);
 }
 
@@ -68,27 +72,38 @@ function shownOf(members: PlacedItem[], limit: number, upNext: PlacedItem[]): Pl
 }
 
 /** A to-do or a reply mostly repeats the request, mention or thread that came with it. */
-function toldReasons({ section, reasons, others }: PlacedItem): Reason[] {
+function toldReasons({ reasons, others }: PlacedItem): Reason[] {
   const isRepeat = (reason: Reason, at: number): boolean =>
     reason.code === "todo"
       ? reasons[0].code !== "todo"
       : reason.code === "replied" && reasons.slice(0, at).some((other) => other.at === reason.at);
-  const showsNews = section === "backlog" || section === "needs_review" || reasons[0].code === "draft";
-  const isTold = ({ code }: Reason): boolean => ALWAYS_TOLD.has(code) || (showsNews && code === "discussed");
+  const isTold = ({ code }: Reason): boolean => ALWAYS_TOLD.has(code);
   return [...reasons.filter((reason, at) => !isRepeat(reason, at)), ...others.filter(isTold)];
 }
 
-/** Somebody's words to the user say more than the description that a request comes with. */
+/** Somebody's words to the user say more than the description that a request comes with. The user's own say nothing. */
 function quoteOf(placed: PlacedItem): Quote | null {
   const { input, section, reasons, changes } = placed;
   const { cited, opening, latest = [] } = quotesOfPlaced(placed);
-  const quotes = reasons.flatMap(({ quote }) => (typeof quote === "number" ? cited[quote] : quote) ?? []);
+  const isByOther = (quote: Quote | undefined): boolean =>
+    quote !== undefined && !input.mirror.me.includes(quote.author.toLowerCase());
+  const quotes = reasons
+    .flatMap(({ quote }) => (typeof quote === "number" ? cited[quote] : quote) ?? [])
+    .filter(isByOther);
   const caused = quotes.find(({ id }) => id !== null) ?? quotes[0];
   if (caused || section === "blocked") return caused ?? null;
-  if (section === "in_progress" || section === "stale") return latest[0] ?? opening ?? null;
+  if (section === "in_progress" || section === "stale") return [...latest, opening].find(isByOther) ?? null;
   const isDiscussed = section !== "unanswered" && changes.some(({ code }) => code === "discussed");
-  const said = latest.find(({ author }) => !input.mirror.me.includes(author.toLowerCase()));
-  return (isDiscussed ? said : opening) ?? null;
+  return [...(isDiscussed ? latest : []), opening].find(isByOther) ?? null;
+}
+
+/** A briefing for a span of time also tells the earlier comments that are unread, since it can be marked as read. */
+function newsOfPlaced(placed: PlacedItem): NewWords[] {
+  const { input, row, speakers } = placed;
+  const isForSpan = input.baseline !== input.unread && typeof row === "number";
+  const unread = isForSpan ? newsOf(input.mirror, input.activity(row), input.unread).speakers : [];
+  const all = [...speakers, ...unread].sort((a, b) => a.heardMs - b.heardMs);
+  return all.length > 0 ? newWordsOf(all, quotesOfPlaced(placed)) : [];
 }
 
 function itemOf(placed: PlacedItem, pushed: PushedSinceReview): BriefItem {
@@ -105,34 +120,25 @@ function itemOf(placed: PlacedItem, pushed: PushedSinceReview): BriefItem {
   return {
     ...listItemOf(input.mirror, facts),
     ...(facts.number === 0 && { number: null, reference: "" }),
+    wanted: wantedOf(
+      reasons,
+      input.mirror.me.includes(facts.author?.toLowerCase() ?? ""),
+      kindOf(input.mirror, facts.kind)?.isReview === true,
+    ),
     reason: `${[...new Set(toldReasons(placed).map(textOf))].join("; ")}${caveat}`,
     reasons: [...new Set([...reasons, ...others].map(({ code }) => code))],
     since: at === 0 ? null : new Date(at).toISOString(),
     changes: changes.map(({ code }) => code),
+    news: newsOfPlaced(placed),
     quote: quoteOf(placed),
     file: first.file ?? facts.file,
   };
 }
 
-const HEADLINE_WORDS: [Section, string][] = [
-  ["your_turn", "for you"],
-  ["blocked", "blocked"],
-  ["ready", "ready"],
-  ["needs_review", "to review"],
-  ["unanswered", "unanswered"],
-  ["changed", "changed"],
-  ["backlog", "in your backlog"],
-];
-
-function headlineOf(counts: Record<Section, number>, sources: BriefSource[], unreadable: number): string {
-  const found = HEADLINE_WORDS.filter(([section]) => counts[section] > 0)
-    .map(([section, words]) => `${counts[section]} ${words}`)
-    .join(", ");
-  const incomplete = unreadable + sources.filter(({ state }) => state !== "complete").length;
-  if (incomplete > 0)
-    return `${found || "Nothing found so far"}; ${plural(incomplete, "mirror")} incomplete.`;
-  if (sources.some(({ unknown }) => unknown.length > 0)) return `${found || "Nothing found so far"}.`;
-  return `${found || (sources.every(({ me }) => me.length > 0) ? "Nothing needs you" : "Nothing new")}.`;
+/** The backlog has its latest first, so those with new comments fit. */
+function backlogRoom(backlog: readonly PlacedItem[], limit: number): number {
+  const discussed = backlog.filter(({ changes }) => changes.some(({ code }) => code === "discussed"));
+  return Math.min(limit, Math.max(BACKLOG_SHOWN, discussed.length));
 }
 
 type Frame = Pick<Briefing, "generated_at" | "sources" | "unreadable" | "charts" | "snoozed" | "warnings">;
@@ -157,7 +163,7 @@ export function compose(
     all.map((placed) => itemOf(withReasons(placed), pushed));
   const up_next = itemsOf(upNext);
   const sections = bySection((section) => {
-    const most = section === "backlog" && limit < Infinity ? Math.min(limit, BACKLOG_SHOWN) : limit;
+    const most = section === "backlog" && limit < Infinity ? backlogRoom(members.backlog, limit) : limit;
     return itemsOf(shownOf(members[section], most, upNext));
   });
   const counts = bySection((section) => members[section].length);
@@ -172,7 +178,7 @@ export function compose(
     sections,
     omitted: bySection((section) => counts[section] - sections[section].length),
     snoozed,
-    bots: { items: folded.length, logins: [...new Set(folded.flat())].sort() },
+    bots: { items: folded.length, logins: [...new Set(folded.flatMap(({ bots }) => bots))].sort() },
     charts,
   };
 }

@@ -12,7 +12,7 @@ export interface Rendered {
 export type Render = (briefing: Briefing, bare?: boolean) => string;
 
 /** Keeps the items with these names, and counts the others. */
-function keepOnly(briefing: Briefing, names: readonly string[]): Briefing {
+export function keepOnly(briefing: Briefing, names: readonly string[]): Briefing {
   const kept = new Set(names);
   const isKept = (item: BriefItem): boolean => kept.has(identify(item));
   const sections = bySection((section) => briefing.sections[section].filter(isKept));
@@ -65,8 +65,10 @@ export function fitChars(briefing: Briefing, render: Render, maxChars: number): 
     at === 0 || render(keepOnly(briefing, upNext.slice(0, at + 1))).length <= maxChars / 2;
   const fits = (part: Briefing): boolean => render(part).length <= maxChars;
   const shown = fit(briefing, orderOfRoom(briefing, upNext.filter(fitsHalf).length), fits);
-  const text = render(shown, !fits(shown));
-  if (text.length <= maxChars) return { shown, text };
+  const isBare = !fits(shown);
+  const text = render(shown, isBare);
+  if (text.length <= maxChars)
+    return { shown: isBare ? { ...shown, bots: { items: 0, logins: [] } } : shown, text };
   throw new BriefingError(
     "ERR_BAD_ARGUMENT",
     `Even without its items, this briefing does not fit into ${maxChars} characters.`,

@@ -1,5 +1,7 @@
 import type { Quote } from "../activity/quotes.js";
 import type { ListItem } from "../facts/facts.js";
+import type { Change } from "../read/changes.js";
+import type { NewWords } from "../read/news.js";
 import type { SourceStatus } from "../source/status.js";
 
 /** Most urgent first. */
@@ -20,12 +22,11 @@ export function bySection<T>(make: (section: Section) => T): Record<Section, T> 
   return Object.fromEntries(SECTIONS.map((section) => [section, make(section)])) as Record<Section, T>;
 }
 
-export type Change =
-  "opened" | "merged" | "closed" | "reopened" | "deleted" | "transferred" | "lost" | "discussed";
-
 export interface BriefItem extends Omit<ListItem, "number"> {
   /** Null for a to-do about something that is neither an issue nor a merge request. */
   number: number | null;
+  /** What the user is to do, such as "Review". Null where the row only informs. */
+  wanted: string | null;
   /** For people. */
   reason: string;
   /** For programs: every code that applies, those of this section first. */
@@ -34,6 +35,8 @@ export interface BriefItem extends Omit<ListItem, "number"> {
   since: string | null;
   /** What happened since the user last looked, whatever the section. */
   changes: Change[];
+  /** Who has written since it was read, the latest first. */
+  news: NewWords[];
   /** Null where no words caused it, as for a failing check. */
   quote: Quote | null;
 }
@@ -41,6 +44,10 @@ export interface BriefItem extends Omit<ListItem, "number"> {
 /** Tells an item from all others in a briefing. */
 export function identify({ dir, kind, number, url, title }: BriefItem): string {
   return `${dir} ${kind} ${number ?? url ?? title}`;
+}
+
+export function hasNews({ changes, news }: BriefItem): boolean {
+  return changes.length + news.length > 0;
 }
 
 export interface BriefSource extends SourceStatus {

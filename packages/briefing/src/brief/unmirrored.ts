@@ -1,44 +1,18 @@
 // What belongs in a briefing although the mirror has neither a bundle nor a row for it.
-import { INDEX_FILE, readIntactJson, type Todo } from "@x/format";
-import { itemKey, readSeen } from "../activity/seen.js";
+import { INDEX_FILE, type Todo } from "@x/format";
+import { readSeen } from "../activity/seen.js";
+import { itemKey } from "../item-key.js";
 import { isByBot, msOf, nameOf } from "../entries.js";
 import type { Reason } from "../activity/reason.js";
 import { DAY_MS } from "../words.js";
-import { deletedIn } from "../source/deleted.js";
 import type { Facts } from "../facts/facts.js";
 import { kindOf, type Mirror } from "../source/mirror.js";
+import type { Todos } from "../source/todos.js";
 import { isTurnedOff } from "../source/turned-off.js";
-import type { ChangeReason } from "./changes.js";
+import type { ChangeReason } from "../read/changes.js";
 import type { MirrorInput, PlacedItem, Classification } from "./classification.js";
 import { isLive } from "./rules.js";
 import { score } from "./score.js";
-
-type Todos = Map<string, [Todo, ...Todo[]]>;
-
-/** Undefined if the forge has to-dos but the mirror lacks them, as a clone does. */
-export function readTodos(mirror: Mirror): Todo[] | undefined {
-  const { dir, me, manifest, assistant } = mirror;
-  const { todos } = mirror.normaliser;
-  if (!todos || me.length === 0) return [];
-  // To-dos that can no longer be read would otherwise stay pending for ever.
-  if (manifest.gaps?.[todos.file] !== undefined) return undefined;
-  const rows = readIntactJson(`${dir}/${todos.file}`);
-  if (!Array.isArray(rows)) return undefined;
-  if (!assistant) return todos.parse(rows);
-  // A to-do holds a copy of its item's title.
-  const isDeleted = deletedIn(mirror);
-  return todos.parse(rows).filter(({ item }) => !item || !isDeleted(item));
-}
-
-/** By `itemKey`, or by address for those that are about no item. */
-export function groupTodos(todos: readonly Todo[]): Todos {
-  const groups: Todos = new Map();
-  for (const [at, todo] of todos.entries()) {
-    const key = todo.item ? itemKey(todo.item) : (todo.url ?? String(at));
-    groups.set(key, [todo, ...(groups.get(key) ?? [])]);
-  }
-  return groups;
-}
 
 /** Those that people made. */
 export function todoReasons({ normaliser }: Mirror, todos: readonly Todo[]): Reason[] {
@@ -71,7 +45,15 @@ function withoutRow(
     file: INDEX_FILE,
     ...known,
   };
-  const nothing = { others: [], changes: [], unknown: [], fresh: false, activeMs: 0, score: -Infinity };
+  const nothing = {
+    others: [],
+    changes: [],
+    speakers: [],
+    unknown: [],
+    fresh: false,
+    activeMs: 0,
+    score: -Infinity,
+  };
   return { input, ...item, row: facts, ...nothing };
 }
 
@@ -81,7 +63,7 @@ export function unmirroredTodos(input: MirrorInput, todos: Todos, nowMs: number)
     const [first, ...rest] = todoReasons(input.mirror, group);
     const [{ item, title, url, author, restricted }] = group;
     if (!first) {
-      classification.folded.push([nameOf(author)]);
+      classification.folded.push({ bots: [nameOf(author)] });
       continue;
     }
     const activeMs = Math.max(first.at, ...rest.map(({ at }) => at));

@@ -1,6 +1,6 @@
 import { nearest } from "@x/query";
 import type { CacheOptions } from "../cache/directory.js";
-import { matchesLabel } from "../conventions.js";
+import { LABEL_SORTS, matchesLabel } from "../conventions.js";
 import { namesIn } from "../list.js";
 import type { Mirror } from "../source/mirror.js";
 
@@ -18,8 +18,14 @@ export function spellingWarnings(
   seen: ReadonlySet<string>,
   options: CacheOptions,
 ): string[] {
-  const logins = [...new Set(mirrors.flatMap(({ me }) => me))].filter((login) => !seen.has(login));
-  const patterns = [...new Set(mirrors.flatMap(({ conventions }) => conventions.waitingLabels ?? []))];
+  // `add` writes down all of the user's teams, and most of those are never called on in a given project.
+  const logins = [...new Set(mirrors.flatMap(({ me }) => me))].filter(
+    (login) => !seen.has(login) && !login.includes("/"),
+  );
+  const configured = mirrors.flatMap(({ conventions }) =>
+    LABEL_SORTS.flatMap((sort) => conventions[sort] ?? []),
+  );
+  const patterns = [...new Set(configured)];
   if (logins.length + patterns.length === 0) return [];
   const names = mirrors.map((mirror) => namesIn(mirror, options));
   const people = names.flatMap((each) => [...each.logins]);

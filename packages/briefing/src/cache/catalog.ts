@@ -9,15 +9,18 @@ import { jsonAt, jsonList, parseAt, parserOf, toJson, type JsonList } from "./js
 export interface Catalog extends Cache<unknown> {
   /** Who has been seen doing what only a maintainer can, in lower case. */
   seenMaintainers: string[];
+  /** Who has been seen using write access, in lower case. */
+  seenColleagues: string[];
   /** Each is made when it is reached. To hold them all at once would cost more than making them. */
   activities: Iterable<Activity>;
+  activity: (position: number) => Activity;
   reasons: (position: number) => ItemReasons;
   quotes: (position: number) => ItemQuotes;
 }
 
 interface CatalogEntry {
   activity: Buffer;
-  maintainers: string[];
+  people: Pick<Activity, "maintainers" | "colleagues">;
   reasons: Buffer;
   quotes: Buffer;
 }
@@ -27,23 +30,28 @@ interface Contents {
   reasons: JsonList;
   quotes: JsonList;
   seenMaintainers: string[];
+  seenColleagues: string[];
+}
+
+function peopleOf({ maintainers, colleagues }: Activity): CatalogEntry["people"] {
+  return { maintainers, colleagues };
 }
 
 const CATALOG: Format<CatalogEntry, Contents> = {
   name: "items",
-  builder: ({ conventions, assistant }) => ({
+  builder: (mirror) => ({
     fromItem(item) {
-      const { activity, reasons, quotes } = summarise(item, conventions, assistant);
+      const { activity, reasons, quotes } = summarise(item, mirror);
       return {
         activity: toJson(activity),
-        maintainers: activity.maintainers ?? [],
+        people: peopleOf(activity),
         reasons: toJson(reasons),
         quotes: toJson(quotes),
       };
     },
     fromEarlier: ({ activities, reasons, quotes }, at) => ({
       activity: jsonAt(activities, at),
-      maintainers: (parseAt(activities, at) as Activity).maintainers ?? [],
+      people: peopleOf(parseAt(activities, at) as Activity),
       reasons: jsonAt(reasons, at),
       quotes: jsonAt(quotes, at),
     }),
@@ -51,7 +59,8 @@ const CATALOG: Format<CatalogEntry, Contents> = {
       activities: jsonList(parts.map(({ activity }) => activity)),
       reasons: jsonList(parts.map(({ reasons }) => reasons)),
       quotes: jsonList(parts.map(({ quotes }) => quotes)),
-      seenMaintainers: [...new Set(parts.flatMap(({ maintainers }) => maintainers))],
+      seenMaintainers: [...new Set(parts.flatMap(({ people }) => people.maintainers ?? []))],
+      seenColleagues: [...new Set(parts.flatMap(({ people }) => people.colleagues ?? []))],
     }),
   }),
 };
@@ -64,11 +73,13 @@ export function readCatalog(mirror: Mirror, options: CacheOptions = {}): Catalog
   return {
     ...cache,
     seenMaintainers: contents.seenMaintainers,
+    seenColleagues: contents.seenColleagues,
     activities: {
       *[Symbol.iterator]() {
         for (let position = 0; position < cache.size; position++) yield activity(position);
       },
     },
+    activity,
     reasons: parserOf(mirror, contents.reasons) as Catalog["reasons"],
     quotes: parserOf(mirror, contents.quotes) as Catalog["quotes"],
   };

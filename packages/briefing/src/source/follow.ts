@@ -6,24 +6,32 @@ export interface Sources {
   unreadable: { dir: string; problem: string }[];
 }
 
-/** Gives the mirrors as they are at each call. One that cannot be read is named, and stops no other. */
+/**
+ * Gives the mirrors as they are at each call. One that cannot be read is named, and stops no other. What `discover`
+ * gives replaces the mirrors and their settings.
+ */
 export function followSources(
   first: readonly Mirror[],
   discover?: () => Promise<Sources>,
 ): () => Promise<Sources> {
-  const followed = new Map(first.map((mirror) => [mirror.dir, followMirror(mirror)]));
+  let known = first;
+  let memories = new Map<string, Map<string, unknown>>();
   return async () => {
-    // While the configuration is being edited it may be unreadable, and the known mirrors are still good.
-    const found = await discover?.().catch(() => undefined);
-    for (const mirror of found?.mirrors ?? []) {
-      if (!followed.has(mirror.dir)) followed.set(mirror.dir, followMirror(mirror));
+    const unreadable: Sources["unreadable"] = [];
+    try {
+      const found = await discover?.();
+      known = found?.mirrors ?? known;
+      unreadable.push(...(found?.unreadable ?? []));
+    } catch (error) {
+      // While the configuration is being edited it may be unreadable, and the known mirrors are still good.
+      unreadable.push({ dir: "Settings", problem: `The earlier settings still apply: ${messageOf(error)}` });
     }
-    const unreadable = (found?.unreadable ?? []).filter(({ dir }) => !followed.has(dir));
-    const mirrors = [...followed].flatMap(([dir, current]) => {
+    memories = new Map(known.map(({ dir }) => [dir, memories.get(dir) ?? new Map<string, unknown>()]));
+    const mirrors = known.flatMap((mirror) => {
       try {
-        return current();
+        return followMirror(mirror, memories.get(mirror.dir))();
       } catch (error) {
-        unreadable.push({ dir, problem: messageOf(error) });
+        unreadable.push({ dir: mirror.dir, problem: messageOf(error) });
         return [];
       }
     });

@@ -15,6 +15,8 @@ export interface Mirror extends Required<People> {
   dir: string;
   manifest: Manifest;
   normaliser: Normaliser;
+  /** Set by `withRememberedMe` if no setting names the user, so that they may change `me` themselves. */
+  isMeRemembered?: true;
   /** Only those that were configured. */
   conventions: Conventions;
   /** Where a followed mirror keeps its caches between calls. */
@@ -39,7 +41,8 @@ export function openMirror(
   normalisers: readonly Normaliser[],
   options: People & Conventions = {},
 ): Mirror {
-  const { me = [], maintainers = [], approvalWords, objectionWords, waitingLabels } = options;
+  const { me = [], maintainers = [], approvalWords, objectionWords } = options;
+  const { waitingLabels, parkedLabels, mergingLabels, bots } = options;
   const manifest = readManifest(resolve(dir));
   return {
     dir: realpathSync(dir),
@@ -47,7 +50,7 @@ export function openMirror(
     normaliser: forProvider(normalisers, manifest),
     me: me.map(loginKey),
     maintainers: maintainers.map(loginKey),
-    conventions: { approvalWords, objectionWords, waitingLabels },
+    conventions: { approvalWords, objectionWords, waitingLabels, parkedLabels, mergingLabels, bots },
   };
 }
 
@@ -55,8 +58,7 @@ export function openMirror(
  * For a program that keeps running. Each call of the result gives the mirror as it is now, and its caches stay
  * in memory until a sync changes it.
  */
-export function followMirror(mirror: Mirror): () => Mirror {
-  const memory = new Map<string, unknown>();
+export function followMirror(mirror: Mirror, memory = new Map<string, unknown>()): () => Mirror {
   return () => {
     const manifest = readManifest(mirror.dir);
     return { ...mirror, manifest, normaliser: forProvider([mirror.normaliser], manifest), memory };

@@ -12,8 +12,12 @@ export interface Acknowledgement {
   listed: boolean;
   /** Where the first briefing began. What has no state to be compared with is judged by this time. */
   floor_ms: number;
-  /** By `itemKey`. Null for an item that was there, but left out for space. */
+  /** By `itemKey`. Null for an item that was there, but whose news was not shown. */
   items: Record<string, Seen | null | undefined>;
+  /** By `itemKey`, the time up to which the mentions on a closed item want no answer. */
+  dismissed?: Record<string, number | undefined>;
+  /** By `itemKey`, a random name of the action that last marked the item, so that an Undo takes back no later one. */
+  marks?: Record<string, string | undefined>;
 }
 
 function isSeen(seen: unknown): boolean {
@@ -36,6 +40,7 @@ export function parseAcknowledgement(bytes: Buffer): Acknowledgement | undefined
     typeof value.floor_ms === "number" &&
     typeof value.acknowledged_at === "string" &&
     isRecord(value.items) &&
-    Object.values(value.items).every(isSeen);
+    Object.values(value.items).every(isSeen) &&
+    [value.dismissed, value.marks].every((each) => each === undefined || isRecord(each));
   return isValid ? (value as Acknowledgement) : undefined;
 }

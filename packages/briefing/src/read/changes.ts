@@ -1,25 +1,45 @@
-import { itemKey, readSeen, versionMs } from "../activity/seen.js";
+import { readSeen, versionMs } from "../activity/seen.js";
+import { itemKey } from "../item-key.js";
 import type { Reason } from "../activity/reason.js";
 import type { Activity, Participant } from "../activity/activity.js";
 import { names } from "../words.js";
 import { loginKey, type Mirror } from "../source/mirror.js";
 import type { Acknowledgement } from "./acknowledgement-file.js";
-import type { Change } from "./types.js";
+
+export type Change =
+  "opened" | "merged" | "closed" | "reopened" | "deleted" | "transferred" | "lost" | "discussed";
 
 /** What a briefing's changes are measured from. */
 export interface Baseline {
   /** Decides for whatever the acknowledgement has no state of. */
   sinceMs: number;
   acknowledgement?: Acknowledgement;
+  /** By `itemKey`, what `sinceMs` was when an item was snoozed. */
+  snoozedSinceMs?: ReadonlyMap<string, number | undefined>;
+}
+
+export function sinceMsFor(
+  item: { kind: string; number: number },
+  { sinceMs, snoozedSinceMs }: Baseline,
+): number {
+  return snoozedSinceMs?.size ? Math.min(sinceMs, snoozedSinceMs.get(itemKey(item)) ?? sinceMs) : sinceMs;
 }
 
 export interface ChangeReason extends Reason {
   code: Change;
 }
 
+/** Somebody who has written since the baseline. */
+export interface Speaker extends Participant {
+  /** What they wrote after this time is new. */
+  heardMs: number;
+}
+
 export interface News {
   /** Of the item's state first, then of its conversation. */
   reasons: ChangeReason[];
+  /** People and bots other than the user, the latest first. */
+  speakers: Speaker[];
   /** The bots that spoke. */
   bots: string[];
 }
@@ -48,7 +68,7 @@ function stateChange(activity: Activity, seen: AsSeen, baseline: Baseline): Chan
     // Closed, reopened and closed again leaves the same state, but a later time.
     const isNew = seen
       ? seen.state !== state || (closedMs !== undefined && state === "closed" && at > seen.versionMs)
-      : at >= baseline.sinceMs;
+      : at >= sinceMsFor(activity, baseline);
     return isNew ? reason(state, at) : undefined;
   }
   const reopenedMs = reopened?.at ?? 0;
@@ -63,16 +83,19 @@ function stateChange(activity: Activity, seen: AsSeen, baseline: Baseline): Chan
   return reopened ? reopening(activity) : reason("opened", createdMs);
 }
 
-function recentSpeakers({ participants }: Activity, seen: AsSeen, sinceMs: number): Participant[] {
-  if (!seen?.participants) return participants.filter(({ lastMs }) => lastMs >= sinceMs);
+function recentSpeakers({ participants }: Activity, seen: AsSeen, sinceMs: number): Speaker[] {
+  if (!seen?.participants)
+    return participants
+      .filter(({ lastMs }) => lastMs >= sinceMs)
+      .map((each) => ({ ...each, heardMs: sinceMs - 1 }));
   const heard = new Map(seen.participants.map(([login, count, lastMs]) => [login, { count, lastMs }]));
-  return participants.filter(({ login, count, lastMs }) => {
-    const before = heard.get(login);
-    return !before || count > before.count || lastMs > before.lastMs;
+  return participants.flatMap((each) => {
+    const { count = 0, lastMs = 0 } = heard.get(each.login) ?? {};
+    return each.count > count || each.lastMs > lastMs ? { ...each, heardMs: lastMs } : [];
   });
 }
 
-const NO_NEWS: News = { reasons: [], bots: [] };
+const NO_NEWS: News = { reasons: [], speakers: [], bots: [] };
 
 /** What happened to an item since the baseline. The user's own comments are no news. */
 export function newsOf(mirror: Mirror, activity: Activity, baseline: Baseline): News {
@@ -81,17 +104,17 @@ export function newsOf(mirror: Mirror, activity: Activity, baseline: Baseline): 
   // Another mirror of the project was further on when it was read.
   if (seen && versionMs(activity) < seen.versionMs) return NO_NEWS;
   const state = stateChange(activity, seen, baseline);
-  const participants = recentSpeakers(activity, seen, baseline.sinceMs);
+  const participants = recentSpeakers(activity, seen, sinceMsFor(activity, baseline));
   if (!state && participants.length === 0) return NO_NEWS;
-  participants.sort((a, b) => b.lastMs - a.lastMs);
-  const people = participants.filter(
-    ({ login, role }) => role !== "bot" && !mirror.me.includes(loginKey(login)),
-  );
+  const speakers = participants
+    .filter(({ login }) => !mirror.me.includes(loginKey(login)))
+    .sort((a, b) => b.lastMs - a.lastMs);
+  const people = speakers.filter(({ role }) => role !== "bot");
   const reasons = state ? [state] : [];
   if (people[0]) {
     const { lastMs: at, file } = people[0];
     const text = `discussed by ${names(people.map(({ login }) => login))}`;
     reasons.push({ code: "discussed", text, at, file: bundled(mirror, activity, file) });
   }
-  return { reasons, bots: participants.filter(({ role }) => role === "bot").map(({ login }) => login) };
+  return { reasons, speakers, bots: speakers.filter(({ role }) => role === "bot").map(({ login }) => login) };
 }
