@@ -2,6 +2,8 @@
 export * from "./render/html.js";
 export {
   briefingSections,
+  headlineHtml,
+  newsHtml,
   sourceList,
   type RowContent,
   type SectionOptions,

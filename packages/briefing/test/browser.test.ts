@@ -38,7 +38,7 @@ test.runIf(executablePath)(
 
       expect(await page.title()).toMatch(/^Briefing: 9 for you/);
       expect(await page.locator("h2").count()).toBe(6);
-      expect(await page.locator("script, img, a:not([href^='https://'])").count()).toBe(0);
+      expect(await page.locator("script, img, a:not([href^='https://'], h1 [href^='#'])").count()).toBe(0);
       expect(await page.locator(".title").allTextContents()).toEqual(
         expect.arrayContaining(HOSTILE.slice(1, 3)),
       );

@@ -31,9 +31,9 @@ test("a diff that the forge refuses is called unknown, and keeps nothing from be
   await sync();
   expect(entry(ref)).toMatchObject({
     section: "ready",
-    reason: expect.stringMatching(/\(changes unknown\)$/),
+    reason: expect.stringMatching(/\(changed files unknown\)$/),
   });
-  expect(briefing().sources[0].unknown).toEqual(["changes of 1 item unknown"]);
+  expect(briefing().sources[0].unknown).toEqual(["changed files of 1 item unknown"]);
 });
 
 test("without its reviews, an item is neither unanswered nor in need of one", async () => {

@@ -64,7 +64,7 @@ describe.each(FORGES)("strangers' text on %s", (provider) => {
   test("makes no element or unsafe link in HTML", async () => {
     const { briefing } = await hostileWorld(provider);
     const html = briefingHtml(briefing());
-    expect(html).not.toMatch(/<(script|img)|href="(?!https:)/);
+    expect(html).not.toMatch(/<(script|img)|href="(?!https:|#[a-z_]+")/);
     expect([html.match(/<h2>/g).length, html.match(/<style>/g).length]).toEqual([2, 1]);
   });
 });

@@ -124,7 +124,7 @@ describe.each(FORGES)("%s", (provider) => {
     expect(conversationText(world.show(gone))).toContain("The forge no longer shows it.");
     expect(world.show(refused).conversation_known).toBe(false);
     expect(conversationText(world.show(refused))).toMatch(
-      new RegExp(`${file} is unavailable \\(HTTP 500\\)[^]*A zebra`),
+      /Its comments.* are unavailable \(HTTP 500\)[^]*A zebra/,
     );
     expect(search("zebra")).toMatchObject([{ snippet: "A zebra." }]);
   });

@@ -6,34 +6,38 @@ import type { MirroredItem } from "../source/item.js";
 import type { Mirror } from "../source/mirror.js";
 import { codeDirOf, revisionsOf, tryCode } from "./review-code.js";
 
-const LINES_SHOWN = 4;
+const LEAST_LINES = 4;
 
-function hunkEndingAt(text: string | undefined, line: number): string | undefined {
-  const first = Math.max(1, line - LINES_SHOWN + 1);
-  const lines = text?.split("\n", line).slice(first - 1) ?? [];
-  if (first + lines.length <= line) return undefined;
-  const range = `${first},${lines.length}`;
-  return [`@@ -${range} +${range} @@`, ...lines.map((each) => ` ${each}`)].join("\n");
+/** Makes a hunk that ends at a thread's last line, from the lines of the file that it was written on. */
+export function hunkOfFile(thread: Thread, file: readonly string[] | undefined): string | undefined {
+  const { line, start_line: start } = thread.written_on ?? thread;
+  if (!file || line === null || line > file.length) return undefined;
+  // A range that starts on the other side of the diff has its first number in another file.
+  const ownStart = thread.start_side ? line : (start ?? line);
+  const first = Math.max(1, Math.min(ownStart, line - LEAST_LINES + 1));
+  const range = `${first},${line - first + 1}`;
+  return [`@@ -${range} +${range} @@`, ...file.slice(first - 1, line).map((each) => ` ${each}`)].join("\n");
 }
 
-/** Gives a hunk that ends at a thread's line, in the commit that the thread was written on. */
-export function oldLines(mirror: Mirror, item: MirroredItem): (thread: Thread) => string | undefined {
+/** Gives the lines of a thread's file, in the commit that the thread was written on. */
+export function oldFiles(mirror: Mirror, item: MirroredItem): (thread: Thread) => string[] | undefined {
   const dir = codeDirOf(mirror);
   if (dir === undefined) return () => undefined;
   const { threads } = revisionsOf(mirror, item);
-  const texts = new Map<string, string | undefined>();
-  function textOf(repository: string, hash: string, path: string): string | undefined {
+  const files = new Map<string, string[] | undefined>();
+  function linesOf(repository: string, hash: string, path: string): string[] | undefined {
     const [commit] = findCommits(repository, [hash]);
-    return commit && readFileAt(repository, commit, path);
+    const text = commit && readFileAt(repository, commit, path);
+    return text?.replace(/\n$/, "").split("\n");
   }
-  return ({ id, path, line, side = "new" }) => {
+  return ({ id, path, side = "new" }) => {
     const hash = threads.get(id)?.[side];
-    if (!hash || path === null || line === null) return undefined;
+    if (!hash || path === null) return undefined;
     const key = `${hash}:${path}`;
-    if (!texts.has(key)) {
-      const text = tryCode(() => textOf(dir, hash, path));
-      texts.set(key, text instanceof BriefingError ? undefined : text);
+    if (!files.has(key)) {
+      const lines = tryCode(() => linesOf(dir, hash, path));
+      files.set(key, lines instanceof BriefingError ? undefined : lines);
     }
-    return hunkEndingAt(texts.get(key), line);
+    return files.get(key);
   };
 }

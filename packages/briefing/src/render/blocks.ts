@@ -1,13 +1,30 @@
 // What `show` says, before it is laid out as text or as Markdown. The strings still hold strangers' text.
-import type { ChangedFile, EarlierText, Thread } from "@x/format";
+import { printable, type ChangedFile, type EarlierText, type Thread } from "@x/format";
 import { nameOf } from "../entries.js";
-import type { Diff, DiffFile } from "../show/diff.js";
-import { patchLines } from "../show/patch.js";
+import { threadsElsewhere, type Diff, type DiffFile } from "../show/diff.js";
+import { gistOfStep, overviewOf, RESOLUTION_UNKNOWN } from "../show/overview.js";
+import { patchLines, threadsOffLines } from "../show/patch.js";
 import type { Conversation } from "../show/show.js";
-import { groupSteps, type Step, type StepGroup } from "../show/steps.js";
-import { aboutItem, describeStep, type AboutRow, type AboutSection } from "./about.js";
+import { countShown, groupSteps, type Step, type StepGroup } from "../show/steps.js";
+import { piecesOf, suggestionLines, type Suggestion } from "../show/suggestions.js";
+import { threadLines, threadNotes, threadPlace } from "../show/thread-lines.js";
+import {
+  aboutItem,
+  describeReactions,
+  describeStep,
+  headBranchOf,
+  type AboutRow,
+  type AboutSection,
+} from "./about.js";
 import { commentMarks, itemMarks, marked, type MarkOptions } from "./marks.js";
-import { describeModes, describeNoPatch, describeSince, lacksPatches } from "./diff-words.js";
+import {
+  describeModes,
+  describeNoPatch,
+  describeSince,
+  describeSuggestion,
+  lacksPatches,
+  patchText,
+} from "./diff-words.js";
 import { plural, when } from "../words.js";
 
 export interface Block {
@@ -15,14 +32,26 @@ export interface Block {
   type: "title" | "fact" | "warning" | "heading" | "speaker" | "event" | "quote" | "code";
   text: string;
   url?: string | null;
+  /** A file on disk, which follows the text and is never broken. */
+  path?: string;
   /** Whether it belongs to the thread above it. */
   nested?: boolean;
   /** What to call a quote where it can be folded. These words are ours. */
   foldedAs?: string;
+  /** Those of a quote. `quoteBlocks` puts them in their places. */
+  suggestions?: Suggestion[] | undefined;
 }
 
-/** A thread's hunk runs from far above down to its line. The forges show this much of it. */
-const THREAD_CODE_LINES = 4;
+/** Cuts a quote at its suggestions, and gives each as the lines that go and come. */
+export function quoteBlocks({ text, suggestions }: Block): Block[] {
+  return piecesOf(text, suggestions).flatMap((piece): Block[] => {
+    if (typeof piece === "string") return [{ type: "quote", text: piece }];
+    return [
+      ...lines("fact", [`${describeSuggestion(piece)}:`]),
+      ...lines("code", [patchText(suggestionLines(piece))]),
+    ];
+  });
+}
 
 const who = (login: string | null): string => login ?? nameOf(null);
 
@@ -43,21 +72,53 @@ function titleBlock(item: Omit<Conversation, "diff">, options: MarkOptions): Blo
   return { type: "title", text: `${source}${reference} ${marked(itemMarks(item, options), title)}`, url };
 }
 
+/** A shorter conversation can be read from the top. */
+const LONG_CONVERSATION = 20;
+const THREADS_LISTED = 5;
+const GIST_CHARS = 80;
+
+/** The latest first. */
+function openThreadLines(open: readonly StepGroup[]): string[] {
+  const listed = open
+    .slice(-THREADS_LISTED)
+    .reverse()
+    .map(([first]) => {
+      const place = first.thread ? threadPlace(first.thread) : "";
+      return marked(
+        commentMarks(first),
+        `Open: ${place}, ${who(first.author)}: ${printable(gistOfStep(first), GIST_CHARS)}`,
+      );
+    });
+  const more = open.length - listed.length;
+  return more > 0 ? [...listed, `Open: ${plural(more, "earlier thread")} too`] : listed;
+}
+
 function headBlocks(item: Conversation, options: MarkOptions): Block[] {
   const { state, draft, kind, review } = item;
   const { edited, deleted, names = 0 } = item.earlier_texts;
   const about = aboutItem(item);
+  const { threads, open, threadCounts, newCounts } = overviewOf(item.conversation);
+  // Of a part of the conversation, the counts would mislead.
+  const isWhole = item.omitted === 0;
+  const isUnknown = isWhole && threads.unknown.length + threads.outdated.length > 0;
   const what = draft ? " draft" : kind === "discussion" ? " discussion" : "";
   const facts = [
     `${state}${what} · opened by ${who(item.author)} ${when(item.created_at)}`,
-    ...[about.labels, about.assignees, about.milestone, about.locked].map(aboutLine),
+    ...[about.labels, about.assignees, about.milestone, about.locked, ...about.particulars].map(aboutLine),
     review?.head_branch && review.base_branch
-      ? `Branch: ${review.head_branch} into ${review.base_branch}`
+      ? `Branch: ${headBranchOf(review) ?? ""} into ${review.base_branch}`
       : "",
     review && state === "merged"
       ? `Merged ${review.merged_by ? `by ${review.merged_by} ` : ""}${when(review.merged_at)}`
       : "",
     ...[about.checks, about.reviews, about.awaited, about.mergeable].map(aboutLine),
+    isWhole && threadCounts ? `Threads: ${threadCounts}` : "",
+    isUnknown ? RESOLUTION_UNKNOWN : "",
+    // An assistant gets an outline instead, and a stranger's words only behind a mark of quotation.
+    ...(isWhole && !options.untrusted && countShown(item.conversation) > LONG_CONVERSATION
+      ? openThreadLines(open)
+      : []),
+    isWhole && newCounts ? `New: ${newCounts}` : "",
     edited + deleted > 0 ? `Earlier texts: ${edited} edited, ${deleted} deleted` : "",
     aboutLine({
       ...about.deletedAccounts,
@@ -68,26 +129,35 @@ function headBlocks(item: Conversation, options: MarkOptions): Block[] {
 }
 
 function earlierBlocks(texts: readonly EarlierText[] = []): Block[] {
-  return texts.flatMap(({ type, text, noticed_at }): Block[] => {
+  return texts.flatMap(({ type, text, noticed_at, attached }): Block[] => {
     const what = type === "title" ? "title" : type === "body" ? "description" : "text";
     return [
       { type: "warning", text: `[edited] The earlier ${what}, found changed ${when(noticed_at)}:` },
       { type: "quote", text, foldedAs: `The earlier ${what}` },
+      ...attachedBlocks({ attached }),
     ];
   });
 }
 
-function attachedBlocks({ attached = [] }: Pick<Step, "attached">): Block[] {
-  return attached.map(({ name, url }) => ({ type: "fact", text: `Attached: ${name}`, url }));
+function attachedBlocks({
+  attached = [],
+  saved_files: saved = [],
+}: Pick<Step, "attached" | "saved_files">): Block[] {
+  return [
+    ...attached.map(({ name, url }): Block => ({ type: "fact", text: `Attached: ${name}`, url })),
+    ...saved.map(({ name, path }): Block => ({ type: "fact", text: `Saved copy of ${name}:`, path })),
+  ];
 }
 
 function stepBlocks(step: Step, options: MarkOptions): Block[] {
   const { type, author, at, body, url } = step;
-  const marks = commentMarks(step, options);
+  const marks = [...(step.new ? ["new"] : []), ...commentMarks(step, options)];
   if (step.withheld) return [{ type: "event", text: marked(marks, `a comment of ${when(at)} is left out`) }];
   const sha = step.sha?.slice(0, 7) ?? "";
   if (type === "commit")
-    return [{ type: "event", text: `commit ${sha} ${body.split("\n", 1).join()} ${when(at)}` }];
+    return [
+      { type: "event", text: marked(marks, `commit ${sha} ${body.split("\n", 1).join()} ${when(at)}`) },
+    ];
   const did = `${who(author)} ${describeStep(step)}`;
   if (type === "event") {
     return [
@@ -100,26 +170,30 @@ function stepBlocks(step: Step, options: MarkOptions): Block[] {
   const foldedAs = step.deleted ? "Its last words" : step.hidden && "The hidden comment";
   return [
     { type: "speaker", text: marked(marks, `${did} ${when(at)}${step.deleted ? " [deleted]" : ""}`), url },
-    { type: "quote", text: body, foldedAs },
+    { type: "quote", text: body, foldedAs, suggestions: step.suggestions },
     ...attachedBlocks(step),
+    ...lines("fact", [step.reactions ? `Reactions: ${describeReactions(step.reactions)}` : ""]),
     ...earlierBlocks(step.earlier),
   ];
 }
 
-function threadTitle({ path, line, resolved, resolved_by, outdated }: Thread): string {
-  const place = path === null ? "Thread" : `${path}${line === null ? "" : `:${line}`}`;
+function threadTitle(thread: Thread): string {
+  const { resolved, resolved_by, outdated } = thread;
+  const place = threadPlace(thread);
   const resolution = resolved ? `resolved${resolved_by ? ` by ${resolved_by.login}` : ""}` : "unresolved";
-  const notes = [resolved === null ? "" : resolution, outdated ? "outdated" : ""].filter(Boolean);
+  const notes = [
+    ...threadNotes(thread),
+    resolved === null ? "" : resolution,
+    outdated ? "outdated" : "",
+  ].filter(Boolean);
   return notes.length > 0 ? `${place} (${notes.join(", ")})` : place;
 }
 
-function groupBlocks(steps: StepGroup, options: MarkOptions, withCode = true): Block[] {
+export function groupBlocks(steps: StepGroup, options: MarkOptions, withCode = true): Block[] {
   const [{ thread }] = steps;
   const said = steps.flatMap((step) => stepBlocks(step, options));
   if (!thread) return said;
-  const code = withCode
-    ? (thread.hunk?.replace(/\n$/, "").split("\n").slice(-THREAD_CODE_LINES).join("\n") ?? "")
-    : "";
+  const code = withCode ? patchText(threadLines(steps)) : "";
   const inside = [...lines("code", [code]), ...said];
   return [
     { type: "heading", text: threadTitle(thread) },
@@ -131,26 +205,33 @@ export function fileLine({ path, previous_path, status, additions, deletions, mo
   return `${path} (${status}${previous_path ? ` from ${previous_path}` : ""}, ${modes ? `${describeModes(modes)}, ` : ""}+${additions} -${deletions})`;
 }
 
-/** A file's patch, broken after each line that has threads. Outdated threads follow it. */
+/** A file's patch, broken after each line that has threads. Threads on the whole file precede it, and outdated ones follow it. */
 function patchBlocks(
   { threads = [], ...file }: ChangedFile & Partial<DiffFile>,
   options: MarkOptions,
 ): Block[] {
   const blocks: Block[] = [{ type: "heading", text: fileLine(file) }];
   if (file.patch === null) blocks.push({ type: "warning", text: describeNoPatch(file) });
-  const raw = file.patch?.split("\n") ?? [];
-  const elsewhere = new Set(threads);
+  const [raw, numbered] = [file.patch?.split("\n") ?? [], patchLines({ ...file, threads })];
+  const { above, below } = threadsOffLines(threads, numbered);
+  blocks.push(...above.flatMap((thread) => groupBlocks(thread, options)));
   let from = 0;
-  for (const [at, line] of patchLines({ ...file, threads }).entries()) {
+  for (const [at, line] of numbered.entries()) {
     if (line.threads.length === 0) continue;
     blocks.push({ type: "code", text: raw.slice(from, (from = at + 1)).join("\n") });
-    for (const thread of line.threads) {
-      elsewhere.delete(thread);
-      blocks.push(...groupBlocks(thread, options, false));
-    }
+    blocks.push(...line.threads.flatMap((thread) => groupBlocks(thread, options, false)));
   }
   const rest = lines("code", [raw.slice(from).join("\n")]);
-  return [...blocks, ...rest, ...[...elsewhere].flatMap((thread) => groupBlocks(thread, options))];
+  return [...blocks, ...rest, ...below.flatMap((thread) => groupBlocks(thread, options))];
+}
+
+/** The threads on files that a review no longer changes. A part of a diff leaves those to the whole. */
+export function otherThreadBlocks(diff: Diff, options: MarkOptions, inFull = true): Block[] {
+  const threads = diff.since || diff.path !== undefined ? [] : threadsElsewhere(diff);
+  if (threads.length === 0) return [];
+  const text = `${plural(threads.length, "thread")} on files that this diff does not show`;
+  if (!inFull) return lines("fact", [text]);
+  return [{ type: "heading", text }, ...threads.flatMap((thread) => groupBlocks(thread, options))];
 }
 
 function diffGaps(files: readonly ChangedFile[] | null, codeGap = ""): Block[] {
@@ -200,5 +281,5 @@ export function diffBlocks(diff: Diff, patches: boolean, options: MarkOptions): 
     text: `${fileLine(file)}${file.threads.length > 0 ? `, ${plural(file.threads.length, "thread")}` : ""}`,
   });
   const files = diff.files?.flatMap((file) => (patches ? patchBlocks(file, options) : summary(file)));
-  return [...diffHeadBlocks(diff, options), ...(files ?? [])];
+  return [...diffHeadBlocks(diff, options), ...(files ?? []), ...otherThreadBlocks(diff, options, patches)];
 }

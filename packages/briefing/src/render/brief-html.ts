@@ -1,5 +1,5 @@
 import type { Briefing } from "../brief/types.js";
-import { briefingSections, sourceList } from "./brief-sections.js";
+import { briefingSections, headlineHtml, sourceList } from "./brief-sections.js";
 import { activityChart, ageChart } from "./charts-svg.js";
 import { Html, markup } from "./html.js";
 import { outlineOf } from "./outline.js";
@@ -31,7 +31,7 @@ export function briefingHtml(briefing: Briefing): string {
     <style>${new Html(PAGE_STYLE)}</style>
     </head>
     <body>
-    <header>${sourceList(outline)}<h1>${headline}</h1></header>
+    <header>${sourceList(outline)}<h1>${headlineHtml(briefing)}</h1></header>
     <main>
     ${briefingSections(outline)}
     <div class="charts">${new Html(ageChart(charts.open_by_age) + activityChart(charts.activity))}</div>

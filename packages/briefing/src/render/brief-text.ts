@@ -1,6 +1,6 @@
 import type { Briefing } from "../brief/types.js";
 import { marked } from "./marks.js";
-import { isQuoted, outlineOf, type Line, type OutlineSection } from "./outline.js";
+import { isQuoted, outlineOf, whyOf, type Line, type OutlineSection } from "./outline.js";
 import { colorsFor, truncate, widthOf, wrap, type Colors, type TerminalOptions } from "./terminal.js";
 
 const TINTS = {
@@ -40,15 +40,21 @@ function itemLines(line: Line, width: number, colors: Colors, part: OutlineSecti
   const title = marked(line.marks, line.title);
   const tint = colors[TINTS[part.section]];
   const name = truncate(line.name, width - 6);
-  const why = `${line.reason} · ${line.age}`;
+  const why = whyOf(line);
   const room = width - widthOf(name) - 3;
   const beside = room - widthOf(why) - 2;
   const start = `  ${colors.bold(name)} `;
   const where = [file, url ?? ""].filter(Boolean).map((text): Piece => [text, colors.dim]);
-  const said =
-    quote && isQuoted(part)
-      ? [`    ${truncate(marked(quote.marks, `${quote.author}: “${quote.text}`), width - 5)}”`]
-      : [];
+  const quoted = (marks: string[], who: string, text: string): string =>
+    `    ${truncate(marked(marks, `${who}: “${text}`), width - 5)}”`;
+  const said = [
+    ...(quote && isQuoted(part) ? [quoted(quote.marks, quote.author, quote.text)] : []),
+    ...line.news.flatMap(({ from, quote: words }) =>
+      words
+        ? quoted(words.marks, `New from ${from}`, words.text)
+        : pack([[`New from ${from}`, String]], width),
+    ),
+  ];
   if (beside >= Math.min(TITLE_COLUMNS, widthOf(title))) {
     return [`${start}${truncate(title, beside)}  ${tint(why)}`, ...said, ...pack(where, width)];
   }

@@ -1,18 +1,30 @@
 import { visibleProse } from "../assistant/visible-prose.js";
 import type { Diff } from "../show/diff.js";
 import type { Conversation } from "../show/show.js";
-import { conversationBlocks, diffBlocks, type Block } from "./blocks.js";
+import { conversationBlocks, diffBlocks, quoteBlocks, type Block } from "./blocks.js";
 import { diffFence, inline, link, page, quotation, type MarkdownOptions } from "./markdown.js";
 
-function blockMarkdown({ type, text, url, nested, foldedAs }: Block, options: MarkdownOptions): string {
+function pieceMarkdown({ type, text }: Block, options: MarkdownOptions): string {
+  if (type === "quote") return quotation(text);
+  return type === "code" ? diffFence(text, options) : inline(text, options);
+}
+
+function blockMarkdown(block: Block, options: MarkdownOptions): string {
+  const { type, text, url, path, nested, foldedAs } = block;
   if (type === "quote") {
-    const quoted = quotation(options.untrusted ? visibleProse(text) : text);
+    // What a page hides is removed from the whole text first, since a cut could open it up.
+    const pieces = quoteBlocks({ ...block, text: options.untrusted ? visibleProse(text) : text });
+    const quoted = pieces
+      .map((piece) => pieceMarkdown(piece, options))
+      .filter(Boolean)
+      .join("\n\n");
     return options.folds && foldedAs
       ? `<details><summary>${foldedAs}</summary>\n\n${quoted}\n\n</details>`
       : quoted;
   }
   if (type === "code") return diffFence(text, options);
-  const line = link(inline(text, options), url);
+  const file = path === undefined ? "" : ` ${link(inline(path, options), path.replaceAll(" ", "%20"))}`;
+  const line = link(inline(text, options), url) + file;
   if (type === "title") return `# ${line}`;
   if (type === "warning") return `**${line}**`;
   if (type === "fact" || type === "event") return `- ${line}`;

@@ -1,8 +1,9 @@
 import { printable } from "@x/format";
 import type { Conversation } from "../show/show.js";
-import { conversationBlocks, type Block } from "./blocks.js";
+import { conversationBlocks, quoteBlocks, type Block } from "./blocks.js";
+import { paintedPatch } from "./diff-colours.js";
 import { revealed } from "../invisible.js";
-import { colorsFor, paintOfPatchLine, wrap, type Colors, type TerminalOptions } from "./terminal.js";
+import { colorsFor, paintOfPatchLine, widthOf, wrap, type Colors, type TerminalOptions } from "./terminal.js";
 
 /** Keeps a line's indentation, which `printable` would trim. */
 function printableLines(text: string): string[] {
@@ -11,14 +12,23 @@ function printableLines(text: string): string[] {
   return lines.map((line) => printable(`|${line.replaceAll("\t", "    ")}`).slice(1));
 }
 
-export function blockLines({ type, text, url }: Block, width: number, colors: Colors): string[] {
+export function blockLines(block: Block, width: number, colors: Colors): string[] {
+  const { type, text, url, path } = block;
+  if (block.suggestions) return quoteBlocks(block).flatMap((piece) => blockLines(piece, width, colors));
   // Behind a bar, a stranger's line cannot pass for another person's comment.
   const barred = (bar: string, line: string, paint: (text: string) => string = String): string[] =>
     wrap(line, width - 2).map((each) => `${colors.dim(bar)} ${paint(each)}`.trimEnd());
   if (type === "quote") return printableLines(text).flatMap((line) => barred("│", line));
   if (type === "code") {
-    return printableLines(revealed(text)).flatMap((line) =>
-      barred("┆", line, paintOfPatchLine(line, colors)),
+    const code = printableLines(revealed(text));
+    const painted = paintedPatch(code, colors);
+    // A line is broken before it is painted, so one that is too wide goes without the marks of its changed words.
+    return code.flatMap((line, at) =>
+      barred(
+        "┆",
+        line,
+        widthOf(line) <= width - 2 ? () => painted[at] ?? line : paintOfPatchLine(line, colors),
+      ),
     );
   }
   const { bold, yellow, cyan, dim } = colors;
@@ -26,7 +36,8 @@ export function blockLines({ type, text, url }: Block, width: number, colors: Co
     type
   ];
   const lines = wrap(printable(type === "event" ? `· ${text}` : text), width).map((line) => paint(line));
-  return url ? [...lines, dim(printable(url))] : lines;
+  const address = url ?? path;
+  return address ? [...lines, dim(printable(address))] : lines;
 }
 
 function needsSpace({ type, nested }: Block, before: Block | undefined): boolean {
@@ -36,14 +47,17 @@ function needsSpace({ type, nested }: Block, before: Block | undefined): boolean
   return type === "heading" || type === "speaker" || (type === "event" && before.type !== "event");
 }
 
-export function conversationText(item: Conversation, options: TerminalOptions = {}): string {
-  const width = Math.max(20, options.width ?? Infinity);
-  const colors = colorsFor(options);
-  const blocks = conversationBlocks(item).filter(({ text }) => text.trim() !== "");
-  const lines = blocks.flatMap((block, at) => {
+export function layOut(all: readonly Block[], width: number, colors: Colors): string[] {
+  const blocks = all.filter(({ text }) => text.trim() !== "");
+  return blocks.flatMap((block, at) => {
     const indent = block.nested ? "  " : "";
     const own = blockLines(block, width - indent.length, colors).map((line) => `${indent}${line}`);
     return needsSpace(block, blocks[at - 1]) ? ["", ...own] : own;
   });
-  return `${lines.join("\n")}\n`;
+}
+
+export function conversationText(item: Conversation, options: TerminalOptions = {}): string {
+  const width = Math.max(20, options.width ?? Infinity);
+  const colors = colorsFor(options);
+  return `${layOut(conversationBlocks(item), width, colors).join("\n")}\n`;
 }

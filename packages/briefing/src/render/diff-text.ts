@@ -1,11 +1,12 @@
-// A review's diff for the terminal: a unified diff, with our own remarks between its files.
+// A review's diff for the terminal: a unified diff, with our own remarks and the threads between its files.
 import { printable } from "@x/format";
 import { revealed } from "../invisible.js";
 import type { Diff, DiffFile } from "../show/diff.js";
-import { diffHeadBlocks, fileLine } from "./blocks.js";
-import { blockLines } from "./conversation-text.js";
+import { diffHeadBlocks, fileLine, groupBlocks, otherThreadBlocks, type Block } from "./blocks.js";
+import { blockLines, layOut } from "./conversation-text.js";
+import { paintedPatch } from "./diff-colours.js";
 import { describeNoPatch } from "./diff-words.js";
-import { colorsFor, paintOfPatchLine, type Colors, type TerminalOptions } from "./terminal.js";
+import { colorsFor, type Colors, type TerminalOptions } from "./terminal.js";
 
 /** A name as git writes it: in quotes and with escapes, if it has a character that is not plain. */
 function quoted(name: string): string {
@@ -30,15 +31,27 @@ function fileLines(file: DiffFile, colors: Colors): string[] {
     `--- ${status === "added" ? "/dev/null" : from}`,
     `+++ ${status === "removed" ? "/dev/null" : to}`,
   ].map((line) => colors.bold(line));
-  const hunks = revealed(patch).split("\n");
-  return ["", heading, ...names, ...hunks.map((line) => paintOfPatchLine(line, colors)(line))];
+  return ["", heading, ...names, ...paintedPatch(revealed(patch).split("\n"), colors)];
+}
+
+/** Each line starts with "#", so that no program takes a stranger's words, or a suggestion, for a part of the patch. */
+function remarkLines(blocks: readonly Block[], width: number, colors: Colors): string[] {
+  const lines = layOut(blocks, width - 2, colors).map((line) => `${colors.dim("#")} ${line}`.trimEnd());
+  return lines.length > 0 ? ["", ...lines] : [];
 }
 
 /** The lines of a patch are never wrapped, so that other programs can read them. */
 export function diffText(diff: Diff, options: TerminalOptions = {}): string {
   const colors = colorsFor(options);
-  const head = diffHeadBlocks(diff).flatMap((block) =>
-    blockLines(block, Math.max(20, options.width ?? Infinity), colors),
-  );
-  return `${[...head, ...(diff.files ?? []).flatMap((file) => fileLines(file, colors))].join("\n")}\n`;
+  const width = Math.max(20, options.width ?? Infinity);
+  const head = diffHeadBlocks(diff).flatMap((block) => blockLines(block, width, colors));
+  const files = (diff.files ?? []).flatMap((file) => [
+    ...fileLines(file, colors),
+    ...remarkLines(
+      file.threads.flatMap((thread) => groupBlocks(thread, {})),
+      width,
+      colors,
+    ),
+  ]);
+  return `${[...head, ...files, ...remarkLines(otherThreadBlocks(diff, {}), width, colors)].join("\n")}\n`;
 }

@@ -1,6 +1,7 @@
 // What every view says about a diff. The strings still hold strangers' text.
-import type { ChangedFile } from "@x/format";
+import type { ChangedFile, NumberedLine } from "@x/format";
 import { describeEmptyPush, type Since } from "../code/since.js";
+import type { Suggestion } from "../show/suggestions.js";
 import { names, when } from "../words.js";
 
 const MODES: Record<string, string | undefined> = {
@@ -28,6 +29,22 @@ export function describeNoPatch({ no_patch, status, additions, deletions }: Chan
   return additions + deletions > 0
     ? "Its patch is not mirrored."
     : "The forge gave no patch for it, and counts no changed line.";
+}
+
+/** What stands above the lines of a suggestion. These words are all ours. */
+export function describeSuggestion({ start_line: start, line, removed, added, applied }: Suggestion): string {
+  const lines =
+    start === line ? `line ${line}` : `lines ${Math.min(start, line)} to ${Math.max(start, line)}`;
+  const what = `Suggested ${added.length > 0 ? "change to" : "removal of"} ${lines}${applied ? ", applied" : ""}`;
+  if (removed) return what;
+  return `${what} (the mirror does not know the ${start === line ? "line that goes" : "lines that go"})`;
+}
+
+const SIGNS = { added: "+", removed: "-", context: " ", hunk: "", note: "" };
+
+/** Lines as a patch writes them. */
+export function patchText(lines: readonly NumberedLine[]): string {
+  return lines.map(({ type, text }) => SIGNS[type] + text).join("\n");
 }
 
 /** Whether the mirrored code would show more of a diff. */

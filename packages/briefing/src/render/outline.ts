@@ -12,6 +12,7 @@ import { msOf } from "../entries.js";
 import type { SourceStatus } from "../source/status.js";
 import { revealed } from "../invisible.js";
 import { commentMarks, itemMarksWithState, type MarkOptions } from "./marks.js";
+import { newsLines, type NewsLine } from "./news-lines.js";
 import { describeSource } from "../source/status.js";
 import { shortNames } from "./sources.js";
 import { age, DAY_MS, names, plural } from "../words.js";
@@ -38,7 +39,11 @@ export interface Line {
   author: string | null;
   reason: string;
   age: string;
+  /** Null also where it is of a new comment, which `news` quotes. */
   quote: { author: string; text: string; marks: string[] } | null;
+  /** "new" for an item that was opened since the user looked, or what else became of it. */
+  change: string | undefined;
+  news: NewsLine[];
   url: string | null;
   file: string;
 }
@@ -55,7 +60,7 @@ export interface OutlineSection {
 
 export interface Outline {
   /** `sound` is false for a mirror that is incomplete, has gaps, or is more than a day old. */
-  sources: { name: string; text: string; sound: boolean }[];
+  sources: { name: string; text: string; sound: boolean; dir?: string }[];
   parts: OutlineSection[];
   /** Names the sections that had to be left out whole. */
   hidden?: string;
@@ -100,6 +105,7 @@ function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
     name: printable(source.source),
     text: describeSource(source, now),
     sound: sound.includes(source),
+    dir: source.dir,
   });
   const [oldest] = sound.toSorted((a, b) => syncedMs(a) - syncedMs(b));
   if (!oldest || sound.length <= SOUND_LISTED) return sources.map(lineOf);
@@ -109,9 +115,20 @@ function sourceLines(sources: SourceStatus[], now: string): Outline["sources"] {
   return [{ name: plural(sound.length, "mirror"), text, sound: true }, ...others.map(lineOf)];
 }
 
-/** Where space is short, only these show their quotes. */
+/** Where space is short, only these show the quotes that are not new. */
 export function isQuoted({ section }: OutlineSection): boolean {
   return section === "up_next" || section === "your_turn";
+}
+
+/** A row of `changed` has the change as its reason. */
+function changeOf({ changes: [change], reasons }: BriefItem): string | undefined {
+  if (change === "discussed" || change === reasons[0]) return undefined;
+  return change === "opened" ? "new" : change;
+}
+
+/** What a row wants, why, and since when, for the formats that give them as one text. */
+export function whyOf({ item, reason, change, age }: Line): string {
+  return [item.wanted, reason, change, age].filter(Boolean).join(" · ");
 }
 
 export function outlineOf(briefing: Briefing, options: MarkOptions = {}): Outline {
@@ -119,26 +136,32 @@ export function outlineOf(briefing: Briefing, options: MarkOptions = {}): Outlin
   const short = shortNames(sources.map(({ source }) => source));
   const literal = (text: string, most?: number): string =>
     printable(options.untrusted ? revealed(text) : text, most);
-  const lineOf = (item: BriefItem): Line => ({
-    item,
-    name: printable(`${short(item.source)}${item.reference}`) || "to-do",
-    title: literal(item.title, 300),
-    marks: itemMarksWithState(item, options),
-    author: item.author && printable(item.author),
-    reason: literal(item.reason, 500),
-    age: age(item.since, now),
-    // The title stands in for an empty description, and need not be read twice.
-    quote:
-      item.quote && item.quote.text !== item.title
-        ? {
-            author: printable(item.quote.author),
-            text: literal(item.quote.text),
-            marks: commentMarks(item.quote, options),
-          }
-        : null,
-    url: item.url,
-    file: item.file,
-  });
+  const lineOf = (item: BriefItem): Line => {
+    const news = newsLines(item.news, now, { ...options, cause: item.quote });
+    const isInNews = news.some(({ quote }) => quote !== null && quote.id === item.quote?.id);
+    return {
+      item,
+      name: printable(`${short(item.source)}${item.reference}`) || "to-do",
+      title: literal(item.title, 300),
+      marks: itemMarksWithState(item, options),
+      author: item.author && printable(item.author),
+      reason: literal(item.reason, 500),
+      age: age(item.since, now),
+      // The title stands in for an empty description, and need not be read twice.
+      quote:
+        item.quote && item.quote.text !== item.title && !isInNews
+          ? {
+              author: printable(item.quote.author),
+              text: literal(item.quote.text),
+              marks: commentMarks(item.quote, options),
+            }
+          : null,
+      change: changeOf(item),
+      news,
+      url: item.url,
+      file: item.file,
+    };
+  };
   const upNext: OutlineSection = {
     section: "up_next",
     heading: "Up next",

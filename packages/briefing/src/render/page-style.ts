@@ -36,9 +36,11 @@ section { border-left: 4px solid var(--tint) }
 section li { display: flex; flex-wrap: wrap; align-items: baseline; gap: 0 .6rem; padding: .45rem 0; border-top: 1px solid var(--line); overflow: hidden }
 section li > div { flex: 1 1 16rem; min-width: 0 }
 .state { color: var(--link); font-weight: 600 }
-.reason { color: var(--tint) }
+.reason, .wanted { color: var(--tint) }
 .pill.amber { padding: 0 .4rem; border: 1px solid; border-radius: 1rem; font-size: .78rem; white-space: nowrap }
 blockquote { margin: .25rem 0 0; padding-left: .6rem; border-left: 2px solid var(--line); font-size: .9rem }
+.news { border-color: var(--link) }
+.news b, .change { color: var(--link) }
 .soft { font-weight: 600; color: var(--muted) }
 #up_next h2 { font-size: 1.15rem }
 #up_next li { padding: .7rem 0 }

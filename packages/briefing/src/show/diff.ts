@@ -9,7 +9,7 @@ import { revealed } from "../invisible.js";
 import { findItem } from "../reference.js";
 import type { Mirror } from "../source/mirror.js";
 import { byKey } from "./patch.js";
-import { conversationOf, type Conversation } from "./show.js";
+import { conversationOf, localReach, type Conversation } from "./show.js";
 import { groupSteps, type StepGroup } from "./steps.js";
 
 export interface DiffFile extends ChangedFile {
@@ -21,6 +21,8 @@ export interface Diff extends Omit<Conversation, "diff"> {
   files: DiffFile[] | null;
   /** Given if `files` are only what changed since an earlier head. */
   since?: Since;
+  /** Given if `files` are only the one at this path. */
+  path?: string;
 }
 
 export interface DiffOptions {
@@ -49,9 +51,19 @@ export function filesOf({
 }: Pick<Conversation, "diff" | "conversation">): DiffFile[] | null {
   const onCode = groupSteps(conversation.filter(({ thread }) => thread?.path));
   const byPath = byKey(onCode, ([{ thread }]) => thread?.path ?? "");
-  const threadsOf = ({ path, previous_path }: ChangedFile): StepGroup[] =>
-    [...new Set([previous_path ?? path, path])].flatMap((each) => byPath.get(each) ?? []);
+  // A new file may have taken the name that another had before.
+  const paths = new Set(files?.map(({ path }) => path));
+  const threadsOf = ({ path, previous_path: former }: ChangedFile): StepGroup[] =>
+    (former === null || paths.has(former) ? [path] : [former, path]).flatMap(
+      (each) => byPath.get(each) ?? [],
+    );
   return files?.map((file) => ({ ...file, threads: threadsOf(file) })) ?? null;
+}
+
+/** The threads on code whose files are not among a diff's. */
+export function threadsElsewhere({ files, conversation }: Pick<Diff, "files" | "conversation">): StepGroup[] {
+  const paths = new Set(files?.flatMap(({ path, previous_path }) => [path, previous_path ?? path]));
+  return groupSteps(conversation.filter(({ thread }) => thread?.path && !paths.has(thread.path)));
 }
 
 /** A name may be given as it is shown, with its invisible characters written out. */
@@ -76,7 +88,12 @@ function checkPath(path: string, { source, reference, diff: files, gaps, code_ga
 /** A review's changed files. */
 export function diff(mirror: Mirror, reference: string, { path, since, nowMs }: DiffOptions = {}): Diff {
   const stored = findItem(mirror, reference);
-  const { diff: whole, ...item } = conversationOf(mirror, stored, { diff: since === undefined }, true);
+  const { diff: whole, ...item } = conversationOf(
+    mirror,
+    stored,
+    { diff: since === undefined },
+    localReach(mirror),
+  );
   const name = `${item.source}${item.reference}`;
   if (item.withheld) return { ...item, files: [] };
   if (!item.review) {
@@ -92,8 +109,8 @@ export function diff(mirror: Mirror, reference: string, { path, since, nowMs }: 
   const all = filesOf({ diff: part?.files ?? whole, conversation });
   const files = all && (path === undefined ? all : all.filter((file) => isAt(path, file)));
   if (path !== undefined && files?.length === 0)
-    checkPath(path, conversationOf(mirror, stored, { diff: true }, true));
-  return { ...item, ...(part && { since: part.since }), files };
+    checkPath(path, conversationOf(mirror, stored, { diff: true }, { usesCode: true }));
+  return { ...item, ...(part && { since: part.since }), ...(path !== undefined && { path }), files };
 }
 
 export function diffChoices(mirror: Mirror, reference: string): DiffChoices {

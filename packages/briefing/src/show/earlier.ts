@@ -48,7 +48,7 @@ function deletedStep(key: ItemKey, last: EarlierText, steps: readonly Step[]): S
       file: earlierPath(key),
       deleted: true,
     },
-    thread: current ?? (thread ? { ...thread, resolved: null } : null),
+    thread: current ?? (thread ? { ...thread, resolved: null, deleted: true } : null),
     ...(attached && { attached }),
     ...(restricted && { restricted }),
     ...(hidden && { hidden }),

@@ -22,7 +22,10 @@ function newestSteps(steps: readonly Step[], room: number): Step[] {
   for (const step of steps.toReversed().filter((each) => countShown([each]) > 0)) {
     left -= STEP_CHARS + step.body.length;
     if (left < 0 && (kept.length > 0 || room === 0)) break;
-    kept.push({ ...step, body: cut(step.body, room) });
+    // The suggestions of a text that is cut short would bring back what was cut.
+    kept.push(
+      step.body.length > room ? { ...step, body: cut(step.body, room), suggestions: undefined } : step,
+    );
   }
   return kept.reverse();
 }

@@ -10,10 +10,17 @@ const GONE: Partial<Record<State, string>> = {
   lost: "The forge lost it when its server was rolled back",
 };
 
-function partGap({ incomplete, gap_reasons }: MirroredItem, file: string): string {
-  if (incomplete[file] === "truncated") return `${file} is cut short: the forge gives no more of it.`;
+function partGap(
+  { normaliser }: Mirror,
+  { key, incomplete, gap_reasons }: MirroredItem,
+  file: string,
+): string {
+  const name =
+    file === key.kind.files[0] ? "description and details" : (normaliser.partNames?.[file] ?? "other data");
+  if (incomplete[file] === "truncated")
+    return `Some of its ${name} are missing: the forge gives no more of them.`;
   const reason = gap_reasons[file]?.replace(/\.$/, "");
-  return `${file} is unavailable${reason ? ` (${reason})` : ""}, so what it holds may be missing or out of date.`;
+  return `Its ${name} are unavailable${reason ? ` (${reason})` : ""}, so they may be missing or out of date here.`;
 }
 
 function formerHolders(mirror: Mirror, { key }: MirroredItem): string[] {
@@ -44,7 +51,7 @@ export function gapsOf(mirror: Mirror, item: MirroredItem, mended: readonly stri
       ? `The project has turned off its ${item.key.kind.noun}s. This is the last copy that was mirrored.`
       : "",
     unfinished
-      ? "It is incomplete: only some of its files are mirrored so far. A later sync fetches the rest."
+      ? "It is incomplete: only a part of it is mirrored so far. A later sync fetches the rest."
       : "",
     !unfinished && !conversation_known ? "The conversation is unknown: it is not mirrored in full yet." : "",
     !unfinished && conversation_known && details !== "current"
@@ -52,6 +59,6 @@ export function gapsOf(mirror: Mirror, item: MirroredItem, mended: readonly stri
       : "",
     ...Object.keys(incomplete)
       .filter((file) => !mended.includes(file))
-      .map((file) => partGap(item, file)),
+      .map((file) => partGap(mirror, item, file)),
   ].filter(Boolean);
 }

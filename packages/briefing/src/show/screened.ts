@@ -18,6 +18,7 @@ import type { Mirror } from "../source/mirror.js";
 import { Rows } from "../source/rows.js";
 import { searchableOf, textsOf } from "../facts/searchable.js";
 import { withheldIfSpam } from "../source/withheld.js";
+import { savedFilesIn } from "./saved-files.js";
 import { conversationOf, type Conversation, type ShowOptions } from "./show.js";
 
 /** An item as queries see it, for a search of the reader's own. */
@@ -70,6 +71,8 @@ export function* screenedConversations(
   options: Pick<ShowOptions, "diff" | "earlier"> = {},
 ): Generator<ScreenedConversation> {
   const rows = new Rows(mirror);
+  // An export of everything has the saved uploads beside the directories of the items. Any other has none as files.
+  const savedFiles = rule.givesDeleted ? savedFilesIn(mirror, "..") : undefined;
   for (const key of rows.keys().values()) {
     const stored = bundleReader(mirror.dir, key);
     const screened = screenItem(rule, key.kind, stored, readMeta(mirror.dir, key)?.gone);
@@ -79,7 +82,7 @@ export function* screenedConversations(
     const item = refusal ? undefined : loadItem(mirror, key, rows, screenedReader(screened, stored));
     if (refusal) yield refusal;
     if (!item) continue;
-    const shown = conversationOf(mirror, item, options);
+    const shown = conversationOf(mirror, item, options, { savedFiles });
     const searched = rule.givesDeleted ? item : { ...item, entries: item.entries.map(withheldIfSpam) };
     yield { item: shown, leftOut: screened.leftOut, searchable: () => forSearch(mirror, searched, shown) };
   }

@@ -1,8 +1,13 @@
 import type { Action, EarlierText, Entry, HiddenReason, Person, Thread, Verdict } from "@x/format";
 import { fileOf, type MirroredItem } from "../source/item.js";
+import type { SavedFile } from "./saved-files.js";
+import type { Suggestion } from "./suggestions.js";
 
 /** A comment, review, commit or event, as the JSON of `show` gives it. */
-export interface Step {
+export interface Step extends Pick<
+  Entry,
+  "former_verdict" | "withdraws_approval" | "answer" | "reactions" | "published_at"
+> {
   type: Entry["type"];
   /** Every comment and review has one. It is unique within the item, and safe as an anchor. */
   id: string | null;
@@ -15,10 +20,17 @@ export interface Step {
   sha: string | null;
   action: Action | null;
   targets: string[];
-  thread: Thread | null;
+  /** `deleted` says that the forge has no comment of the thread any more. */
+  thread: (Thread & { deleted?: true }) | null;
   file: string;
+  /** Somebody else has added it since the item was read. Only `readItem` sets this. */
+  new?: true;
   /** Files that go with it, though its text has no link to them. */
   attached?: Entry["attached"];
+  /** Where the mirror has the uploads that go with it. Absent if it has none. */
+  saved_files?: SavedFile[];
+  /** The changes that its text suggests, in their order. Absent if there are none. */
+  suggestions?: Suggestion[];
   /** Its earlier wordings, oldest first. Given only on request. */
   earlier?: EarlierText[];
   /** The forge no longer has it, and `body` is its last wording. Given only on request. */
@@ -51,7 +63,12 @@ export function stepOf(item: MirroredItem, entry: Entry): Step {
     targets: entry.targets ?? [],
     thread: entry.thread ?? null,
     file: fileOf(item, entry.file),
+    ...(entry.published_at && { published_at: entry.published_at }),
     ...(entry.attached && { attached: entry.attached }),
+    ...(entry.reactions && { reactions: entry.reactions }),
+    ...(entry.former_verdict && { former_verdict: entry.former_verdict }),
+    ...(entry.withdraws_approval && { withdraws_approval: true }),
+    ...(entry.answer && { answer: true }),
     ...(entry.restricted && { restricted: true }),
     ...(entry.hidden && { hidden: entry.hidden }),
     ...(entry.withheld && { withheld: true }),
@@ -60,7 +77,7 @@ export function stepOf(item: MirroredItem, entry: Entry): Step {
 }
 
 /** A forge may wrap each comment on code in a review of its own, which says nothing. */
-function isEmptyReview({ verdict, body, earlier }: Step): boolean {
+export function isEmptyReview({ verdict, body, earlier }: Step): boolean {
   return verdict === "commented" && body === "" && earlier === undefined;
 }
 

@@ -1,24 +1,10 @@
-import type { ChangedFile, Thread } from "@x/format";
+import { fileAt, hunkUpTo, type ChangedFile, type Thread } from "@x/format";
 import { patchLines, type PatchLine } from "./patch.js";
 import type { Step } from "./steps.js";
 
-/** Whether the forge keeps no code with a thread. */
+/** Whether the forge keeps no code with a thread. Today's diff is no source for one that was deleted from an earlier. */
 export function lacksCode({ thread }: Step): boolean {
-  return thread !== null && thread.path !== null && !thread.hunk;
-}
-
-/** The hunk that has a thread's line, up to that line. */
-function hunkOf({ path, line, side = "new" }: Thread, files: readonly ChangedFile[]): string | undefined {
-  const patch = files.find((file) => file.path === path || file.previous_path === path)?.patch ?? "";
-  const lines = patchLines({ patch });
-  const last = line === null ? -1 : lines.findIndex((each) => each[side] === line);
-  const first = lines.slice(0, last + 1).findLastIndex(({ type }) => type === "hunk");
-  return first < 0
-    ? undefined
-    : patch
-        .split("\n", last + 1)
-        .slice(first)
-        .join("\n");
+  return thread !== null && thread.line !== null && !thread.hunk && !thread.deleted;
 }
 
 /** Whether a push came after a thread began, on a forge that does not say which threads that made outdated. */
@@ -33,7 +19,7 @@ export function mayBeOutdated(steps: readonly Step[]): boolean {
 export function withOutdated(steps: readonly Step[], files: readonly ChangedFile[]): Step[] {
   const linesOf = new Map<string | null, PatchLine[]>();
   function isOutdated({ path, line, side = "new", hunk = "" }: Thread): boolean {
-    const file = files.find((each) => each.path === path || each.previous_path === path);
+    const file = fileAt(path, files);
     if (file?.patch === null) return false;
     if (!linesOf.has(path)) linesOf.set(path, patchLines({ patch: file?.patch ?? null }));
     const written = patchLines({ patch: hunk }).findLast((each) => each[side] !== null);
@@ -59,11 +45,15 @@ export function withCode(
   older?: (thread: Thread) => string | undefined,
 ): Step[] {
   const threads = new Map<string, Thread>();
-  const codeOf = (thread: Thread): string | undefined =>
-    (thread.outdated ? undefined : hunkOf(thread, files)) ?? older?.(thread);
+  function withHunk(thread: Thread): Thread {
+    const current = thread.outdated ? undefined : hunkUpTo(thread, files);
+    return current
+      ? { ...thread, hunk: current, written_on: undefined }
+      : { ...thread, hunk: older?.(thread) };
+  }
   return steps.map((step) => {
     if (!step.thread || !lacksCode(step)) return step;
-    const thread = threads.get(step.thread.id) ?? { ...step.thread, hunk: codeOf(step.thread) };
+    const thread = threads.get(step.thread.id) ?? withHunk(step.thread);
     threads.set(thread.id, thread);
     return { ...step, thread };
   });
