@@ -3,9 +3,9 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { toJsonSchema } from "@valibot/to-json-schema";
 import { BriefingError, followSources, forAssistant, revealed, type Mirror, type Sources } from "@x/briefing";
 import { messageOf, printable } from "@x/format";
-import * as v from "valibot";
+import { checkArguments, readArguments, type Arguments } from "./arguments.js";
 import { Pager } from "./pages.js";
-import { TOOLS, type Tool } from "./tools.js";
+import { questionOf, TOOLS, type Tool } from "./tools.js";
 
 export interface McpOptions {
   /** The most characters in one page of an answer, from 1,000. Default: 10,000. */
@@ -32,23 +32,6 @@ function published({ schema }: Tool): StandardSchemaWithJSON {
   return { "~standard": { version: 1, vendor: "forge-sync", validate: (value) => ({ value }), jsonSchema } };
 }
 
-function checkArguments({ schema }: Tool, input: unknown): unknown {
-  const { output, issues: [issue] = [] } = v.safeParse(schema, input);
-  if (!issue) return output;
-  const name = v.getDotPath(issue) ?? "";
-  const fault =
-    issue.expected === "never"
-      ? `There is no argument "${name}".`
-      : issue.input === undefined
-        ? `The argument "${name}" is missing.`
-        : `The argument "${name}" must be ${issue.expected ?? "a whole number"}, not ${issue.received}.`;
-  throw new BriefingError(
-    "ERR_BAD_ARGUMENT",
-    fault,
-    `The arguments are: ${Object.keys(schema.entries).join(", ")}.`,
-  );
-}
-
 /** A message can repeat a stranger's words, such as a file's name. */
 function errorResult(error: unknown): CallToolResult {
   const { hint = "" } = error as { hint?: string };
@@ -66,22 +49,20 @@ export function createMcpServer(mirrors: readonly Mirror[], options: McpOptions 
   const current = followSources(mirrors, options.discover);
   const pager = new Pager(maxChars);
 
-  async function call(tool: Tool, given: unknown): Promise<CallToolResult> {
-    // Some models fill every argument that they do not need with null or an empty text.
-    const input = Object.fromEntries(
-      Object.entries(given ?? {}).filter(([, value]) => value !== null && value !== ""),
-    );
+  async function call(name: string, tool: Tool, given: unknown): Promise<CallToolResult> {
     try {
       const sources = await current();
       const storage = { cacheDir, stateDir, onCacheError };
       const context = { ...sources, mirrors: sources.mirrors.map(forAssistant), storage };
       if (context.mirrors.length === 0)
         throw new Error(context.unreadable.map(({ problem }) => problem).join(" "));
-      const cursor = input.cursor === undefined ? undefined : String(input.cursor);
-      const question = JSON.stringify({ ...input, cursor: undefined }, Object.keys(tool.schema.entries));
-      const text = pager.page(question, cursor, context.mirrors, () =>
-        tool.answer(checkArguments(tool, input), context),
-      );
+      const all = readArguments(tool.schema, given);
+      const { cursor, page, ...input } = all as Arguments & { cursor?: string; page?: number };
+      const hasArguments = Object.keys(input).length > 0;
+      if (hasArguments || typeof cursor !== "string") checkArguments(tool.schema, all);
+      const question = questionOf(tool, input, context.mirrors);
+      const request = { tool: name, question, hasArguments, cursor, page };
+      const text = pager.page(request, context.mirrors, () => tool.answer(input, context));
       // Clients that get structured content too show the model that alone, so there is only text.
       return { content: [{ type: "text", text }] };
     } catch (error) {
@@ -94,7 +75,7 @@ export function createMcpServer(mirrors: readonly Mirror[], options: McpOptions 
     const annotations = { readOnlyHint: true, openWorldHint: false };
     for (const [name, tool] of Object.entries(TOOLS)) {
       const definition = { description: tool.description, inputSchema: published(tool), annotations };
-      server.registerTool(name, definition, (input) => call(tool, input));
+      server.registerTool(name, definition, (input) => call(name, tool, input));
     }
     return server;
   };

@@ -6,8 +6,13 @@ import {
   diff,
   diffMarkdown,
   foundMarkdown,
+  inlineMarkdown,
+  itemMarks,
   list,
   locate,
+  marked,
+  readItem,
+  revealed,
   search,
   show,
   type CacheOptions,
@@ -15,11 +20,16 @@ import {
   type Found,
   type Hit,
   type ListItem,
+  type Mirror,
   type Sources,
 } from "@x/briefing";
+import { printable } from "@x/format";
 import { filterFrom, FLAGS, QUALIFIERS_WITHOUT_FLAG, type Flag } from "@x/query";
 import * as v from "valibot";
-import type { Answer, Piece } from "./pages.js";
+import type { Answer } from "./answer.js";
+import type { Arguments } from "./arguments.js";
+import { onlyComments } from "./comments.js";
+import { needsOutline, outlineMarkdown } from "./outline.js";
 
 interface Context extends Sources {
   storage: CacheOptions & { stateDir?: string };
@@ -33,22 +43,17 @@ export interface Tool {
 }
 
 const QUOTED = { untrusted: true };
-/** About one page's worth, so that a first page costs no more than it shows. */
-const FIRST_ITEMS = 50;
+/** This many are worked out at once, so their pages are counted exactly. A hit costs more, since its item is read for a snippet. */
+const AT_ONCE = { list: 2000, search: 75 };
+const SHORT_CHARS = 60;
 
 function tool<Entries extends v.ObjectEntries>(
   description: string,
   entries: Entries,
-  answer: (input: v.InferOutput<v.ObjectSchema<Entries, undefined>>, context: Context) => Piece | Answer,
+  answer: (input: v.InferOutput<v.ObjectSchema<Entries, undefined>>, context: Context) => Answer,
 ): Tool {
-  return {
-    description,
-    schema: v.strictObject({ ...entries, cursor: v.optional(v.string()) }),
-    answer(input, context) {
-      const result = answer(input as never, context);
-      return "text" in result ? [result].values() : result;
-    },
-  };
+  const schema = v.strictObject({ ...entries, cursor: v.optional(v.string()), page: v.optional(v.number()) });
+  return { description, schema, answer };
 }
 
 const text = (description: string) => v.optional(v.pipe(v.string(), v.description(description)));
@@ -70,29 +75,50 @@ const QUERY = `As on GitHub: words, "a phrase", a hash, prefix*, -word, (a OR b)
 
 /** Asks for ever more items, always from the top, and gives the new ones. A sync meanwhile thus hides none. */
 function* allFound(
-  input: Record<string, unknown> & { limit?: number },
+  input: Arguments & { limit?: number },
   { unreadable, storage }: Context,
+  atOnce: number,
   find: (filter: Filter & CacheOptions) => Found<ListItem | Hit>,
-): Answer {
-  const filter = { ...filterFrom((flag) => input[argumentName(flag)]), ...storage };
+): Answer["pieces"] {
+  const valueOf = (flag: Flag): unknown => {
+    const value = input[argumentName(flag)];
+    return flag.choices && typeof value === "string" ? value.toLowerCase() : value;
+  };
+  const filter = { ...filterFrom(valueOf), ...storage };
   const { limit = Infinity } = input;
   const given = new Set<string>();
   const keyOf = ({ dir, kind, number }: ListItem): string => `${dir} ${kind} ${number}`;
-  for (let size = FIRST_ITEMS; ; size *= 2) {
+  for (let size = atOnce; ; size *= 2) {
     const found = find({ ...filter, limit: Math.min(size, limit) });
     const items = found.items.filter((each) => !given.has(keyOf(each)));
     for (const each of items) given.add(keyOf(each));
     const gaps = [...found.gaps, ...unreadable.map(({ problem }) => problem)];
-    yield {
-      text: foundMarkdown({ ...found, items, gaps }, { ...QUOTED, itemsOnly: size > FIRST_ITEMS }),
-      items,
-    };
-    if (!found.more || size >= limit) return;
+    const itemsLeft = Math.min(found.total, limit) - found.items.length;
+    const text = foundMarkdown({ ...found, items, gaps }, { ...QUOTED, itemsOnly: size > atOnce });
+    yield { text, items, itemsLeft };
+    if (itemsLeft === 0) return;
   }
 }
 
-function about(shown: ListItem, text: string): Piece {
-  return { text, items: [shown], isConfidential: shown.restricted };
+const short = (text: string): string => inlineMarkdown(printable(revealed(text), SHORT_CHARS), QUOTED);
+
+/** The marks go before the title, so that every page of a confidential item says so. */
+function about(shown: ListItem, text: string): Answer {
+  const title = shown.withheld ? "" : `“${short(shown.title)}”`;
+  const subject = `${short(shown.source)}${shown.reference} ${marked(itemMarks(shown, QUOTED), title)}`;
+  return { subject, pieces: [{ text, items: [shown] }].values() };
+}
+
+/** Two calls give the same text if they ask the same, however they name the item or order the arguments. */
+export function questionOf({ schema }: Tool, input: Arguments, mirrors: readonly Mirror[]): string {
+  const place = typeof input.item === "string" ? locate(mirrors, input.item) : undefined;
+  const same = {
+    item: place && place.mirror.dir + place.reference,
+    new: input.new || undefined,
+    unresolved: input.unresolved || undefined,
+    outline: input.outline || undefined,
+  };
+  return JSON.stringify({ ...input, ...same }, Object.keys(schema.entries));
 }
 
 /** The order is fixed, since clients cache the definitions as a part of their prompt. */
@@ -103,35 +129,55 @@ export const TOOLS: Record<string, Tool> = {
     (_input, { mirrors, unreadable, storage }) => {
       const { briefing } = brief(mirrors, { ...storage, unreadable, limit: 10 });
       const items = [briefing.up_next, ...Object.values(briefing.sections)].flat();
-      return {
+      const piece = {
         text: briefingMarkdown(briefing, QUOTED),
         items: items.map((each) => ({ ...each, number: each.number ?? 0 })),
       };
+      return { subject: "Briefing", pieces: [piece].values() };
     },
   ),
   search: tool(
     "Search the titles, bodies and comments of open and closed issues and reviews. Best first, with snippets.",
     { query: v.pipe(v.string(), v.description(QUERY)), ...filters },
-    ({ query, ...input }, context) =>
-      allFound(input, context, (filter) => search(context.mirrors, query, filter)),
+    ({ query, ...input }, context) => ({
+      subject: `Search for “${short(query)}”`,
+      pieces: allFound(input, context, AT_ONCE.search, (filter) => search(context.mirrors, query, filter)),
+    }),
   ),
   list: tool(
     "List issues and reviews, by default the open ones, newest first.",
     { ...filters, search: text("a query, as for search") },
-    ({ search, ...input }, context) =>
-      allFound(input, context, (filter) => list(context.mirrors, { ...filter, search })),
+    ({ search, ...input }, context) => ({
+      subject: "List of items",
+      pieces: allFound(input, context, AT_ONCE.list, (filter) =>
+        list(context.mirrors, { ...filter, search }),
+      ),
+    }),
   ),
   show: tool(
     "One issue, review or discussion with its whole conversation.",
     {
       item,
       since: text("only later steps: mine (after my last word), 3d or a date"),
+      new: v.optional(v.pipe(v.boolean(), v.description("only what I have not read"))),
       unresolved: v.optional(v.pipe(v.boolean(), v.description("only open threads"))),
+      outline: v.optional(v.pipe(v.boolean(), v.description("only a line and an id for each thread"))),
+      comment: text("only this one: its id or URL"),
+      thread: text("only this comment's thread"),
     },
-    ({ item: name, since, unresolved }, { mirrors }) => {
+    ({ item: name, since, new: onlyNew, unresolved, outline, ...part }, { mirrors, storage }) => {
       const { mirror, reference } = locate(mirrors, String(name));
-      const shown = show(mirror, reference, { since, unresolved });
-      return about(shown, conversationMarkdown(shown, QUOTED));
+      const selected = readItem(mirror, reference, { ...storage, since, unresolved, onlyNew }).item;
+      const isPart = (part.comment ?? part.thread) !== undefined && !selected.withheld;
+      const shown = isPart ? onlyComments(show(mirror, reference), selected, part) : selected;
+      if (outline) {
+        const head = conversationMarkdown({ ...shown, body: "", conversation: [] }, QUOTED);
+        return about(shown, shown.withheld ? head : `${head}\n${outlineMarkdown(shown).trimEnd()}\n`);
+      }
+      return {
+        ...about(shown, conversationMarkdown(shown, QUOTED)),
+        outline: needsOutline(shown) ? (room, pageOf) => outlineMarkdown(shown, room, pageOf) : undefined,
+      };
     },
   ),
   diff: tool(

@@ -54,7 +54,13 @@ describe.each(["github", "gitlab", "forgejo"])("on %s", (provider) => {
       brief: [{}],
       list: [{ state: "closed" }, { state: "all", sort: "comments" }],
       search: [{ query: "is:closed" }, { query: "-author:nobody" }],
-      show: [...each(), ...each({ since: "mine" }), ...each({ unresolved: true })],
+      show: [
+        ...each(),
+        ...each({ since: "mine" }),
+        ...each({ unresolved: true }),
+        ...each({ outline: true }),
+        ...each({ thread: "1" }),
+      ],
       diff: [...each(), ...each({ path: "a.js" })],
     };
     for (const { name } of (await client.listTools()).tools) {
@@ -180,7 +186,7 @@ it("says on every page of every tool what is not public", async () => {
     brief: [{}],
     list: [{}],
     search: [{ query: "needle" }],
-    show: [{ item: "#1" }, { item: "!1" }],
+    show: [{ item: "#1" }, { item: "!1" }, { item: "!1", outline: true }],
     diff: [{ item: "!1", path }],
   };
   for (const { name } of (await client.listTools()).tools) {
@@ -201,6 +207,7 @@ it.each(["spam", "abuse"])("leaves out what a moderator hid as %s, and says so",
   const { discussions } = project;
   const [text, by] = [`okapi @${me}?`, "okapi-seller"];
   const refs = [project.openIssue({ by: me }), project.openReview({ by: me })];
+  project.requestReview(refs[1], "sample-reviewer");
   const ids = refs.map((ref) => project.comment(ref, text, { by }));
   const discussion = discussions.open({ by: me });
   const reply = discussions.reply(discussions.comment(discussion, "Mine", { by: me }), text, { by });
@@ -217,7 +224,7 @@ it.each(["spam", "abuse"])("leaves out what a moderator hid as %s, and says so",
   for (const { number: item } of [...refs, discussion]) {
     const shown = await call("show", { item });
     expect(shown).toMatch(new RegExp(`hidden as ${reason}.* is left out`));
-    expect(shown).not.toContain("okapi");
+    expect(shown + (await call("show", { item, outline: true }))).not.toContain("okapi");
   }
 });
 

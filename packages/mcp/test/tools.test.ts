@@ -68,6 +68,12 @@ it.each([
   ["show", { item: 999 }, /not in the mirror.*newer than the last sync/],
   ["show", { item: "../../etc/passwd" }, /12/],
   ["diff", { item: 2, path: "/etc/passwd" }, /does not change/],
+  ["list", { limit: "many" }, /"limit" must be number/],
+  ["list", { draft: "perhaps" }, /"draft" must be boolean/],
+  ["list", { author: ["a", "b"] }, /"author" must be string/],
+  ["show", { item: 1, number: 2 }, /"item" is given twice/],
+  ["show", { item: 1, comment: 5 }, /has no comment "5".*outline/],
+  ["show", { item: 1, page: 2 }, /no page 2\. The last is page 1/],
   ["brief", { cursor: "nonsense" }, /leave it out/],
 ])("says what would be right for %s %j", async (name, input, message) => {
   const { project, connect } = await setUp();
@@ -114,6 +120,7 @@ it("keeps a stranger's words inside their quotation, without what a person would
     ["list"],
     ["search", { query: "needle" }],
     ["show", { item: 1 }],
+    ["show", { item: 1, outline: true }],
     ["diff", { item: 1, path }],
   ]) {
     const text = await call(name, input);
