@@ -28,9 +28,11 @@ import { ReaderError } from "../errors.js";
 import { itemPages } from "../pages/item.js";
 import { renderPage } from "../pages/shell.js";
 import { exportedListUrl, itemUrl, keyOf, projectsOf, type Project, type Site } from "../site.js";
-import { ExportDirectory, readNotes, type Changes } from "./directory.js";
+import { conflictErrors } from "./conflicts.js";
+import { ExportDirectory, type Changes } from "./directory.js";
 import { markdownFile } from "./markdown-file.js";
 import { Permits, type Permit, type PrivacyOptions } from "./permit.js";
+import { readNotes } from "./record.js";
 import { SearchIndex } from "./search-index.js";
 import { indexPage, listPages, listsOf, searchPage, type ExportedProject } from "./site-pages.js";
 
@@ -50,7 +52,10 @@ export interface ExportReport extends Changes {
   leftOut: LeftOut;
   /** How many items wait for a sync to confirm that their project is still public. Their earlier files stay. */
   waiting: number;
-  /** One for each project that has turned private, if others were exported. Its earlier files stay. */
+  /**
+   * One for each project that has turned private, if others were exported. Its earlier files stay.
+   * Then come those that tell of the `conflicts`.
+   */
   refusals: ReaderError[];
 }
 
@@ -76,6 +81,11 @@ function openDestination(root: string, mirrors: readonly Mirror[]): ExportDirect
   if (around) {
     const message = `${root} is within the mirror in ${around.dir}.`;
     throw new ReaderError("ERR_UNSAFE_DESTINATION", message, "Export to a directory outside it.");
+  }
+  const inside = mirrors.find(({ dir }) => dir.startsWith(`${root}${sep}`));
+  if (inside) {
+    const message = `${root} holds the mirror in ${inside.dir}, which no export wrote. It would be handed on too.`;
+    throw new ReaderError("ERR_UNSAFE_DESTINATION", message, "Keep the two in separate directories.");
   }
   // Nobody may read the export who may not read every one of the mirrors.
   const mode = mirrors.reduce((strictest, { dir }) => strictest & statSync(dir).mode, 0o777);
@@ -158,7 +168,9 @@ function copyAttachments({ project: { mirror, slug, attachments }, directory, fo
 function writeMarkdown(job: Job): Promise<Exported> {
   const { project, directory, everything } = job;
   if (everything) copyAttachments(job);
-  return exportItems(job, (item) => directory.write(`${pathOf(project, item)}.md`, markdownFile(item)));
+  return exportItems(job, (item) =>
+    directory.write(`${pathOf(project, item)}.md`, markdownFile(project, item, everything)),
+  );
 }
 
 /** `top` is the site as seen from its front page, so its addresses are the paths within the export. */
@@ -244,14 +256,15 @@ export async function exportMirrors(
   const keepsOthers = options.keepOthers === true || refusals.length > 0;
   const isOther = (path: string): boolean =>
     path.includes("/") && !top.projects.some(({ slug }) => path.startsWith(`${slug}/`));
+  const changes = directory.finish(
+    (path) => (keepsOthers && isOther(path)) || waiting.has(path.replace(/(-files)?\.\w+$/, "")),
+  );
   return {
     items: exported.reduce((sum, { items }) => sum + items.length, 0),
     gaps: exported.flatMap(({ gaps }) => gaps),
     leftOut: sumLeftOut(exported.map(({ leftOut }) => leftOut)),
     waiting: waiting.size,
-    refusals,
-    ...directory.finish(
-      (path) => (keepsOthers && isOther(path)) || waiting.has(path.replace(/(-files)?\.\w+$/, "")),
-    ),
+    refusals: [...refusals, ...conflictErrors(root, changes.conflicts)],
+    ...changes,
   };
 }
