@@ -59,7 +59,7 @@ describe("what people write", () => {
     ["(see https://x.example/a_b_(c)).", '<a href="https://x.example/a_b_(c)">'],
     ["![a](https://x/){width=900 height=50%} b {width=1}", "</a> b {width=1}"],
     ["![a](https://x/){not a size}", "</a>{not a size}"],
-    ["# Title", "<h3>Title</h3>"],
+    ["# Title", '<h3 id="user-content-title">Title</h3>'],
     ["3. x", '<ol start="3">'],
     ["a Vec<u8> here", "a Vec&lt;u8&gt; here"],
     ["<p>a &lt; b &amp; c</p>", "<p>a &lt; b &amp; c</p>"],
@@ -105,7 +105,9 @@ describe("what strangers write", () => {
         const inside = elements(box);
         expect(inside.filter(({ tagName }) => !ALLOWED.split(" ").includes(tagName))).toEqual([]);
         for (const { name, value } of inside.flatMap(({ attrs }) => attrs)) {
-          expect(`${name}=${value}`).toMatch(/^(href=(https:|item|person)|class=|tabindex=0|open=)/);
+          expect(`${name}=${value}`).toMatch(
+            /^(href=(https:|item|person)|class=|id=user-content-|tabindex=0|open=)/,
+          );
         }
         expect(box.parentNode.childNodes.map(({ tagName }) => tagName)).toEqual(["div", "i"]);
         expect(elements(page)).toHaveLength(inside.length + 7);

@@ -1,7 +1,7 @@
 // The HTML that people write in Markdown. No tag is passed on: a known one is written anew without its
 // attributes, and any other is shown as the text that it is, like the "<u8>" of "Vec<u8>".
 
-const words = (text: string): Set<string> => new Set(text.split(" "));
+export const words = (text: string): Set<string> => new Set(text.split(" "));
 
 export const PAIRED_TAGS = words(
   "b blockquote code dd del details dl dt em h1 h2 h3 h4 h5 h6 i ins kbd li mark ol p pre q s samp " +

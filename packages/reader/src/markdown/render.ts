@@ -1,8 +1,12 @@
-// markdown-it only parses. Every tag is written here, so this file shows all that a text can put on a page.
+// markdown-it only parses. Every tag is written here or in the files imported below, so these show all that a text
+// can put on a page.
 import { escape, Html } from "@x/briefing/html";
 import type { Token } from "markdown-it";
+import { Anchors, PageIds } from "./anchors.js";
 import { codeBlock, escapeCode, HIGHLIGHT_CHARS } from "./code.js";
-import { expandShorthand, linkStart, media, type Links } from "./links.js";
+import { footnoteMark, footnoteStart, wayBack } from "./footnotes.js";
+import { expandShorthand, linkStart, media, type Links, type Target } from "./links.js";
+import { Formulas, withoutMarkdownEscapes } from "./math.js";
 import { Nesting } from "./nesting.js";
 import { parseMarkdown } from "./parser.js";
 import { attributeOf, IGNORED_TAGS, PAIRED_TAGS, SINGLE_TAGS, splitTags, type Tag } from "./raw-html.js";
@@ -26,11 +30,14 @@ function attribute(token: Token, name: string): string {
 
 class Renderer {
   readonly #links: Links;
+  readonly #anchors: Anchors;
+  readonly #formulas = new Formulas();
   readonly #nesting = new Nesting();
   #highlightChars = HIGHLIGHT_CHARS;
 
-  constructor(links: Links) {
+  constructor(links: Links, anchors: Anchors) {
     this.#links = links;
+    this.#anchors = anchors;
   }
 
   document(tokens: Token[]): string {
@@ -52,14 +59,26 @@ class Renderer {
   #open(token: Token, tokens: Token[], at: number): string {
     if (token.hidden) return this.#nesting.open(token.tag, "", "");
     if (token.tag === "a") return this.#link(token, tokens[at + 1]);
+    if (token.type === "footnote_block_open")
+      return this.#nesting.closeAll() + this.#nesting.open("ol", '<ol class="footnotes">', "</ol>");
+    if (token.type === "footnote_open")
+      return this.#nesting.open("li", footnoteStart(token, this.#anchors), "</li>");
     const name = elementFor(token.tag);
+    const id = this.#anchors.idOf(token);
+    if (id) return this.#nesting.open(name, `<${name} id="${id}">`, `</${name}>`);
     // The marks of a task and of an alert are the first words of the first paragraph.
     const words = tokens[at + 1]?.type === "paragraph_open" ? (tokens[at + 2]?.children ?? []) : [];
     return this.#nesting.open(name, startTag(name, token, words), `</${name}>`);
   }
 
+  /** Several texts of a page can have the same heading, and a link means the one in its own text. */
+  #target(url: string): Target | undefined {
+    const id = url.startsWith("#") && this.#anchors.target(url.slice(1));
+    return id ? { href: `#${id}` } : this.#links.address(url);
+  }
+
   #link(token: Token, label: Token | undefined): string {
-    const target = this.#links.address(attribute(token, "href"));
+    const target = this.#target(attribute(token, "href"));
     if (!target) return this.#nesting.open("a", "", "");
     if (token.info === "auto" && label) {
       // A video is attached by putting its bare address in the text.
@@ -81,16 +100,25 @@ class Renderer {
         return "<hr>";
       case "code_inline":
         return `<code>${escapeCode(token.content)}</code>`;
+      case "math":
+        return this.#math(token);
+      case "footnote_ref":
+        return footnoteMark(token, this.#anchors, this.#nesting.isInside("a"));
+      case "footnote_anchor":
+        return wayBack(token, this.#anchors);
       case "code_block":
       case "fence":
+        if (token.info.trim() === "math") return this.#math(token);
         return this.#code(token.content, token.info.trim().split(/\s/, 1).join());
       case "image":
         return this.#media(attribute(token, "src"), token.content);
       case "html_block":
       case "html_inline":
-        return Array.from(splitTags(token.content), (part) =>
+        return Array.from(splitTags(token.content), (part, at) =>
           // In HTML, "&lt;" is already how the author writes "<".
-          typeof part === "string" ? this.#text(escape(part).replaceAll("&amp;", "&")) : this.#tag(part),
+          typeof part === "string"
+            ? this.#text(escape(part).replaceAll("&amp;", "&"))
+            : this.#place(this.#anchors.idOf(token, at)) + this.#tag(part),
         ).join("");
       default:
         return this.#text(escape(token.content));
@@ -104,9 +132,32 @@ class Renderer {
   }
 
   #code(code: string, language: string): string {
+    const isOwnSuggestion = /^suggestion(:|$)/.test(language) && !this.#nesting.isInside("blockquote");
+    const suggestion = isOwnSuggestion && this.#links.suggestion?.(code);
+    if (suggestion) return suggestion;
     const highlight = language !== "" && code.length <= this.#highlightChars;
     if (highlight) this.#highlightChars -= code.length;
     return codeBlock(code, language, highlight);
+  }
+
+  /** A formula that cannot be rendered is shown as it was typed. */
+  #math({ type, content, markup, block }: Token): string {
+    const isFence = type === "fence";
+    const isInCode = this.#nesting.isInside("code") || this.#nesting.isInside("pre");
+    if (isInCode && !block) return escapeCode(markup);
+    const mayHaveEscapes = this.#links.dialect?.unescapesMath && !isFence && !markup.startsWith("$`");
+    const unescaped = mayHaveEscapes ? withoutMarkdownEscapes(content, block) : content;
+    const mathml =
+      this.#formulas.render(unescaped, block) ??
+      (unescaped === content ? undefined : this.#formulas.render(content, block));
+    if (mathml) return block ? `<p class="formula" tabindex="0">${mathml}</p>` : mathml;
+    return block ? codeBlock(isFence ? content : markup, "", false) : `<code>${escapeCode(markup)}</code>`;
+  }
+
+  #place(id: string | undefined): string {
+    return id
+      ? this.#nesting.openRaw("span", `<span id="${id}">`, "</span>") + this.#nesting.closeRaw("span")
+      : "";
   }
 
   #media(url: string | undefined, alt: string): string {
@@ -124,7 +175,7 @@ class Renderer {
     if (isEnd) return this.#nesting.closeRaw(element);
     if (name === "a") {
       const href = attributeOf(tag, "href");
-      const target = href ? this.#links.address(href) : undefined;
+      const target = href ? this.#target(href) : undefined;
       return target ? this.#nesting.openRaw("a", linkStart(target), "</a>") : "";
     }
     const isUnfolded = name === "details" && /\sopen\b/i.test(tag.source);
@@ -164,5 +215,6 @@ function startTag(name: string, token: Token, words: Token[]): string {
 /** Renders a stranger's Markdown. The result loads nothing from another host, and runs nothing. */
 export function renderMarkdown(text: string, links: Links): Html {
   if (text.length > MARKDOWN_CHARS) return new Html(codeBlock(text, "", false));
-  return new Html(new Renderer(links).document(parseMarkdown(text)));
+  const tokens = parseMarkdown(text, links.dialect);
+  return new Html(new Renderer(links, new Anchors(tokens, links.ids ?? new PageIds())).document(tokens));
 }

@@ -1,6 +1,6 @@
 // For Markdown files. A notes program would load their remote images and obey their HTML.
 import type { Token } from "markdown-it";
-import { parseMarkdown } from "./parser.js";
+import { parseMarkdown, parsePlainMarkdown } from "./parser.js";
 import { PAIRED_TAGS, SINGLE_TAGS } from "./raw-html.js";
 
 const HARMLESS = [...PAIRED_TAGS, ...SINGLE_TAGS].join("|");
@@ -16,6 +16,11 @@ function isActive({ type, content, children }: Token): boolean {
   );
 }
 
+/** To a program that knows no footnotes, an image in one can pass for the address in a link's definition. */
+function tokensOf(markdown: string): Token[] {
+  return [...parsePlainMarkdown(markdown), ...(markdown.includes("[^") ? parseMarkdown(markdown) : [])];
+}
+
 function escaped(match: string): string {
   return match === "<" ? "&lt;" : match.startsWith("!") ? "[" : match;
 }
@@ -23,7 +28,7 @@ function escaped(match: string): string {
 /** Turns images into links and HTML into text, and leaves code as it is. Lines must end in "\n". */
 export function sanitise(markdown: string): string {
   if (!HAS_ACTIVE.test(markdown)) return markdown;
-  const tokens = parseMarkdown(markdown);
+  const tokens = tokensOf(markdown);
   if (!tokens.some(isActive)) return markdown;
   const lines = markdown.split("\n");
   let range: [number, number] = [0, 0];
@@ -36,5 +41,5 @@ export function sanitise(markdown: string): string {
   }
   const withCodeKept = lines.join("\n");
   // Backticks can be set so that what looked like code is none. Then code is not spared.
-  return parseMarkdown(withCodeKept).some(isActive) ? markdown.replace(EVERY_ACTIVE, escaped) : withCodeKept;
+  return tokensOf(withCodeKept).some(isActive) ? markdown.replace(EVERY_ACTIVE, escaped) : withCodeKept;
 }
