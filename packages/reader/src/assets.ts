@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 
-const STYLES = ["base", "page", "lists", "item", "markdown", "diff"];
+const STYLES = ["base", "page", "lists", "item", "overview", "markdown", "diff"];
 
 export interface Asset {
   type: string;
@@ -21,7 +21,7 @@ export function searchScript(): string {
 export function sharedAssets(): Map<string, Asset> {
   return new Map([
     ["assets/style.css", { type: "text/css", text: STYLES.map((name) => readAsset(`${name}.css`)).join("") }],
-    ["assets/page.js", { type: "text/javascript", text: readAsset("page.js") }],
+    ["assets/page.js", { type: "text/javascript", text: readAsset("page.js") + readAsset("place.js") }],
     ["assets/icon.svg", { type: "image/svg+xml", text: readAsset("icon.svg") }],
   ]);
 }

@@ -28,7 +28,7 @@ export interface Site {
 
 export type Tab = "conversation" | "files";
 
-const RESERVED = ["assets", "list", "search", "read", "snooze", "unsnooze"];
+const RESERVED = ["assets", "list", "search", "read", "snooze", "unsnooze", "undo", "me"];
 
 /** Mirrors whose names would make the same slug are told apart by their directories. */
 export function projectsOf(mirrors: readonly Mirror[]): Project[] {
@@ -79,6 +79,11 @@ export function itemUrl(site: Site, project: Project, key: ItemKey, tab: Tab = "
 
 export function homeUrl(site: Site): string {
   return site.form === "served" ? site.root : `${site.root}index.html`;
+}
+
+/** The home page of one mirror. An export's overview has a part for each. */
+export function projectUrl(site: Site, project: Project): string {
+  return site.form === "served" ? `${site.root}${project.slug}/` : homeUrl(site);
 }
 
 export function searchUrl(site: Site): string {

@@ -98,6 +98,30 @@ describe.runIf(executablePath)("in Chromium", () => {
     },
   );
 
+  it("draws formulas within a phone's width, and under the page's policy", async () => {
+    const world = await setUp();
+    const body = String.raw`$\frac{a}{b}$[^1]
+
+$$x = \sum_{i=0}^{n} 2^i \tag{1}$$
+
+$$${"a + ".repeat(40)}b$$
+
+[^1]: A note`;
+    const issue = world.project.openIssue({ body });
+    await world.sync();
+    const { page, go, problems } = await open(world, "served", { viewport: { width: 390, height: 800 } });
+    await go(world.pathOf(issue));
+    const [above, below, numbered] = await Promise.all(
+      [0, 1, 2].map((at) => page.locator("math mi").nth(at).boundingBox()),
+    );
+    expect(above.y).toBeLessThan(below.y);
+    expect(numbered.x).toBeLessThan(390);
+    expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(390);
+    await page.getByLabel("Footnote 1").click();
+    expect(await page.locator(":target").textContent()).toContain("A note");
+    expect(problems).toEqual([]);
+  });
+
   it("searches an export by phrase, prefix and qualifier", async () => {
     const { page, go } = await open(await sample(), "exported, from file://");
     for (const [query, count] of [
@@ -140,7 +164,7 @@ describe.runIf(executablePath)("in Chromium", () => {
       ...errorPages,
     ]) {
       await go(path, query);
-      if (query) await page.locator(".snippet").waitFor();
+      if (query) await page.locator("p.snippet").waitFor();
       await page.evaluate(axe.source);
       const { violations } = await page.evaluate("axe.run({ preload: false, resultTypes: ['violations'] })");
       expect(
@@ -160,7 +184,7 @@ describe.runIf(executablePath)("in Chromium", () => {
     await page.getByText("Snoozed (1)").waitFor();
     expect(await page.locator("#up_next .title").allTextContents()).not.toContain(first);
     await page.getByRole("button", { name: "Mark all as read" }).click();
-    await page.getByText("Marked as read").waitFor();
+    await page.getByText(/^Marked \d+ items as read/).waitFor();
     await page.getByRole("link", { name: "Pull requests" }).click();
     await page.getByLabel("State").selectOption("merged");
     await page.getByRole("button", { name: "Filter" }).click();
@@ -205,7 +229,7 @@ describe.runIf(executablePath)("in Chromium", () => {
         [`${item}-files`],
       ]) {
         await go(path, query);
-        if (query) await page.locator(".snippet").waitFor();
+        if (query) await page.locator("p.snippet").waitFor();
         if (path) expect(await page.locator("main").textContent()).toContain("<script>");
         const active =
           "body :is(script:not([src$='assets/search.js']), style, iframe, img, svg, video, base, meta, [style], [onerror], [onmouseover], [autofocus], [href^='java' i], [href^='data'])";

@@ -24,7 +24,12 @@ describe.each(FORGES)("on %s, the name of a deleted account", (provider) => {
   it("stands in its places when earlier texts are asked for, and is only counted otherwise", async () => {
     const { open, storage } = await afterDeletion();
     const text = conversationText(show(open(), "1", { earlier: true }));
-    for (const words of [`opened by ${by}`, `${by} commented`, `${by} label`, `Deleted accounts: ${by}`])
+    for (const words of [
+      `opened by ${by}`,
+      `${by} commented`,
+      `${by} added the label`,
+      `Deleted accounts: ${by}`,
+    ])
       expect(text).toContain(words);
     expect(text).not.toMatch(/ghost|Earlier texts/i);
     const plain = show(open(), "1");

@@ -55,7 +55,8 @@ it.each(FORGES)(
     await markAllRead(html);
     expect(await marked(sample.closed)).toEqual([expect.stringContaining("Came later")]);
     expect(await marked(sample.mention)).toEqual([]);
-    expect((await markAllRead(html)).status).toBe(409);
+    expect((await markAllRead(html)).status).toBe(200);
+    expect(await marked(sample.closed)).toHaveLength(1);
     await markAllRead(await reader.page());
     expect(await marked(sample.closed)).toEqual([]);
     expect(briefing().sections.changed).toEqual([]);

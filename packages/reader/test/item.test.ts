@@ -41,7 +41,10 @@ describe.each(FORGES)("on %s", (provider) => {
     const line = Number(/\+(\d+)/.exec(show(open(), "!1", { diff: true }).diff[0].patch)[1]) + 3;
     project.startChecks(review, ["build"]);
     project.finishChecks(review, "failure");
-    project.resolveThread(review, project.reviewComment(review, "Settled", { line: line + 1 }));
+    project.resolveThread(
+      review,
+      project.reviewComment(review, "Settled", { line: line + 1, by: people.maintainer }),
+    );
     const question = project.reviewComment(review, "Why?", { line });
     project.reviewComment(review, "Because.", { replyTo: question, by: people.contributor });
     project.approve(review);
@@ -167,7 +170,8 @@ it("keeps a link to a mirrored item within the reader, whichever kind its number
     `${reader.url}${pathOf(review)}#issuecomment-5`,
   );
   expect((await reader.get("acme-widgets/issues/1")).url).toBe(reader.url + pathOf(review));
-  const missing = await reader.get(linkTo(html, "#99"));
+  expect(linkTo(html, "#99")).toBe(`${project.webUrl}/issues/99`);
+  const missing = await reader.get("acme-widgets/issues/99");
   expect(missing.status).toBe(404);
   expect(mainText(await missing.text())).toMatch(/#99 is not in the mirror.*newer than the last sync/);
 });
@@ -190,7 +194,7 @@ it("sets the link of a cross-reference apart from the words before it", async ()
   const [issue, other] = [project.openIssue(), project.openIssue()];
   project.crossReference(issue, other);
   await sync();
-  expect(await (await start()).page(pathOf(issue))).toMatch(/cross-referenced <a [^>]*>#2</);
+  expect(await (await start()).page(pathOf(issue))).toMatch(/mentioned it in <a [^>]*>#2</);
 });
 
 it("shows a synced file once, under its own name, though its address has none", async () => {

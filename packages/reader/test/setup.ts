@@ -6,9 +6,10 @@ import { people } from "@x/test-forge";
 import { frozenClock, NORMALISERS, setUpMirror } from "@x/test-mirror";
 import { onTestFinished } from "vitest";
 import { exportMirrors, serve } from "../src/index.js";
-import { elements, textOf, withClass } from "./dom.js";
+import { attribute, elements, textOf, withClass } from "./dom.js";
 
 export const FORGES = ["github", "gitlab", "forgejo"];
+export const normaliserOf = (name) => NORMALISERS.find(({ provider }) => provider === name);
 
 /** A picture of one pixel. */
 export const PNG = Buffer.from(
@@ -60,4 +61,17 @@ export async function setUp(provider = "github", name = "acme/widgets") {
     pathOf: (ref) => `${project.identity.toLowerCase().replace(/\W+/g, "-")}/${ref.dir}`,
     export: (options) => exportMirrors([open()], out, options),
   };
+}
+
+/** The buttons of a page that change something, each with what a browser would send for it. */
+export function buttonsOf(html) {
+  const forms = elements(html, "form").filter((form) => attribute(form, "method") === "post");
+  return forms.map((form) => {
+    const controls = elements(form).filter((each) => attribute(each, "name") !== undefined);
+    return {
+      text: textOf(elements(form, "button")[0]),
+      action: attribute(form, "action"),
+      fields: Object.fromEntries(controls.map((each) => [attribute(each, "name"), attribute(each, "value")])),
+    };
+  });
 }

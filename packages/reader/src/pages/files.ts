@@ -4,16 +4,16 @@ import {
   describeNoPatch,
   describeSince,
   lacksPatches,
-  groupSteps,
   patchLines,
   plural,
+  threadsElsewhere,
+  threadsOffLines,
   type Diff,
   type DiffFile,
-  type StepGroup,
 } from "@x/briefing";
 import { line, markup, type Content, type Html } from "@x/briefing/html";
 import { empty, notices, pill } from "./parts.js";
-import { patchHtml } from "./patch.js";
+import { patchHtml, PatchPainter } from "./patch.js";
 import type { StepRenderer } from "./steps.js";
 
 /** A longer patch starts folded, unless somebody has commented on it. */
@@ -24,30 +24,31 @@ function counts(files: readonly DiffFile[]): Html {
   return markup`<span class="added">+${sum("additions")}</span> <span class="removed">−${sum("deletions")}</span>`;
 }
 
-/** `unplaced` loses each thread that finds its line here. */
-function fileHtml(
-  file: DiffFile,
-  at: number,
-  renderer: StepRenderer,
-  unplaced: Map<unknown, StepGroup>,
-): Html {
+/** Threads on the whole file stand above its patch, and those on code that it no longer has below. */
+function fileHtml(file: DiffFile, at: number, renderer: StepRenderer, painter: PatchPainter): Html {
   const lines = patchLines(file);
-  const parts: Content[] = [];
+  const isUnfolded = lines.length <= UNFOLDED_LINES || file.threads.length > 0;
+  // The colours that a page may have are not spent on what starts folded.
+  const painted = painter.lines(lines, isUnfolded ? file.path : null);
+  const { above, below } = threadsOffLines(file.threads, lines);
+  const parts: Content[] = above.map((thread) => renderer.group(thread));
   let from = 0;
-  for (const [index, each] of lines.entries()) {
-    const threads = each.threads.filter(([first]) => unplaced.delete(first));
+  for (const [index, { threads }] of lines.entries()) {
     if (threads.length === 0) continue;
     parts.push(
-      patchHtml(lines.slice(from, index + 1)),
+      patchHtml(painted.slice(from, index + 1)),
       threads.map((thread) => renderer.group(thread, false)),
     );
     from = index + 1;
   }
-  const isUnfolded = lines.length <= UNFOLDED_LINES || parts.length > 0;
+  parts.push(
+    lines.length > 0 ? patchHtml(painted.slice(from)) : markup`<p class="soft">${describeNoPatch(file)}</p>`,
+    below.map((thread) => renderer.group(thread)),
+  );
   return markup`<details class="file" id="file-${at + 1}"${isUnfolded && markup` open`}><summary class="stop">
     ${file.previous_path && markup`<code>${line(file.previous_path)}</code> → `}<code>${line(file.path)}</code>
     ${file.status !== "modified" && pill("grey", file.status)} ${file.modes && pill("grey", describeModes(file.modes))} ${counts([file])}</summary>
-    ${parts}${patchHtml(lines.slice(from))}${lines.length === 0 && markup`<p class="soft">${describeNoPatch(file)}</p>`}</details>`;
+    ${parts}</details>`;
 }
 
 export function filesHtml(
@@ -63,14 +64,13 @@ export function filesHtml(
       about ?? (files && !codeGap ? empty("It changes no file", "") : empty("No diff is mirrored", advice))
     );
   }
-  const onCode = groupSteps(conversation.filter(({ thread }) => thread?.path));
-  const unplaced = new Map(onCode.map((thread) => [thread[0], thread]));
-  const diffs = files.map((file, at) => fileHtml(file, at, renderer, unplaced));
+  const painter = new PatchPainter();
+  const diffs = files.map((file, at) => fileHtml(file, at, renderer, painter));
   const index = files.map(
     (file, at) =>
       markup`<li><a href="#file-${at + 1}">${line(file.path) || "(no name)"}</a> ${counts([file])}</li>`,
   );
-  const elsewhere = Array.from(unplaced.values(), (thread) => renderer.group(thread));
+  const elsewhere = threadsElsewhere({ files, conversation }).map((thread) => renderer.group(thread));
   return markup`${about}${codeGap && lacksPatches(files) && notices([codeGap])}<details><summary>${plural(files.length, "file")} changed, ${counts(files)}</summary><ul class="file-list">${index}</ul></details>
-    ${diffs}${elsewhere.length > 0 && markup`<h2>Threads on code that this diff does not show</h2>${elsewhere}`}`;
+    ${diffs}${elsewhere.length > 0 && markup`<h2>Threads on files that this diff does not show</h2>${elsewhere}`}`;
 }

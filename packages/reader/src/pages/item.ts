@@ -1,17 +1,18 @@
 import {
   filesOf,
   groupSteps,
+  headBranchOf,
   itemMarks,
   marked,
-  plural,
+  overviewOf,
   type Conversation,
   type Diff,
-  type Step,
 } from "@x/briefing";
 import { line, lineWithCode, markPills, markup, type Content, type Html } from "@x/briefing/html";
 import { facetUrl, itemUrl, keyOf, type Project, type Site, type Tab } from "../site.js";
 import { filesHtml } from "./files.js";
 import { linksOf } from "./item-links.js";
+import { filterClasses, overviewHtml } from "./overview.js";
 import { NOBODY, notices, statePill, tabs, time, titleOf } from "./parts.js";
 import type { Page } from "./shell.js";
 import { sidebar } from "./sidebar.js";
@@ -25,24 +26,12 @@ function byline(site: Site, project: Project, item: Conversation): Html {
   const branches =
     review?.head_branch &&
     review.base_branch &&
-    markup` · <code>${line(review.head_branch)}</code> into <code>${line(review.base_branch)}</code>`;
+    markup` · <code>${line(headBranchOf(review) ?? "")}</code> into <code>${line(review.base_branch)}</code>`;
   const merge =
     review &&
     item.state === "merged" &&
     markup` · merged ${review.merged_by && markup`by <b class="who">${line(review.merged_by)}</b> `}${time(review.merged_at ?? item.closed_at, "day")}`;
   return markup`<p class="byline">${statePill(item)} ${markPills(itemMarks(item))}${who} opened this ${keyOf(project, item).kind.noun} ${time(item.created_at, "day")}${merge}${branches}</p>`;
-}
-
-function newsNotice(news: readonly Step[]): Content {
-  const comments = news.filter(
-    ({ type, body, verdict }) =>
-      type === "comment" || (type === "review" && (body !== "" || verdict !== "commented")),
-  );
-  const first = comments[0]?.id;
-  return (
-    first &&
-    markup`<p class="notice blue">${plural(comments.length, "new comment")} since you last looked. <a href="#${first}">Go to the first</a></p>`
-  );
 }
 
 /** What a served page has above its diff, and the part of the diff that was chosen there, if any. */
@@ -51,20 +40,32 @@ interface ChosenDiff {
   part: Diff | undefined;
 }
 
+/** What only a served page has. */
+interface Served {
+  diff?: ChosenDiff;
+  buttons?: Content;
+}
+
 /** Gives a function, so that a review's two pages share their rendered threads. `item` needs its diff. */
 export function itemPages(
   site: Site,
   project: Project,
   item: Conversation,
-  isNew?: (step: Step) => boolean,
-): (tab: Tab, chosen?: ChosenDiff) => Page {
-  const renderer = new StepRenderer(item, linksOf(site, project, item), isNew);
+): (tab: Tab, served?: Served) => Page {
+  const renderer = new StepRenderer(item, linksOf(site, project, item));
   const key = keyOf(project, item);
+  const whole = overviewOf(item.conversation);
   const conversation = (): Html => {
     const groups = groupSteps(item.conversation);
-    return markup`${isNew && newsNotice(groups.flat().filter(isNew))}<div class="item">${sidebar(site, project, item)}<div>${renderer.description()}${groups.map((steps) => renderer.group(steps))}</div></div>`;
+    const overview = overviewHtml(whole, groups.length);
+    // Of two headings with the same words, the one that is rendered first gets the plain anchor.
+    const description = renderer.description();
+    const parts = groups.map(
+      (steps) => markup`<div class="${filterClasses(steps)}">${renderer.group(steps)}</div>`,
+    );
+    return markup`<div class="item">${sidebar(site, project, item)}<div>${overview}<div class="part">${description}</div>${parts}</div></div>`;
   };
-  return (tab, chosen) => {
+  return (tab, { diff: chosen, buttons } = {}) => {
     const choice = (each: Tab, text: string) => ({
       text,
       href: itemUrl(site, project, key, each),
@@ -79,7 +80,8 @@ export function itemPages(
       title: marked(itemMarks(item), `${titleOf(item)} · ${item.reference}`),
       project,
       section: item.kind,
-      main: markup`<h1>${lineWithCode(titleOf(item))} <span class="soft">${item.reference}</span></h1>${byline(site, project, item)}
+      hasOpenThreads: tab === "conversation" && whole.open.length > 0,
+      main: markup`<div class="heading"><h1>${lineWithCode(titleOf(item))} <span class="soft">${item.reference}</span></h1>${buttons && markup`<div class="buttons" id="buttons">${buttons}</div>`}</div>${byline(site, project, item)}
         ${notices(item.gaps)}${item.review ? tabs("Parts", [choice("conversation", "Conversation"), files]) : markup`<div class="tabs"></div>`}
         ${tab === "files" ? [chosen?.choices, filesHtml(chosen?.part ?? { ...item, files: filesOf(item) }, renderer)] : conversation()}`,
     };

@@ -1,24 +1,37 @@
 // The rows of lists, search results and the briefing.
-import { itemMarks, plural, reviewMarks, type ListItem } from "@x/briefing";
-import { joined, line, lineWithCode, markPills, markup, type Content, type Html } from "@x/briefing/html";
+import { itemMarks, plural, reviewMarks, type ListItem, type NewsLine } from "@x/briefing";
+import {
+  joined,
+  line,
+  lineWithCode,
+  markPills,
+  markup,
+  newsHtml,
+  type Content,
+  type Html,
+} from "@x/briefing/html";
 import { facetUrl, itemUrl, keyOf, projectOf, type Site } from "../site.js";
 import { labelLinks, NOBODY, pill, SENSE_TONES, statePill, time, titleOf } from "./parts.js";
 
 export const PAGE_SIZE = 50;
 
 export interface RowExtras {
+  /** Lets an action come back to the row. */
+  id?: string;
   /** The comment that the title leads to. */
   anchor?: string | null;
   /** Stands in place of who opened the item, and when. */
   facts?: Content[];
   below?: Content;
+  news?: readonly NewsLine[];
   action?: Content;
 }
 
 export function itemRow(site: Site, item: ListItem, extras: RowExtras = {}): Html {
   const project = projectOf(site, item);
   const key = keyOf(project, item);
-  const href = itemUrl(site, project, key) + (extras.anchor ? `#${extras.anchor}` : "");
+  const url = itemUrl(site, project, key);
+  const href = url + (extras.anchor ? `#${extras.anchor}` : "");
   const author = item.author
     ? markup`<a href="${facetUrl(site, project, "author", item.author)}">${line(item.author)}</a>`
     : NOBODY;
@@ -31,8 +44,8 @@ export function itemRow(site: Site, item: ListItem, extras: RowExtras = {}): Htm
   ];
   const standing = reviewMarks(item).map(({ text, sense }) => [" ", pill(SENSE_TONES[sense], text)]);
   const name = `${key.kind.noun} ${site.projects.length > 1 ? project.name : ""}${item.reference}`;
-  return markup`<li>${statePill(item)}<div>${markPills(itemMarks(item))}<a class="title stop" href="${href}">${lineWithCode(titleOf(item))}</a>${labelLinks(site, project, item.labels)}
-    <p class="meta">${joined([name, ...facts], " · ")}${standing}</p>${extras.below}</div>${extras.action}</li>`;
+  return markup`<li${extras.id && markup` id="${extras.id}"`}>${statePill(item)}<div>${markPills(itemMarks(item))}<a class="title stop" href="${href}">${lineWithCode(titleOf(item))}</a>${labelLinks(site, project, item.labels)}
+    <p class="meta">${joined([name, ...facts], " · ")}${standing}</p>${extras.below}${newsHtml(extras.news ?? [], (id) => `${url}#${id}`)}</div>${extras.action}</li>`;
 }
 
 export function rowList(rows: Content): Html {

@@ -4,6 +4,7 @@ import {
   homeUrl,
   listUrl,
   onlyProject,
+  projectUrl,
   searchUrl,
   type Project,
   type Site,
@@ -24,15 +25,21 @@ export interface Page {
   section?: string;
   /** Set by a page that has a search field of its own. */
   hasSearch?: boolean;
+  hasOpenThreads?: boolean;
+  canMarkRead?: boolean;
   footer?: Content;
+  /** Confirms the action that led here. It floats, so that it moves nothing on the page. */
+  confirmation?: Content;
 }
 
 function sections(site: Site, only: Project | undefined, section: string | undefined): Choice[] {
   const text = site.form === "served" ? "Briefing" : "Overview";
   const projects = only ? [only] : site.form === "served" ? site.projects : [];
   const kinds = new Map(projects.flatMap(({ kinds }) => kinds).map((kind) => [kind.name, kind]));
+  const isOneOfMany = only && site.form === "served" && site.projects.length > 1;
   return [
-    { text, href: homeUrl(site), isCurrent: section === "home" },
+    ...(isOneOfMany ? [{ text: "All projects", href: homeUrl(site) }] : []),
+    { text, href: isOneOfMany ? projectUrl(site, only) : homeUrl(site), isCurrent: section === "home" },
     ...Array.from(kinds.values(), (kind) => ({
       text: kindHeading(kind),
       href:
@@ -57,10 +64,10 @@ export function renderPage(site: Site, page: Page): string {
     <link rel="icon" href="${root}assets/icon.svg"><link rel="stylesheet" href="${root}assets/style.css">
     <script defer src="${root}assets/page.js"></script></head>
     <body><header class="top"><div><a class="skip" href="#main">Skip to the content</a>
-    <a class="brand" href="${homeUrl(site)}">${project?.name ?? "forge-sync"}</a>
+    <a class="brand" href="${project && site.projects.length > 1 ? projectUrl(site, project) : homeUrl(site)}">${project?.name ?? "forge-sync"}</a>
     <nav aria-label="Site">${choiceLinks(sections(site, project, page.section))}</nav>${!page.hasSearch && search}</div></header>
-    <main id="main">${page.main}</main>
-    <footer>${page.footer}<p class="keys"><kbd>/</kbd> search · <kbd>j</kbd> next · <kbd>k</kbd> previous</p></footer>
+    ${page.confirmation}<main id="main">${page.main}</main>
+    <footer>${page.footer}<p class="keys"><kbd>/</kbd> search · <kbd>j</kbd> next · <kbd>k</kbd> previous${page.hasOpenThreads && markup` · <kbd>o</kbd> next open thread`}${site.form === "served" && markup` · <kbd>n</kbd> next new${page.canMarkRead && markup` · <kbd>m</kbd> mark as read`}${page.confirmation && markup` · <kbd>u</kbd> undo`}`}</p></footer>
     </body></html>
     `.source;
 }

@@ -1,8 +1,14 @@
 // The comments, threads, commits and events of one item.
 import {
   commentMarks,
+  describeReactions,
   describeStep,
   plural,
+  suggestionFinder,
+  threadLines,
+  threadNotes,
+  threadPlace,
+  threadState,
   type Conversation,
   type Step,
   type StepGroup,
@@ -11,8 +17,9 @@ import { Html, line, lineWithCode, markPills, markup, type Content } from "@x/br
 import type { Action, EarlierText, Verdict } from "@x/format";
 import { media, type Links } from "../markdown/links.js";
 import { renderMarkdown } from "../markdown/render.js";
+import { reviewAnchors } from "./review-anchors.js";
 import { colourOf, NOBODY, pill, time, type Tone } from "./parts.js";
-import { patchHtml, threadCode } from "./patch.js";
+import { patchHtml, PatchPainter } from "./patch.js";
 
 const VERDICT_TONES: Record<Verdict, Tone> = {
   approved: "green",
@@ -28,16 +35,15 @@ type Comment = Pick<Step, "id" | "url" | "author" | "at" | "body"> & Partial<Ste
 export class StepRenderer {
   readonly #item: Conversation;
   readonly #links: Links;
-  readonly #isNew: (step: Step) => boolean;
-  readonly #codeOf: ReturnType<typeof threadCode>;
+  readonly #painter = new PatchPainter();
   /** A thread stands on both of a review's pages, and is rendered once. */
   readonly #rendered = new Map<Step, Html>();
+  readonly #reviewAnchors: Map<Step, Html>;
 
-  constructor(item: Conversation, links: Links, isNew: (step: Step) => boolean = () => false) {
+  constructor(item: Conversation, links: Links) {
     this.#item = item;
+    this.#reviewAnchors = reviewAnchors(item.conversation);
     this.#links = links;
-    this.#isNew = isNew;
-    this.#codeOf = threadCode(item.diff ?? []);
   }
 
   description(): Html {
@@ -46,7 +52,6 @@ export class StepRenderer {
     return this.#comment(
       { id: DESCRIPTION_ID, url, author, author_deleted, at, body, earlier, attached },
       "opened this",
-      false,
     );
   }
 
@@ -57,21 +62,20 @@ export class StepRenderer {
     if (first.type === "event" || first.type === "commit") return this.#event(first);
     if (!thread || (thread.path === null && thread.resolved === null && steps.length === 1))
       return this.#step(first);
-    const hasNews = steps.some(this.#isNew);
-    const place =
-      thread.path === null
-        ? "Thread"
-        : markup`<code>${line(thread.path)}${thread.line !== null && `:${thread.line}`}</code>`;
+    const hasNews = steps.some((step) => step.new);
+    const isFolded = !hasNews && ["resolved", "outdated"].includes(threadState(first) ?? "");
+    const place = thread.path === null ? "Thread" : markup`<code>${line(threadPlace(thread))}</code>`;
     const resolver = thread.resolved_by && markup` by ${line(thread.resolved_by.login)}`;
     const marks = [
       thread.resolved === true && pill("green", ["Resolved", resolver]),
       thread.resolved === false && pill("amber", "Unresolved"),
       steps.some(({ restricted }) => restricted) && markPills(commentMarks({ restricted: true })),
+      ...threadNotes(thread).map((note) => pill("grey", note)),
       thread.outdated && pill("grey", "Outdated"),
       hasNews && pill("blue", "New"),
     ];
-    return markup`<details class="thread"${!thread.resolved && markup` open`}><summary class="stop">${place} · ${plural(steps.length, "comment")}${marks.map((mark) => mark && [" ", mark])}</summary>
-      ${withCode && patchHtml(this.#codeOf(thread))}${steps.map((step) => this.#step(step))}</details>`;
+    return markup`<details class="thread"${!isFolded && markup` open`}><summary class="stop">${place} · ${plural(steps.length, "comment")}${marks.map((mark) => mark && [" ", mark])}</summary>
+      ${withCode && patchHtml(this.#painter.lines(threadLines(steps), thread.path))}${steps.map((step) => this.#step(step))}</details>`;
   }
 
   #step(step: Step): Html {
@@ -80,14 +84,15 @@ export class StepRenderer {
     }
     const { verdict } = step;
     const did = describeStep(step);
-    const shown = verdict && verdict !== "commented" ? pill(VERDICT_TONES[verdict], did) : did;
-    const html = this.#rendered.get(step) ?? this.#comment(step, shown, this.#isNew(step));
+    const tone = step.answer ? "green" : verdict && verdict !== "commented" && VERDICT_TONES[verdict];
+    const shown = tone ? pill(tone, did) : did;
+    const html = this.#rendered.get(step) ?? this.#comment(step, shown);
     this.#rendered.set(step, html);
-    return html;
+    return markup`${this.#reviewAnchors.get(step)}${html}`;
   }
 
-  #comment(comment: Comment, did: Content, isNew: boolean): Html {
-    const { id, url, author, at, body, deleted, role } = comment;
+  #comment(comment: Comment, did: Content): Html {
+    const { id, url, author, at, body, deleted, role, new: isNew } = comment;
     const name = author ?? NOBODY;
     const avatar = markup`<span class="avatar ${colourOf(name)}" aria-hidden="true">${/[a-z\d]/i.exec(name)?.[0].toUpperCase() ?? "?"}</span>`;
     const marks = [
@@ -102,11 +107,18 @@ export class StepRenderer {
     const anchor = /#([\w-]+)$/.exec(url ?? "")?.[1];
     const forgeAnchor = anchor !== undefined && anchor !== id && markup` id="${anchor}"`;
     const text = deleted
-      ? markup`<details class="earlier"><summary>Deleted on the forge. Its last words</summary>${this.#text(body)}</details>`
+      ? markup`<details class="earlier"><summary>Deleted on the forge. Its last words</summary>${this.#text(body, comment)}</details>`
       : body.trim() !== ""
-        ? this.#text(body)
+        ? this.#text(body, comment)
         : id === DESCRIPTION_ID && markup`<p class="text soft">${this.#missingDescription()}</p>`;
-    const whole = [text, this.#attached(comment), comment.earlier?.map((each) => this.#earlier(each))];
+    const reactions =
+      comment.reactions && markup`<p class="reactions">${describeReactions(comment.reactions)}</p>`;
+    const whole = [
+      text,
+      this.#attached(comment),
+      reactions,
+      comment.earlier?.map((each) => this.#earlier(each)),
+    ];
     const content = comment.hidden
       ? markup`<details class="earlier"><summary>Show the hidden comment</summary>${whole}</details>`
       : whole;
@@ -115,7 +127,7 @@ export class StepRenderer {
   }
 
   /** A file that the text links to is shown there. The link may be relative, so only its end is compared. */
-  #attached({ attached = [], body }: Comment): Content {
+  #attached({ attached = [], body }: Pick<Comment, "attached" | "body">): Content {
     const unlinked = attached.filter(({ url }) => !body.includes(url.split("/").slice(-2).join("/")));
     const files = unlinked.map(({ name, url }) => {
       const target = this.#links.address(url);
@@ -129,14 +141,19 @@ export class StepRenderer {
     return this.#item.details === "missing" ? "No description is mirrored yet." : "No description.";
   }
 
-  #text(body: string): Html {
-    return markup`<div class="text">${renderMarkdown(body, this.#links)}</div>`;
+  #text(body: string, { suggestions, thread }: Partial<Step> = {}): Html {
+    const find = suggestionFinder(suggestions);
+    const suggestion = (code: string): string | undefined => {
+      const found = find([code]);
+      return found && this.#painter.suggestion(found, thread?.path ?? null).source;
+    };
+    return markup`<div class="text">${renderMarkdown(body, suggestions ? { ...this.#links, suggestion } : this.#links)}</div>`;
   }
 
-  #earlier({ type, text, noticed_at }: EarlierText): Html {
+  #earlier({ type, text, noticed_at, attached }: EarlierText): Html {
     const isTitle = type === "title";
     return markup`<details class="earlier"><summary>Edited. The ${isTitle ? "title" : "text"} as it was before ${time(noticed_at)}</summary>
-      ${isTitle ? markup`<p class="text">${line(text)}</p>` : this.#text(text)}</details>`;
+      ${isTitle ? markup`<p class="text">${line(text)}</p>` : this.#text(text)}${this.#attached({ attached, body: text })}</details>`;
   }
 
   #event(step: Step): Html {
@@ -149,7 +166,7 @@ export class StepRenderer {
       eventWords(step, this.#links),
       " · ",
       time(at),
-      this.#isNew(step) && [" ", pill("blue", "New")],
+      step.new && [" ", pill("blue", "New")],
     ];
     const tone = action && ACTION_TONES[action];
     const message = type === "commit" && body.replace(/^[^\n]*/, "").trim();
@@ -169,8 +186,10 @@ function eventWords(step: Step, links: Links): Content {
   const hash = short && url ? markup`<a class="when" href="${url}">${short}</a>` : short;
   if (type === "commit") return ["committed ", hash, " ", lineWithCode(body.split("\n", 1).join())];
   const did = describeStep(step).replace(/\b([\da-f]{7})[\da-f]{33,57}\b/g, "`$1`");
-  const [, words = "", address] = /^(.* )(https?:\/\/\S+)$/.exec(did.slice(0, 1000)) ?? [];
+  const [, words = "", address, rest = ""] =
+    (did.length < 1000 && /^(.*? )(https?:\/\/\S+)(.*)$/.exec(did)) || [];
   const target = address && links.address(address);
-  if (target) return markup`${line(words)} <a href="${target.href}">${line(target.label ?? address)}</a>`;
+  if (target)
+    return markup`${line(words)} <a href="${target.href}">${line(target.label ?? address)}</a> ${line(rest)}`;
   return [lineWithCode(did), sha && !did.includes(sha.slice(0, 7)) && [" ", hash]];
 }

@@ -4,9 +4,12 @@ import {
   keysFor,
   list,
   locate,
+  newsLines,
   plural,
   search,
   snippetMarks,
+  withNews,
+  type NewsLine,
   type Hit,
   type Mirror,
 } from "@x/briefing";
@@ -21,7 +24,7 @@ import { filterForm, filterOf, type View } from "./filters.js";
 import { pageReply, redirect, type Reply } from "./reply.js";
 import type { RequestContext } from "./context.js";
 
-function hitRow(site: Site, hit: Hit): Html {
+function hitRow(site: Site, hit: Hit, news: NewsLine[]): Html {
   const { snippet, highlights, snippet_author: author } = hit;
   const marked = highlights.map(
     ([start, end], at) =>
@@ -29,7 +32,7 @@ function hitRow(site: Site, hit: Hit): Html {
   );
   const below = markup`<p class="snippet">${hit.earlier && [pill("amber", "Earlier text"), " "]}${markPills(snippetMarks({ ...hit, earlier: false }))}${author && markup`<span class="soft">${line(author)}:</span> `}${marked}${snippet.slice(highlights.at(-1)?.[1])}</p>`;
   const lacks = hit.missing && markup`<p class="meta">Lacks ${line(hit.missing.join(" "))}</p>`;
-  return itemRow(site, hit, { anchor: hit.entry_id, below: [below, lacks] });
+  return itemRow(site, hit, { anchor: hit.entry_id, below: [below, lacks], news });
 }
 
 function results(
@@ -46,9 +49,12 @@ function results(
   const options = { ...filterOf(params), ...storage, offset: (page - 1) * PAGE_SIZE, limit: PAGE_SIZE };
   const hits = view === "search" && search(mirrors, query, { ...options, earlier: !!params.get("earlier") });
   const found = hits || list(mirrors, { ...options, search: query });
+  const now = new Date(storage.nowMs).toISOString();
   const rows = hits
-    ? hits.items.map((hit) => hitRow(site, hit))
-    : found.items.map((item) => itemRow(site, item));
+    ? withNews(mirrors, hits.items, storage).map((hit) => hitRow(site, hit, newsLines(hit.news, now)))
+    : withNews(mirrors, found.items, storage).map((item) =>
+        itemRow(site, item, { news: newsLines(item.news, now) }),
+      );
   const urlOf = (number: number): string => {
     const kept = [...params].filter(([name, value]) => name !== "page" && value !== "");
     return `${site.root}${view}?${new URLSearchParams([...kept, ["page", String(number)]]).toString()}`;

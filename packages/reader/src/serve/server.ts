@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
-import { type Mirror, followSources, type Sources } from "@x/briefing";
+import { type Mirror, followSources, withRememberedMe, type Sources } from "@x/briefing";
 import { messageOf } from "@x/format";
 import { sharedAssets } from "../assets.js";
 import { ReaderError } from "../errors.js";
@@ -10,7 +10,8 @@ import { projectsOf } from "../site.js";
 import { isOwnHost, isOwnOrigin, isSecret, newSecret } from "./guard.js";
 import { redirect, send, textReply, type Reply } from "./reply.js";
 import { route } from "./routes.js";
-import type { StorageOptions, RequestContext } from "./context.js";
+import { ShownPages } from "./shown-pages.js";
+import type { StorageOptions } from "./context.js";
 
 const MAX_FORM_BYTES = 4096;
 const NO_SECRET =
@@ -19,7 +20,7 @@ const NO_SECRET =
 export interface ServeOptions extends StorageOptions {
   /** Default: 0, which picks a free one. */
   port?: number;
-  /** Called for each page, so that mirrors that are made later appear too. */
+  /** Called for each page, so that new mirrors and changed settings need no restart. */
   discover?: () => Promise<Sources>;
   clock?: { now(): number };
   /** Stops the server. */
@@ -49,15 +50,15 @@ function refusalOf(request: IncomingMessage): Reply | undefined {
 }
 
 function requestHandler(
-  mirrors: readonly Mirror[],
+  firstMirrors: readonly Mirror[],
   root: string,
   launchSecret: string,
   options: ServeOptions,
 ) {
   const { cacheDir, stateDir, clock = Date } = options;
-  const current = followSources(mirrors, options.discover);
+  const current = followSources(firstMirrors, options.discover);
   const assets = sharedAssets();
-  const shownBriefings: RequestContext["shownBriefings"] = new Map();
+  const shownPages = new ShownPages();
   let isLaunched = false;
 
   return async (request: IncomingMessage): Promise<Reply> => {
@@ -74,10 +75,11 @@ function requestHandler(
     const asset = isPost ? undefined : assets.get(path);
     if (asset) return textReply(200, asset.text, asset.type);
     const params = new URLSearchParams(isPost ? await text(request) : query);
-    const sources = await current();
-    const site = { form: "served", root, projects: projectsOf(sources.mirrors) } as const;
+    const { mirrors: found, unreadable } = await current();
     const storage = { cacheDir, stateDir, nowMs: clock.now() };
-    return route(isPost, path, { ...sources, site, params, storage, shownBriefings });
+    const mirrors = found.map((mirror) => withRememberedMe(mirror, storage));
+    const site = { form: "served", root, projects: projectsOf(mirrors) } as const;
+    return route(isPost, { mirrors, unreadable, site, path, params, storage, shownPages });
   };
 }
 
