@@ -1,7 +1,7 @@
 import { PrintableError } from "@x/format";
 
 export class RunnerError extends PrintableError<
-  "ERR_BAD_ARGUMENT" | "ERR_INTERRUPTED" | "ERR_NOT_LISTED" | "ERR_RUN_LEDGER"
+  "ERR_BAD_ARGUMENT" | "ERR_HOOK" | "ERR_INTERRUPTED" | "ERR_NO_FORGE" | "ERR_NOT_LISTED" | "ERR_RUN_LEDGER"
 > {
   override readonly name = "RunnerError";
 

@@ -1,7 +1,11 @@
+export * from "./add.js";
 export * from "./config.js";
+export * from "./health.js";
 export * from "./outcome.js";
 export * from "./publish.js";
 export * from "./runs.js";
-export type { MirrorResult, RunnerEvent, ScheduleOptions } from "./schedule/events.js";
+export * from "./service.js";
+export type { HookReport, MirrorResult, RunnerEvent, ScheduleOptions } from "./schedule/events.js";
+export { loadConfigOrAlarm } from "./schedule/hooks.js";
 export { syncAll } from "./schedule/sync-all.js";
 export { watch, type WatchOptions } from "./schedule/watch.js";

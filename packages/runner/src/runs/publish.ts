@@ -1,4 +1,5 @@
-import { lockMirror, type Store } from "@x/mirror";
+import { systemClock } from "@x/backoff";
+import { codeOf, lockMirror, messageOf, type Store } from "@x/mirror";
 import {
   checkOptions,
   publishLocked,
@@ -6,9 +7,28 @@ import {
   type PublishReport,
   type Snapshot,
 } from "@x/publish";
+import { notePublish, placeOf } from "../health/last-publish.js";
 import { RunLog, type RecordOptions } from "./log.js";
 
 export type PublishOptions = Omit<Options, "onWarning"> & RecordOptions;
+
+/** These failures of a publish only repeat that the sync did not get through. */
+export const FOLLOWS_FROM_SYNC = ["ERR_INCOMPLETE", "ERR_MIRROR_FAILED", "ERR_INTERRUPTED"];
+
+/** Leaves the note that `status` reads. A push that follows in the background leaves its own. */
+async function publishAndNote(store: Store, options: PublishOptions): Promise<PublishReport> {
+  const { clock = systemClock, signal } = options;
+  const place = placeOf(checkOptions(options));
+  try {
+    const report = await publishLocked(store, options);
+    if (report.pushed || report.remote === null) notePublish(store.dir, place, { at: clock.now() });
+    return report;
+  } catch (error) {
+    if (!signal?.aborted && !FOLLOWS_FROM_SYNC.includes(codeOf(error) ?? ""))
+      notePublish(store.dir, place, { failure: messageOf(error) });
+    throw error;
+  }
+}
 
 /** Publishes a mirror that is locked already. */
 export function recordedPublish(store: Store, log: RunLog, options: PublishOptions): Promise<PublishReport> {
@@ -19,7 +39,7 @@ export function recordedPublish(store: Store, log: RunLog, options: PublishOptio
   }
   return log.record({
     kind: "publish",
-    work: async () => ({ ...counts, ...(await publishLocked(store, { ...options, onSnapshot })) }),
+    work: async () => ({ ...counts, ...(await publishAndNote(store, { ...options, onSnapshot })) }),
     countsSoFar: () => counts,
   });
 }

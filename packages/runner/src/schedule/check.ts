@@ -8,10 +8,11 @@ import {
   ownerOf,
   reservedNames,
   type Config,
+  type HookConfig,
   type MirrorConfig,
   type MistakeAt,
 } from "@x/config";
-import { checkApiUrl, tokenFromCommand, tokenFromEnvironment } from "@x/forge-http";
+import { checkApiUrl, tokenFromCommand, tokenFromEnvironment, wordsOf } from "@x/forge-http";
 import { ArgumentError, checkPath, MANIFEST_FILE, type ForgeProvider } from "@x/mirror";
 import { checkBranch, checkRemote } from "@x/publish";
 import { RunnerError } from "../errors.js";
@@ -32,15 +33,28 @@ function hintFor(key: string, error: unknown): string | undefined {
   return `Write: ${key} = ${JSON.stringify(meant)}${apiUrl ? ` and api_url = "${apiUrl}"` : ""}`;
 }
 
-function checkEntry(mirror: MirrorConfig, forge: ForgeProvider, mistake: MistakeAt): void {
-  const { provider, project, dir, publish } = mirror;
-  function check<T>(key: string, value: T | undefined, test: (value: T) => unknown): void {
+/** Gives a function that tests a key's value, if it has one, and throws any failure as a mistake at that key. */
+function checker(mistake: MistakeAt) {
+  return <T>(key: string, value: T | undefined, test: (value: T) => unknown): void => {
     try {
       if (value !== undefined) test(value);
     } catch (error) {
       throw mistake(key, failureOf(error).message, hintFor(key, error));
     }
-  }
+  };
+}
+
+/** A command that cannot be split into words would otherwise come to light only on the day that it is needed. */
+function checkHooks({ onFailure, onSuccess }: HookConfig, mistake: MistakeAt): void {
+  const check = checker(mistake);
+  check("on_failure", onFailure, (command) => wordsOf(command, "The command"));
+  check("on_success", onSuccess, (command) => wordsOf(command, "The command"));
+}
+
+function checkEntry(mirror: MirrorConfig, forge: ForgeProvider, mistake: MistakeAt): void {
+  const { provider, project, dir, publish } = mirror;
+  const check = checker(mistake);
+  checkHooks(mirror, mistake);
   if (isWildcard(project)) check(provider, ownerOf(project), forge.check.owner);
   else check(provider, project, forge.check.project);
   if (forge.check.host) {
@@ -80,10 +94,22 @@ function checkNestedEntries(wildcard: MirrorConfig, entries: MirrorConfig[], mis
 }
 
 /** Finds the mistakes that take the forges' rules, git's or the environment to see. It makes no request. */
-export function checkConfig({ path, mirrors }: Config, forges: readonly ForgeProvider[]): void {
-  if (mirrors.length === 0) throw mistakesIn(path)("", "It lists no mirror.", `Add ${entryLines(forges)}.`);
+export function checkConfig(
+  config: Config,
+  forges: readonly ForgeProvider[],
+  only: readonly MirrorConfig[] = config.mirrors,
+): void {
+  const { path, mirrors } = config;
+  checkHooks(config, mistakesIn(path));
+  if (mirrors.length === 0)
+    throw mistakesIn(path)(
+      "",
+      "It lists no mirror.",
+      `Run "forge-sync add URL", or add ${entryLines(forges)}.`,
+    );
   const branches = new Map<string, number>();
-  for (const [index, mirror] of mirrors.entries()) {
+  for (const mirror of only) {
+    const index = mirrors.indexOf(mirror);
     const mistake = mistakesIn(path, index);
     checkEntry(mirror, forgeOf(mirror, forges), mistake);
     if (isWildcard(mirror.project)) checkNestedEntries(mirror, mirrors, mistake);

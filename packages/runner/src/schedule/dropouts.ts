@@ -2,7 +2,7 @@
 import { manifestsOf, mirrorDirectories, ownerOf, type Config, type MirrorConfig } from "@x/config";
 import type { OwnedProject } from "@x/mirror";
 import { RunnerError } from "../errors.js";
-import { exclusionsOf, pathBelowOwner } from "./wildcard.js";
+import { exclusionsOf, pathBelowOwner, projectOf } from "./wildcard.js";
 
 /**
  * The wildcard's mirrors on disk whose project is not among `listed`, each under the name that it was last
@@ -17,8 +17,7 @@ export function findDropouts(
   const names = new Set(listed.map(({ name }) => name.toLowerCase()));
   const isExcluded = exclusionsOf(wildcard);
   const unlisted = [...manifestsOf(wildcard, config.mirrors)].flatMap(([dir, { identity, project }]) => {
-    // Where an entry names a host, the identity begins with it.
-    const name = wildcard.host === undefined ? identity : identity.slice(identity.indexOf("/") + 1);
+    const name = projectOf(wildcard, identity);
     const isListed = project ? ids.has(project.id) : names.has(name.toLowerCase());
     return isListed || isExcluded(name) ? [] : { ...wildcard, project: name, dir };
   });

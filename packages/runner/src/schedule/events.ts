@@ -26,6 +26,21 @@ export interface MirrorResult {
   failure: Failure | null;
 }
 
+export type HookName = "on_failure" | "on_success";
+
+/** What a hook's command reads on stdin. */
+export interface HookReport {
+  hook: HookName;
+  time: string;
+  /** The configuration file. */
+  config: string;
+  /** The worst of the mirrors'. */
+  outcome: Outcome;
+  /** For people. */
+  text: string;
+  mirrors: MirrorResult[];
+}
+
 interface About {
   project: string;
   dir: string;
@@ -38,6 +53,7 @@ export type RunnerEvent =
   | ({ event: "push"; commit: string; remote: string; branch: string } & About)
   | ({ event: "push-failed"; remote: string; branch: string; attempt: number; failure: Failure } & About)
   | ({ event: "backoff"; failures: number; until: string } & About)
+  | { event: "hook"; hook: HookName; mirrors: number; failure: Failure | null }
   | { event: "start"; config: string; interval_ms: number }
   | { event: "round"; round: number; mirrors: number; outcome: Outcome }
   | { event: "sleep"; reason: "interval" | "quota"; until: string }
@@ -58,6 +74,8 @@ export interface ScheduleOptions {
    * Default: the interval, and at least a minute.
    */
   sliceMs?: number;
+  /** How long `on_failure` and `on_success` may run. Default: 30,000. */
+  hookTimeoutMs?: number;
   /** Default: each forge's own. */
   transport?: Transport;
   clock?: Clock;

@@ -5,16 +5,16 @@ import { codeOf, isCaughtUpDespite, openSync, type Account, type Sync, type Sync
 import type { Deliver, Snapshot } from "@x/publish";
 import { failureOf, outcomeOf, worstOutcome, type Failure } from "../outcome.js";
 import { RunLog, type RecordOptions } from "../runs/log.js";
-import { recordedPublish } from "../runs/publish.js";
+import { FOLLOWS_FROM_SYNC, recordedPublish } from "../runs/publish.js";
 import { syncJob, whyUnfinished } from "../runs/sync.js";
+import { explainWrongAddress } from "../servers/wrong-address.js";
+import { forgeOf } from "./check.js";
 import { blankResult, type MirrorResult, type ScheduleOptions } from "./events.js";
 import { Pause } from "./pause.js";
 import type { QueueEntry } from "./round-queue.js";
 import { withEntryHint } from "./server-guard.js";
 
 const PAUSED = { reason: "aborted", message: "Paused, so that the other mirrors get their turn." } as const;
-/** These failures of a publish only repeat that the sync did not get through. */
-const FOLLOWS_FROM_SYNC = ["ERR_INCOMPLETE", "ERR_MIRROR_FAILED", "ERR_INTERRUPTED"];
 
 export interface MirrorRunOptions extends Omit<ScheduleOptions, "sliceMs"> {
   /** How a mirror's commits get to its remote. Default: one push, waited for. */
@@ -58,6 +58,11 @@ export class MirrorRun {
     this.#result = blankResult(task.mirror);
   }
 
+  /** Why each step fell short, if it did. A result has room for only one of the two. */
+  get failures(): Record<"sync" | "publish", Failure | null> {
+    return { sync: this.#syncFailure, publish: this.#publishFailure };
+  }
+
   /** It never throws. */
   async run(): Promise<MirrorResult> {
     const { signal } = this.#options;
@@ -98,7 +103,13 @@ export class MirrorRun {
   async #syncAndPublish(sync: Sync, log: RunLog): Promise<void> {
     const { mirror, isFirstSync } = this.#task;
     const job = syncJob(sync, () => this.#sync(sync, log));
-    this.#syncFailure = await log.record(job).then(whyUnfinished, failureOf);
+    this.#syncFailure = await log
+      .record(job)
+      .then(whyUnfinished, async (error: unknown) =>
+        failureOf(
+          await explainWrongAddress(error, forgeOf(mirror, this.#options.forges), mirror, this.#options),
+        ),
+      );
     const report = sync.report();
     const backAt = report.stopped?.reason === "quota" ? report.stopped.retryAt : this.pause.quotaBackAt;
     this.#result.requests = report.requests;

@@ -3,7 +3,9 @@ import { systemClock } from "@x/backoff";
 import { isWildcard, manifestIn, manifestsOf, ownerOf, type Config, type MirrorConfig } from "@x/config";
 import { codeOf, markFailed, type Account, type ForgeProvider, type OwnedProject } from "@x/mirror";
 import { RunnerError } from "../errors.js";
+import { noteListing } from "../health/last-listing.js";
 import { failureOf, outcomeOf } from "../outcome.js";
+import { explainWrongAddress } from "../servers/wrong-address.js";
 import { Accounts } from "./accounts.js";
 import { checkConfig, forgeOf } from "./check.js";
 import { findDropouts, notListed } from "./dropouts.js";
@@ -13,11 +15,13 @@ import { withoutOwnEntries } from "./own-entries.js";
 import { RoundQueue } from "./round-queue.js";
 import { refuseForgottenServer, withEntryHint } from "./server-guard.js";
 import { withoutRepeatedWarnings } from "./warnings.js";
-import { expandWildcard, wantedProjects } from "./wildcard.js";
+import { expandWildcard, leftOutOnDisk, wantedProjects } from "./wildcard.js";
 
 const SHORTEST_SLICE_MS = 60_000;
 
-interface RoundsOptions extends ScheduleOptions, MirrorRunOptions {
+export interface RoundsOptions extends ScheduleOptions, MirrorRunOptions {
+  /** The entries to sync. The others still keep their projects out of a wildcard. Default: all. */
+  only?: readonly MirrorConfig[];
   /** The work that is paused after `sliceMs`. */
   pauses: { firstSyncs: boolean; backfills: boolean };
 }
@@ -28,9 +32,10 @@ interface Candidate {
   account: Account | Error;
 }
 
-interface RoundResult {
+export interface RoundResult {
   mirror: MirrorConfig;
   result: MirrorResult;
+  failures: MirrorRun["failures"];
   /** Whether it was paused with work that another round should take up at once. */
   isPaused: boolean;
 }
@@ -48,8 +53,8 @@ export class Rounds {
   readonly #longerSlices = new Map<string, number>();
 
   constructor(config: Config, options: RoundsOptions) {
-    const { forges, clock = systemClock } = options;
-    checkConfig(config, forges);
+    const { forges, clock = systemClock, only = config.mirrors } = options;
+    checkConfig(config, forges, only);
     // Every mirror listens to this signal, and whatever the caller's reason, stopping is no failure.
     const own = new AbortController();
     setMaxListeners(0, own.signal);
@@ -60,12 +65,12 @@ export class Rounds {
     this.#forges = forges;
     const onEvent = withoutRepeatedWarnings(options.onEvent, clock);
     this.#options = { ...options, signal: own.signal, onEvent };
-    this.#accounts = new Accounts(config.mirrors, forges, this.#options);
+    this.#accounts = new Accounts(only, forges, this.#options);
   }
 
   /** Syncs and publishes the mirrors that are due. `isDue` is asked about a wildcard, then about each of its mirrors. */
   async run(isDue: (mirror: MirrorConfig) => boolean): Promise<RoundResult[]> {
-    const entries = this.#config.mirrors.filter(isDue);
+    const entries = (this.#options.only ?? this.#config.mirrors).filter(isDue);
     const found = await Promise.all(entries.map((entry) => this.#candidatesOf(entry)));
     const queue = new RoundQueue();
     const starts = found
@@ -86,7 +91,8 @@ export class Rounds {
       refuseForgottenServer(entry, account, manifestsOf(entry, entries), entries);
       return isWildcard(entry.project) ? await this.#list(entry, account) : [{ mirror: entry, account }];
     } catch (error) {
-      return [{ mirror: entry, account: withEntryHint(error) as Error }];
+      const explained = await explainWrongAddress(error, forgeOf(entry, this.#forges), entry, this.#options);
+      return [{ mirror: entry, account: withEntryHint(explained) as Error }];
     }
   }
 
@@ -107,6 +113,11 @@ export class Rounds {
     }));
     for (const { mirror, account: error } of dropouts) await this.#markFailed(mirror, error);
     const mirrors = await this.#expand(wildcard, account, projects);
+    const isEmpty = projects.length > 0 && mirrors.length === 0;
+    noteListing(wildcard.dir, {
+      emptyAt: isEmpty ? new Date((this.#options.clock ?? systemClock).now()).toISOString() : null,
+      leftOut: leftOutOnDisk(wildcard, projects, this.#config.mirrors),
+    });
     return [...mirrors.map((mirror) => ({ mirror, account })), ...dropouts];
   }
 
@@ -123,7 +134,7 @@ export class Rounds {
     const { project, dir, publish } = wildcard;
     const warn = (message: string, hint: string): void =>
       onEvent?.({ event: "warning", project, dir, failure: { code: null, message, hint } });
-    if (projects.length === 0) warn("It matches no project.", "Private ones need a login.");
+    if (projects.length === 0) warn("It matches no project.", "Private ones need a login that may see them.");
     const entries = this.#config.mirrors;
     const forge = forgeOf(wildcard, this.#forges);
     const rest = await withoutOwnEntries({ wildcard, forge, account, projects, entries, signal });
@@ -162,7 +173,7 @@ export class Rounds {
       // An item that takes longer than a slice would start again in every round, and never be finished.
       if (outOfTime && !madeProgress) this.#longerSlices.set(dir, 2 * sliceMs);
       else if (!outOfTime) this.#longerSlices.delete(dir);
-      return { mirror, result, isPaused: outOfTime || run.hasHeldCommit };
+      return { mirror, result, failures: run.failures, isPaused: outOfTime || run.hasHeldCommit };
     };
   }
 
@@ -175,6 +186,6 @@ export class Rounds {
       result.quota_back_at = new Date(now + (error.retryInMs ?? 0)).toISOString();
     }
     this.#options.onEvent?.({ event: "mirror", ...result });
-    return { mirror, result, isPaused: false };
+    return { mirror, result, failures: { sync: failure, publish: null }, isPaused: false };
   }
 }

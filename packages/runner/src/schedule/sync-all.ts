@@ -1,9 +1,11 @@
 import { dirname } from "node:path";
 import { systemClock } from "@x/backoff";
 import { isWildcard, type Config, type MirrorConfig } from "@x/config";
+import { Alarm } from "./alarm.js";
 import { quotaBackAt } from "./due-times.js";
 import type { MirrorResult, ScheduleOptions } from "./events.js";
-import { Rounds } from "./rounds.js";
+import { Hooks } from "./hooks.js";
+import { Rounds, type RoundResult, type RoundsOptions } from "./rounds.js";
 
 function addUp(earlier: MirrorResult | undefined, later: MirrorResult): MirrorResult {
   return {
@@ -14,13 +16,16 @@ function addUp(earlier: MirrorResult | undefined, later: MirrorResult): MirrorRe
   };
 }
 
-/** Syncs and publishes each mirror once. Only a mistake in the configuration throws, before any work. */
-export async function syncAll(config: Config, options: ScheduleOptions): Promise<MirrorResult[]> {
+/** Like `syncAll`, but it runs no hook. */
+export async function syncEntries(
+  config: Config,
+  options: ScheduleOptions & Pick<RoundsOptions, "only">,
+): Promise<RoundResult[]> {
   const { clock = systemClock, signal } = options;
   // A long backfill is paused now and then, so that what it has so far and what has changed since are committed.
   const pauses = { firstSyncs: false, backfills: config.mirrors.some(({ publish }) => publish) };
   const rounds = new Rounds(config, { ...options, pauses });
-  const results = new Map<string, MirrorResult>();
+  const results = new Map<string, RoundResult>();
   const waiting = new Map<string, number>();
   let paused: string[] = [];
   // After the first round, only those go again that were paused, or that have `wait` and ran out of quota.
@@ -35,8 +40,9 @@ export async function syncAll(config: Config, options: ScheduleOptions): Promise
       for (const { dir, project, wait } of config.mirrors)
         if (wait && isWildcard(project)) results.delete(dir);
       waiting.clear();
-      for (const { mirror, result } of round) {
-        results.set(mirror.dir, addUp(results.get(mirror.dir), result));
+      for (const each of round) {
+        const { mirror, result } = each;
+        results.set(mirror.dir, { ...each, result: addUp(results.get(mirror.dir)?.result, result) });
         const backAt = quotaBackAt(result);
         if (mirror.wait && backAt !== undefined) waiting.set(mirror.dir, backAt);
       }
@@ -51,4 +57,13 @@ export async function syncAll(config: Config, options: ScheduleOptions): Promise
   } finally {
     rounds.close();
   }
+}
+
+/** Syncs and publishes each mirror once, then runs the hooks. Only a mistake in the configuration throws, before any work. */
+export async function syncAll(config: Config, options: ScheduleOptions): Promise<MirrorResult[]> {
+  const hooks = new Hooks(config, options);
+  const finished = await syncEntries(config, options).catch((error: unknown) => hooks.tellAndThrow(error));
+  new Alarm(hooks).endRound(finished);
+  await hooks.ended();
+  return finished.map(({ result }) => result);
 }

@@ -1,6 +1,8 @@
 import { systemClock } from "@x/backoff";
 import type { Config } from "@x/config";
 import { worstOutcome } from "../outcome.js";
+import { Alarm } from "./alarm.js";
+import { Hooks } from "./hooks.js";
 import { PushDaemons } from "./push-daemons.js";
 import type { RunnerEvent, ScheduleOptions } from "./events.js";
 import { Rounds } from "./rounds.js";
@@ -13,11 +15,18 @@ export interface WatchOptions extends ScheduleOptions {
   drainMs?: number;
 }
 
-/** Repeats the rounds of `syncAll` until `signal` aborts. Only a mistake in the configuration throws, before any work. */
-export async function watch(config: Config, options: WatchOptions): Promise<void> {
+async function repeatRounds(config: Config, hooks: Hooks, options: WatchOptions): Promise<void> {
   const { interval } = config;
   const { clock = systemClock, signal, onEvent, drainMs = 30_000 } = options;
-  const daemons = new PushDaemons(interval, onEvent);
+  const alarm = new Alarm(hooks, (dir) => daemons.isPending(dir));
+  const daemons: PushDaemons = new PushDaemons(interval, {
+    clock,
+    onEvent,
+    // A push that is cut short by the end of the process has not failed.
+    onPushEnded(dir, failure) {
+      if (!signal.aborted) alarm.pushEnded(dir, failure);
+    },
+  });
   function onMirrorEvent(event: RunnerEvent): void {
     if (event.event === "mirror" && event.publish === "refused") daemons.stop(event.dir);
     onEvent?.(event);
@@ -36,7 +45,9 @@ export async function watch(config: Config, options: WatchOptions): Promise<void
   async function runRound(): Promise<void> {
     // A timer may fire a moment early, which must not cost a mirror its round.
     const startedAt = Math.abs(clock.now() - plannedAt) < 10 ? plannedAt : clock.now();
-    const finished = await rounds.run(({ dir }) => dueTimes.isDue(dir, startedAt));
+    const isDue = (dir: string): boolean => dueTimes.isDue(dir, startedAt);
+    const finished = await rounds.run(({ dir }) => isDue(dir));
+    alarm.endRound(finished, isDue);
     const results = finished.map(({ result }) => result);
     for (const { result, failures, until } of dueTimes.record(results, startedAt)) {
       const { project, dir } = result;
@@ -60,7 +71,13 @@ export async function watch(config: Config, options: WatchOptions): Promise<void
     while (!signal.aborted) await runRound();
   } finally {
     rounds.close();
-    const unpushed = await daemons.drain(drainMs);
+    const [unpushed] = await Promise.all([daemons.drain(drainMs), hooks.ended()]);
     onEvent?.({ event: "stop", unpushed_commits: unpushed });
   }
+}
+
+/** Repeats the rounds of `syncAll` until `signal` aborts. Only a mistake in the configuration throws, before any work. */
+export async function watch(config: Config, options: WatchOptions): Promise<void> {
+  const hooks = new Hooks(config, options);
+  await repeatRounds(config, hooks, options).catch((error: unknown) => hooks.tellAndThrow(error));
 }

@@ -7,6 +7,24 @@ export function pathBelowOwner(wildcard: MirrorConfig, project: string): string[
   return project.split("/").slice(ownerOf(wildcard.project).split("/").length);
 }
 
+/** The name of a wildcard's project, from its manifest. Where an entry names a host, the identity begins with it. */
+export function projectOf(wildcard: MirrorConfig, identity: string): string {
+  return wildcard.host === undefined ? identity : identity.slice(identity.indexOf("/") + 1);
+}
+
+/** The entry for one of a wildcard's projects. */
+export function memberOf(wildcard: MirrorConfig, project: string, subdirectory: string): MirrorConfig {
+  const fill = (text: string | undefined): string | undefined =>
+    text?.replaceAll(NAME_PLACEHOLDER, () => subdirectory);
+  const { publish } = wildcard;
+  return {
+    ...wildcard,
+    project,
+    dir: join(wildcard.dir, subdirectory),
+    publish: publish && { ...publish, remote: fill(publish.remote), branch: fill(publish.branch) },
+  };
+}
+
 /** Gives a test of whether `exclude` names a project. */
 export function exclusionsOf(wildcard: MirrorConfig): (name: string) => boolean {
   const globs = (wildcard.exclude ?? []).map((glob) => glob.replace(/^\/|\/$/g, ""));
@@ -26,6 +44,20 @@ export function wantedProjects(wildcard: MirrorConfig, projects: readonly OwnedP
   const isExcluded = exclusionsOf(wildcard);
   return projects.filter(
     (project) => (forks || !project.fork) && (archived || !project.archived) && !isExcluded(project.name),
+  );
+}
+
+/** The subdirectories that hold a mirror of a listed project that the wildcard no longer wants. */
+export function leftOutOnDisk(
+  wildcard: MirrorConfig,
+  projects: readonly OwnedProject[],
+  entries: readonly MirrorConfig[],
+): string[] {
+  const ids = new Set(projects.map(({ id }) => id));
+  for (const { id } of wantedProjects(wildcard, projects)) ids.delete(id);
+  if (ids.size === 0) return [];
+  return [...manifestsOf(wildcard, entries)].flatMap(([dir, { project }]) =>
+    project && ids.has(project.id) ? basename(dir) : [],
   );
 }
 
@@ -55,16 +87,5 @@ export function expandWildcard(
 
   return projects
     .toSorted((a, b) => a.id - b.id)
-    .map(({ id, name: project }) => {
-      const subdirectory = existing.get(id) ?? newSubdirectory(id, project);
-      const fill = (text: string | undefined): string | undefined =>
-        text?.replaceAll(NAME_PLACEHOLDER, () => subdirectory);
-      const { publish } = wildcard;
-      return {
-        ...wildcard,
-        project,
-        dir: join(wildcard.dir, subdirectory),
-        publish: publish && { ...publish, remote: fill(publish.remote), branch: fill(publish.branch) },
-      };
-    });
+    .map(({ id, name }) => memberOf(wildcard, name, existing.get(id) ?? newSubdirectory(id, name)));
 }
