@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build, defineConfig } from "rolldown";
 import siteSearch from "../../packages/reader/rolldown.config.js";
@@ -22,10 +23,24 @@ const readerAssets = {
   },
 };
 
+const temml = createRequire(new URL("../../packages/reader/", import.meta.url)).resolve("temml");
+
+/** The reader loads its library for mathematics only when a text has a formula, so that goes beside the bundle too. */
+const lazyMath = {
+  name: "lazy-math",
+  transform: {
+    filter: { id: /reader\/src\/markdown\/math\.ts$/ },
+    handler(code) {
+      this.emitFile({ type: "asset", fileName: "temml.cjs", source: readFileSync(temml) });
+      return code.replace('("temml")', '("./temml.cjs")');
+    },
+  },
+};
+
 const notices = {
   name: "licence-notices",
   generateBundle(_options, bundle) {
-    const source = licenceNotices(Object.values(bundle).flatMap((file) => file.moduleIds ?? []));
+    const source = licenceNotices([temml, ...Object.values(bundle).flatMap((file) => file.moduleIds ?? [])]);
     this.emitFile({ type: "asset", fileName: "THIRD-PARTY-NOTICES.txt", source });
   },
 };
@@ -46,7 +61,7 @@ export default defineConfig({
   input: "src/main.ts",
   platform: "node",
   resolve: { conditionNames: ["@x/source", "node", "default"] },
-  plugins: [lazyChildProcess, readerAssets, notices],
+  plugins: [lazyChildProcess, lazyMath, readerAssets, notices],
   // As CommonJS, every command starts 10 to 20 ms sooner than as ES modules.
   output: {
     dir: "dist",

@@ -1,12 +1,14 @@
 import { Command, CommanderError } from "commander";
 import manifest from "../package.json" with { type: "json" };
 import { declareBriefCommands } from "./declare/brief.js";
+import { declareCompletionCommands } from "./declare/completion.js";
 import { declareForgeCommand } from "./declare/forge.js";
 import { declareMcpCommand } from "./declare/mcp.js";
 import { declareReaderCommands } from "./declare/reader.js";
 import { declareReadingCommands, withQueryAsText } from "./declare/reading.js";
 import { declareRestoreCommand } from "./declare/restore.js";
 import { declareRunnerCommands } from "./declare/runner.js";
+import { declareAddCommands, declareServiceCommand } from "./declare/setup.js";
 import { declareStatusCommand } from "./declare/status.js";
 import { EXIT, reportError, withoutLogins } from "./exit.js";
 import { FORGES } from "./forges.js";
@@ -24,6 +26,7 @@ const program = new Command("forge-sync")
   .showHelpAfterError("Add --help to see the usage.")
   .configureOutput({ outputError: (text, write) => write(withoutLogins(text)) })
   .exitOverride();
+declareAddCommands(program);
 for (const forge of FORGES) declareForgeCommand(program, forge);
 declareStatusCommand(program);
 declareBriefCommands(program);
@@ -32,15 +35,15 @@ declareReaderCommands(program);
 declareRestoreCommand(program);
 declareMcpCommand(program);
 declareRunnerCommands(program);
+declareServiceCommand(program);
+declareCompletionCommands(program);
 
 program.parseAsync(withQueryAsText(process.argv)).catch(async (error: unknown) => {
-  if (!(error instanceof CommanderError)) {
-    process.exitCode = reportError(error);
-    return;
-  }
-  process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
-  const command = program.commands.find(({ args }) => args.length > 0);
-  if (error.code !== "commander.missingArgument" || !command) return;
-  const noHost = (await import("./missing-host.js")).missingHostError(command.name(), command.args);
-  if (noHost) reportError(noHost);
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
+  else process.exitCode = reportError(error);
+  const command = program.commands.find((each) =>
+    [each.name(), ...each.aliases()].includes(program.args[0] ?? ""),
+  );
+  const forge = FORGES.find(({ name }) => name === command?.name());
+  if (command && forge) await (await import("./refusal.js")).adviseOnRefusal(forge, command, error);
 });

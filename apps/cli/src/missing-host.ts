@@ -1,6 +1,5 @@
 import { ArgumentError, findManifest, unlessDamaged } from "@x/format";
 import type { ForgeProvider } from "@x/mirror/read";
-import { FORGES } from "./forges.js";
 
 /** Only the forge knows what a part of a pasted address stands for, and its error says so. */
 function meantBy(pasted: string, check: ForgeProvider["check"]["host"]): readonly string[] | undefined {
@@ -28,9 +27,11 @@ function hostAndProject(given: string, dir: string, forge: ForgeProvider): strin
 }
 
 /** The error for a forge command that wants a host, a project and a directory, and got only these. */
-export function missingHostError(name: string, [given, dir]: readonly string[]): ArgumentError | undefined {
-  const forge = FORGES.find((each) => each.name === name);
-  if (!forge?.check.host || given === undefined) return undefined;
+export function missingHostError(
+  forge: ForgeProvider,
+  [given, dir]: readonly string[],
+): ArgumentError | undefined {
+  if (!forge.check.host || given === undefined) return undefined;
   const meant = hostAndProject(given, dir ?? "", forge);
   const message = "The host comes before the project, as an argument of its own.";
   return meant && new ArgumentError("ERR_BAD_ARGUMENT", message, given, meant);

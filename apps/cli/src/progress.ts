@@ -11,6 +11,8 @@ export interface Progress {
 
 const LINE_EVERY_MS = 2000;
 const SPARSE_LINE_EVERY_MS = 10_000;
+/** A list or a phase with fewer entries is soon over, and the summary says all about it. */
+const FEW = 100;
 
 function count(number: number, noun: string): string {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;
@@ -37,6 +39,10 @@ function quotaNote(left: number | null): string {
   return left === null ? "" : `, ${count(left, "request")} left`;
 }
 
+function isShortList(event: Event): boolean {
+  return event.type === "page" && event.records < FEW;
+}
+
 function say(event: Event): void {
   console.error(`forge-sync: ${printable(describe(event))}`);
 }
@@ -53,15 +59,18 @@ export function sparseProgress(): (project: string, event: SyncEvent) => void {
   };
 }
 
-/** For logs: every page, and an item now and then. */
+/** For logs: the pages of long lists, and an item now and then. A small run says nothing unless it is slow. */
 function plainProgress(): Progress {
-  let saidAt = -Infinity;
+  let saidAt = performance.now();
+  function isDue({ done, total }: { done: number; total: number }): boolean {
+    const silentMs = performance.now() - saidAt;
+    if (total < FEW) return silentMs >= SPARSE_LINE_EVERY_MS;
+    return done === 1 || done === total || silentMs >= LINE_EVERY_MS;
+  }
   return {
     onEvent(event) {
-      if (event.type === "item") {
-        if (event.done < event.total && performance.now() - saidAt < LINE_EVERY_MS) return;
-        saidAt = performance.now();
-      }
+      if (isShortList(event) || (event.type === "item" && !isDue(event))) return;
+      saidAt = performance.now();
       say(event);
     },
     stop: () => undefined,
@@ -77,6 +86,7 @@ async function barProgress(): Promise<Progress> {
   }
   return {
     onEvent(event) {
+      if (isShortList(event)) return;
       if (event.type !== "item" || event.phase !== shown?.phase) stop();
       if (event.type !== "item") {
         say(event);

@@ -117,7 +117,7 @@ it("opens the reader's Files changed on what is new since my review, and offers 
   expect(
     [opened, whole, sinceFirst, wrong].map((html) => [
       html.includes("Changes since"),
-      html.includes("same();"),
+      html.replace(/<[^>]*>/g, "").includes("same();"),
     ]),
   ).toEqual([
     [true, false],

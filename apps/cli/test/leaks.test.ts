@@ -98,10 +98,12 @@ it.each([
   const sorts = new Set(
     [...words].flatMap(([word, sort]) => (history.includes(word) ? sort.split(" ")[0] : [])),
   );
-  expect([...sorts].sort()).toEqual(givesAll ? ["confidential", "deleted", "earlier", "public"] : ["public"]);
+  expect([...sorts].sort()).toEqual(
+    givesAll ? ["confidential", "deleted", "earlier", "public", "restricted"] : ["public"],
+  );
   expect(output.stderr.match(/Left out.*/)?.[0]).toBe(
     givesAll
       ? undefined
-      : "Left out: 2 confidential issues, 1 deleted item, 2 internal notes. For a private destination, --everything includes all that.",
+      : "Left out: 2 confidential issues, 1 deleted item, 2 internal notes, 2 private references. For a private destination, --everything includes all that.",
   );
 });

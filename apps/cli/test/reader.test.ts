@@ -31,6 +31,21 @@ it("serves the configured mirrors, prints its address alone, and ends quietly on
   expect(await server.done).toMatchObject({ code: 0, stdout: `${url}\n` });
 });
 
+it("follows a changed configuration, and keeps the last good one while it is broken", async () => {
+  const { root, dir, begin } = await sampleMirror();
+  const config = join(root, "config.toml");
+  const entry = `[[mirror]]\ngithub = "acme/widgets"\ndir = ${JSON.stringify(dir)}\n`;
+  writeFileSync(config, entry);
+  const url = await firstLine(begin(["serve", "--config", config]));
+  const home = async () => (await fetch(url)).text();
+  expect(await home()).toContain("Who are you?");
+  writeFileSync(config, `me = "${ME}"\n${entry}`);
+  await expect.poll(home).toContain("2 for you");
+  writeFileSync(config, `me = \n${entry}`);
+  await expect.poll(home).toContain("config.toml");
+  expect(await home()).toContain("2 for you");
+});
+
 it("opens a browser at an address that gives the secret away only once", async () => {
   const { root, dir, home } = await sampleMirror();
   const [BROWSER, noted] = [join(root, "browser"), join(root, "noted")];
@@ -42,6 +57,14 @@ it("opens a browser at an address that gives the secret away only once", async (
   const given = readFileSync(noted, "utf8").trim();
   expect(given).not.toContain(new URL(url).pathname);
   expect((await fetch(given)).url).toBe(url);
+});
+
+it("renders a formula with the library that lies beside the bundle", async () => {
+  const { root, dir, cli } = await sampleMirror();
+  const path = join(dir, "issues/1/issue.json");
+  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, "utf8")), body: "$x^2$" }));
+  await cli(["export", dir, "--out", "site", "--allow-private"]);
+  expect(readFileSync(join(root, "site/acme-widgets/issues/1.html"), "utf8")).toContain("<msup>");
 });
 
 it("exports a mirror that may be private only with --allow-private", async () => {

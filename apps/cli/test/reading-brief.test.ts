@@ -38,6 +38,7 @@ test("briefs on both forges in every format, without a request", async () => {
     },
     ...{ url: "https://github.example/acme/widgets/pull/8", file: "pulls/8/check-runs.json", since: time },
     ...{ reason: "failing: test", reasons: ["checks_failing", "opened"], changes: ["opened"], quote: null },
+    ...{ wanted: "Fix the checks", news: [] },
   });
   for (const [format, start] of Object.entries({
     text: "acme/widgets: complete",
@@ -153,7 +154,7 @@ test("snoozes, lists and undoes without a configuration", async () => {
     stderr: expect.stringContaining("not in the mirror"),
   });
   expect((await snooze("--list")).stdout).toBe("Nothing is snoozed.\n");
-  expect((await snooze(mention)).stdout).toMatch(/^acme\/widgets#3 .*until somebody next addresses you/);
+  expect((await snooze(mention)).stdout).toMatch(/^acme\/widgets#3 .*until it is next your turn/);
   expect((await snooze(`widgets#${owed}`, "--until", "3d")).stdout).toMatch(
     /snoozed until [\d-]+ [\d:]+ UTC/,
   );
@@ -169,7 +170,7 @@ test("snoozes, lists and undoes without a configuration", async () => {
   }
 });
 
-test("marks a snoozed issue that is confidential, and one that was deleted", async () => {
+test("marks a snoozed issue that is confidential, and wakes one that was deleted", async () => {
   const { cli, dir, project, sync } = await sampleMirror("gitlab");
   const [secret, gone] = [project.openIssue({ title: "Secret" }), project.openIssue({ title: "Gone" })];
   project.makeConfidential(secret);
@@ -180,5 +181,26 @@ test("marks a snoozed issue that is confidential, and one that was deleted", asy
   await sync();
   const { stdout } = await cli(["snooze", "--list", "--dir", dir]);
   expect(stdout).toContain("[confidential] “Secret”");
-  expect(stdout).toContain("[deleted] “Gone”");
+  expect(stdout).not.toContain("Gone");
+  expect((await cli(["brief", dir])).stdout).toContain("[deleted] Gone");
+});
+
+test("show --ack marks one item as read, and only if it printed every new comment", async () => {
+  const { project, sample, dir, sync, cli, json } = await sampleMirror();
+  await cli(["brief", dir, "--all", "--ack"]);
+  const by = "sample-newcomer";
+  for (const text of ["First. ", "Second. "]) project.comment(sample.mention, text.repeat(60), { by });
+  project.comment(sample.ready, "Elsewhere.", { by });
+  await sync();
+  const show = (...flags) => cli(["show", dir, String(sample.mention.number), ...flags]);
+  const withNews = async () =>
+    Object.values((await json(["brief", dir])).sections)
+      .flat()
+      .flatMap(({ number, news }) => (news.length > 0 ? number : []))
+      .sort();
+  expect((await show("--max-chars", "1200", "--ack")).stderr).toContain("leaves out 1 new comment");
+  expect(await withNews()).toEqual([sample.mention.number, sample.ready.number].sort());
+  const { stdout } = await show("--new", "--ack");
+  expect([stdout.match(/\[new\]/g).length, stdout.includes("you wrote this part")]).toEqual([2, false]);
+  expect(await withNews()).toEqual([sample.ready.number]);
 });

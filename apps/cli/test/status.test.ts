@@ -18,6 +18,8 @@ it("reports a complete mirror without the network", async () => {
     details: { current: 4, stale: 0, missing: 0 },
     problems: [],
     gaps: [],
+    publish: null,
+    too_old: [],
     not_mirrored: [
       { option: "closed", what: "items closed before the first sync" },
       { option: "code", what: "the code and any wiki" },

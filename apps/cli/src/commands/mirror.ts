@@ -53,7 +53,12 @@ export async function mirrorCommand(forge: ForgeProvider, given: MirrorArguments
     onWarning: printFailure,
     programVersion: manifest.version,
     signal,
-  }).finally(() => progress.stop());
+  })
+    .finally(() => progress.stop())
+    .catch(async (error: unknown) => {
+      const { explainWrongAddress } = await import("@x/runner/wrong-address");
+      throw await explainWrongAddress(error, forge, given, { signal });
+    });
   if (report.replayed) console.error("forge-sync: This request has completed before. Its outcome was:");
   for (const line of describe(report)) console.log(printable(line));
   return report.stopped?.reason === "aborted" ? EXIT.partial : EXIT[report.state];

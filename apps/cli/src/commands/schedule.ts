@@ -1,6 +1,6 @@
 import { printable, printableJson } from "@x/format";
-import { loadConfig } from "@x/config";
 import {
+  loadConfigOrAlarm,
   syncAll,
   watch,
   worstOutcome,
@@ -57,11 +57,11 @@ function describe(event: RunnerEvent): string | undefined {
 
 function printAnyFailure(event: RunnerEvent): void {
   const failure = "failure" in event ? event.failure : null;
-  if (failure && "project" in event)
-    printFailure({ ...failure, message: printable(`${event.project}: ${failure.message}`) });
+  const about = "project" in event ? `${event.project}: ` : "";
+  if (failure) printFailure({ ...failure, message: printable(about + failure.message) });
 }
 
-function printText(event: RunnerEvent): void {
+export function printText(event: RunnerEvent): void {
   const line = describe(event);
   if (line !== undefined) console.log(printable(line));
   printAnyFailure(event);
@@ -82,7 +82,8 @@ function optionsFor(
 export async function syncCommand(flags: ScheduleFlags): Promise<number> {
   const asText = (event: RunnerEvent): void =>
     event.event === "sleep" ? printText(event) : printAnyFailure(event);
-  const results = await syncAll(loadConfig(flags.config, { forges: FORGES }), optionsFor(flags, asText));
+  const options = optionsFor(flags, asText);
+  const results = await syncAll(await loadConfigOrAlarm(flags.config, options), options);
   const rows = results.map((row) => [
     row.project,
     describeSync(row),
@@ -96,6 +97,7 @@ export async function syncCommand(flags: ScheduleFlags): Promise<number> {
   return EXIT[worstOutcome(results.map(({ outcome }) => outcome))];
 }
 
-export function watchCommand(flags: ScheduleFlags): Promise<void> {
-  return watch(loadConfig(flags.config, { forges: FORGES }), optionsFor(flags, printText));
+export async function watchCommand(flags: ScheduleFlags): Promise<void> {
+  const options = optionsFor(flags, printText);
+  await watch(await loadConfigOrAlarm(flags.config, options), options);
 }

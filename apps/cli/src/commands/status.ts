@@ -12,15 +12,20 @@ import {
   type NotMirrored,
   type Problem,
 } from "@x/format";
+import { healthOf, type Health } from "@x/runner/health";
 import { EXIT } from "../exit.js";
 import { LAYOUTS, NORMALISERS } from "../forges.js";
 
 export interface StatusFlags {
   json?: boolean;
   deep?: boolean;
+  /** In milliseconds. */
+  maxAge?: number;
+  config?: string;
+  dir?: string[];
 }
 
-interface Status extends MirrorStatus {
+interface Status extends MirrorStatus, Pick<Health, "publish" | "too_old"> {
   not_mirrored: NotMirrored[];
 }
 
@@ -62,7 +67,20 @@ async function repositoryProblems(dir: string): Promise<Problem[]> {
   return problems;
 }
 
-function describe({ state, manifest, details, problems, gaps, not_mirrored: leftOut }: Status): string[] {
+function describePublish({ publish }: Status): string[] {
+  if (!publish) return [];
+  const place = publish.remote === null ? "on this machine only" : `to ${publish.remote}`;
+  const line = `Last publish: ${publish.succeeded_at ?? "never"}, ${place}`;
+  return publish.failure === null ? [line] : [line, `The latest try failed: ${publish.failure}`];
+}
+
+/** A sentence for each step that is older than `--max-age`. */
+export function describeAge({ too_old: tooOld }: Pick<Health, "too_old">): string[] {
+  return tooOld.map((step) => `No ${step} has completed within --max-age.`);
+}
+
+function describe(status: Status): string[] {
+  const { state, manifest, details, problems, gaps, not_mirrored: leftOut } = status;
   const { counts } = manifest;
   const reconciliation = manifest.reconciliation_in_progress
     ? "in progress"
@@ -70,6 +88,7 @@ function describe({ state, manifest, details, problems, gaps, not_mirrored: left
   const lines = [
     `${manifest.provider} ${manifest.identity}: ${state}`,
     `Last complete: ${manifest.last_complete_at ?? "never"}`,
+    ...describePublish(status),
     `Open: issues ${counts.open_issues}, reviews ${counts.open_reviews}`,
     `Details: ${details.current} current, ${details.stale} stale, ${details.missing} missing`,
     `Reconciliation: ${reconciliation}`,
@@ -105,18 +124,26 @@ function describe({ state, manifest, details, problems, gaps, not_mirrored: left
     lines.push("Sync with --reconcile to repair it.");
   else if (manifest.state === "failed") lines.push("Sync again. If that fails too, it says what to do.");
   else if (repairable.length > 0 || manifest.state !== "complete") lines.push("Sync again to go on.");
-  return lines;
+  return [...lines, ...describeAge(status)];
 }
 
+export async function check(dir: string, flags: StatusFlags): Promise<MirrorStatus> {
+  const checked = checkMirror(dir, LAYOUTS, flags);
+  const problems = [...checked.problems, ...(flags.deep ? await repositoryProblems(dir) : [])];
+  const state = problems.length > 0 && checked.state !== "failed" ? "inconsistent" : checked.state;
+  return { ...checked, state, problems };
+}
+
+/** All about one mirror. */
 export async function status(path: string, flags: StatusFlags): Promise<number> {
   const dir = resolve(path);
-  const checked = checkMirror(dir, LAYOUTS, flags);
-  const { state, manifest } = checked;
-  const problems = [...checked.problems, ...(flags.deep ? await repositoryProblems(dir) : [])];
+  const checked = await check(dir, flags);
+  const { manifest } = checked;
+  const health = healthOf(dir, checked, { maxAgeMs: flags.maxAge });
   const result: Status = {
     ...checked,
-    state: problems.length > 0 && state !== "failed" ? "inconsistent" : state,
-    problems,
+    publish: health.publish,
+    too_old: health.too_old,
     not_mirrored: notMirrored(dir, manifest, forProvider(NORMALISERS, manifest)),
   };
   console.log(
@@ -126,5 +153,5 @@ export async function status(path: string, flags: StatusFlags): Promise<number> 
           .map((line) => line.replace(/\S.*/s, (text) => printable(text)))
           .join("\n"),
   );
-  return result.state === "inconsistent" ? EXIT.failed : EXIT[result.state];
+  return EXIT[health.outcome];
 }

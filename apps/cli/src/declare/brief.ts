@@ -29,10 +29,7 @@ export function declareBriefCommands(program: Command): void {
     .command("snooze")
     .description("hide items from briefings for a while")
     .argument("[ref...]", "items, as a briefing names them, or their URLs")
-    .option(
-      "--until <when>",
-      "a span such as 3d, or a date (default: until somebody next addresses you on it)",
-    )
+    .option("--until <when>", "a span such as 3d, or a date (default: until it is next your turn)")
     .addOption(new Option("--undo", "show the items again").conflicts("until"))
     .addOption(new Option("--list", "list what is snoozed").conflicts(["until", "undo"]))
     .option("--me <login>", "your logins, by which --list knows the snoozes that have ended", collect);

@@ -16,6 +16,15 @@ function optionFor({ key, type, help, onByDefault }: NamedSetting): Option {
   return new Option(`--${flag} <${value === "env" ? "name" : value}>`, help);
 }
 
+/** Gives a command a flag for each setting. Of the ways to log in, it takes only one. */
+export function withSettings(command: Command, settings: readonly NamedSetting[]): Command {
+  for (const setting of settings) {
+    const rivals = settings.filter((other) => other !== setting && other.isLogin && setting.isLogin);
+    command.addOption(optionFor(setting).conflicts(rivals.map(({ property }) => property)));
+  }
+  return command;
+}
+
 /** Declares the command that mirrors one project of a forge. */
 export function declareForgeCommand(program: Command, forge: ForgeProvider): void {
   const command = program
@@ -24,12 +33,7 @@ export function declareForgeCommand(program: Command, forge: ForgeProvider): voi
     .description(forge.help);
   if (forge.check.host) command.argument("<host>");
   command.argument(`<${forge.projectForm.toLowerCase()}>`).argument("<dir>", "the mirror's absolute path");
-  const settings = settingsOf(forge);
-  for (const setting of settings) {
-    const rivals = settings.filter((other) => other !== setting && other.isLogin && setting.isLogin);
-    command.addOption(optionFor(setting).conflicts(rivals.map(({ property }) => property)));
-  }
-  command
+  withSettings(command, settingsOf(forge))
     .option("--request-id <id>", "for a scheduler's retry: do nothing if a run with this id has completed")
     .action(async () => {
       const [dir = "", project = "", host] = command.args.toReversed();

@@ -2,6 +2,11 @@ import { InvalidArgumentError, type Command } from "commander";
 
 export const DIRS = ["[dir...]", "mirrors (default: those in the configuration file)"] as const;
 
+export const CONFIG = [
+  "--config <file>",
+  "the configuration file (default: ~/.config/forge-sync/config.toml)",
+] as const;
+
 export function parseCount(text: string): number {
   if (/^[1-9]\d{0,14}$/.test(text)) return Number(text);
   throw new InvalidArgumentError("It must be a whole number, 1 or more.");
@@ -23,7 +28,7 @@ export function withMirrors(command: Command): Command {
       "a mirror; repeat it for more (default: those in the configuration file)",
       repeated,
     )
-    .option("--config <file>", "the configuration file");
+    .option(...CONFIG);
 }
 
 export function withSource(command: Command): Command {

@@ -72,6 +72,8 @@ function itemCommand(program: Command, name: string, description: string): Comma
 function declareShow(program: Command): void {
   const show = itemCommand(program, "show", "print an item's whole conversation")
     .option("--since <when>", `only what came after your last word (mine), or after ${WHEN}`)
+    .option("--new", "only what is new since you read it, with the threads that it is in")
+    .option("--ack", "remember it as read; on a closed item, this also dismisses a mention")
     .option("--unresolved", "only the threads that are not resolved")
     .option("--diff", "add the changed files")
     .option("--earlier", "add the texts that were edited or deleted")

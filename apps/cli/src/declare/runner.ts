@@ -2,10 +2,11 @@ import { Option, type Command } from "commander";
 import type { PublishFlags } from "../commands/publish.js";
 import type { RunsFlags } from "../commands/runs.js";
 import type { ScheduleFlags } from "../commands/schedule.js";
+import { CONFIG, DIRS, withMirrors } from "./reading-options.js";
 
 function withConfig(command: Command): Command {
   return command
-    .option("--config <file>", "the configuration file (default: ~/.config/forge-sync/config.toml)")
+    .option(...CONFIG)
     .addOption(new Option("--log <format>", "json prints one event a line").choices(["text", "json"]));
 }
 
@@ -36,13 +37,14 @@ export function declareRunnerCommands(program: Command): void {
       await (await import("../commands/publish.js")).publishCommand(dir, flags);
     });
 
-  program
-    .command("runs")
-    .description("list a mirror's syncs and publishes, newest first")
-    .argument("<dir>", "the mirror")
+  withMirrors(program.command("runs"))
+    .description("list the syncs and publishes of mirrors, newest first")
+    .argument(...DIRS)
     .option("--json", "print JSON")
     .addOption(new Option("--repair", "salvage a damaged record of runs").conflicts("json"))
-    .action(async (dir: string, flags: RunsFlags) => {
-      await (await import("../commands/runs.js")).runsCommand(dir, flags);
+    .action(async (dirs: string[], flags: RunsFlags) => {
+      process.exitCode = await (
+        await import("../commands/runs.js")
+      ).runsCommand([...dirs, ...(flags.dir ?? [])], flags);
     });
 }

@@ -76,7 +76,7 @@ async function askAssistant({ dir, env, words, project }) {
     list: ["all", "closed", "deleted"].map((state) => ({ state })),
     // The answer may repeat the query, so that has only the start of a word.
     search: [...words.keys()].map((word) => ({ query: `${word.slice(0, -2)}*` })),
-    show: items.map((item) => ({ item })),
+    show: items.flatMap((item) => [{ item }, { item, outline: true }]),
     diff: items.map((item) => ({ item })),
   };
   const hello = {
@@ -153,6 +153,10 @@ export const COMMANDS = {
   // A test of their own holds these two to `publish`, which they call.
   publishOnSchedule: ["sync", "watch"],
   stayOnThisMachine: [
+    "add",
+    "remove",
+    "service",
+    "completion",
     "status",
     "brief",
     "snooze",

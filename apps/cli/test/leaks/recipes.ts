@@ -189,7 +189,7 @@ const gitlab = {
   host: "localhost",
   start: () => startGitLab(),
   upload: ({ project }, _item, name, content) => project.upload(name, content),
-  onForge({ project, word, picture, issue, review }) {
+  onForge({ project, word, words, picture, issue, review }) {
     for (const state of ["open", "closed"]) {
       const title = word("confidential", `${state} confidential title`);
       const secret = project.openIssue({ title, body: word("confidential", `${state} confidential body`) });
@@ -198,6 +198,9 @@ const gitlab = {
         word("confidential", `${state} confidential comment`) + picture(secret, "confidential", state),
       );
       project.makeConfidential(secret);
+      project.crossReference(issue, secret);
+      // A number is no word, so the whole note stands for it.
+      words.set(`mentioned in issue #${secret.number}`, "restricted");
       if (state === "closed") project.close(secret);
     }
     project.internalNote(
@@ -215,7 +218,13 @@ const gitlab = {
       project.service_desk_address = `${word("restricted", "service desk")}@example.com`;
     });
     const ownFields = {
-      epic: { id: 1, title: word("copy", "epic") },
+      epic: {
+        id: 1,
+        title: word("copy", "epic"),
+        url: `/groups/${word("restricted", "epic group")}/-/epics/1`,
+      },
+      epic_iid: 1,
+      _links: { closed_as_duplicate_of: `/api/v4/projects/${word("restricted", "original")}/issues/1` },
       service_desk_reply_to: `${word("restricted", "customer")}@example.com`,
     };
     edit(`issues/${issue.number}/issue.json`, (own) => Object.assign(own, ownFields));
@@ -236,6 +245,12 @@ const gitlab = {
           system: true,
         },
         { body: `mentioned in snippet acme/${word("restricted", "project of a snippet")}$3`, system: true },
+        { body: `mentioned in design #99[${word("restricted", "design")}.png]`, system: true },
+        { body: `mentioned in wiki page [wiki_page:acme/${word("restricted", "wiki")}:Home]`, system: true },
+        {
+          body: `created branch [\`a\`](/acme/${word("restricted", "fork")}/-/compare/main...a)`,
+          system: true,
+        },
         { body: `added ${word("restricted", "participant")}@example.com`, system: true },
       ];
       discussions.push(

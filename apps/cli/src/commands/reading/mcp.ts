@@ -13,9 +13,8 @@ export async function mcpCommand(
   flags: McpFlags,
   version: string | undefined,
 ): Promise<void> {
-  const open = () => openSources(dirs, flags);
-  const { mirrors } = await open();
-  const discover = dirs.length === 0 && !flags.dir ? open : undefined;
+  const discover = () => openSources(dirs, flags);
+  const { mirrors } = await discover();
   serveMcp(mirrors, {
     discover,
     version,

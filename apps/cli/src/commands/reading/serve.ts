@@ -21,9 +21,8 @@ function openBrowser(url: string): void {
 }
 
 export async function serveCommand(dirs: string[], flags: ServeFlags): Promise<void> {
-  const open = () => openSources(dirs, flags);
-  const { mirrors, unreadable } = await open();
-  const discover = dirs.length === 0 && !flags.dir ? open : undefined;
+  const discover = () => openSources(dirs, flags);
+  const { mirrors, unreadable } = await discover();
   const reader = await serve(mirrors, { port: flags.port, discover, signal: interruptSignal() });
   await print(`${reader.url}\n`);
   for (const { problem } of unreadable) warn(problem);

@@ -1,6 +1,14 @@
-import { conversationText, fitConversation, show, type Conversation, type ShowOptions } from "@x/briefing";
+import {
+  conversationText,
+  fitConversation,
+  markRead,
+  plural,
+  readItem,
+  type Conversation,
+  type ShowOptions,
+} from "@x/briefing";
 import { printableJson } from "@x/format";
-import { print, terminal } from "./output.js";
+import { print, terminal, warn } from "./output.js";
 import { openItem, type SourceFlags } from "./sources.js";
 
 export type Format = "text" | "markdown" | "json";
@@ -15,6 +23,8 @@ async function rendererFor(format: Format): Promise<(item: Conversation) => stri
 export interface ShowFlags extends SourceFlags, ShowOptions {
   format?: Format;
   maxChars?: number;
+  new?: boolean;
+  ack?: boolean;
 }
 
 export async function showCommand(
@@ -23,7 +33,20 @@ export async function showCommand(
   flags: ShowFlags,
 ): Promise<void> {
   const { mirror, reference } = await openItem(first, second, flags);
-  const item = show(mirror, reference, flags);
+  const { item, unshown, offer } = readItem(mirror, reference, { ...flags, onlyNew: flags.new });
   const render = await rendererFor(flags.format ?? (flags.json ? "json" : "text"));
-  await print(fitConversation(item, render, flags.maxChars ?? Infinity));
+  const parts = new Map<string, Conversation>();
+  const renderAndKeep = (part: Conversation): string => {
+    const text = render(part);
+    parts.set(text, part);
+    return text;
+  };
+  const text = fitConversation(item, renderAndKeep, flags.maxChars ?? Infinity);
+  if (!(await print(text)) || !flags.ack) return;
+  const missed = unshown(parts.get(text));
+  if (missed === 0) markRead(mirror, offer());
+  else
+    warn(
+      `It is not marked as read, since this leaves out ${plural(missed, "new comment")}. --new --ack shows all that is new.`,
+    );
 }

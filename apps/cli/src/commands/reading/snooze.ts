@@ -1,5 +1,6 @@
 import {
   BriefingError,
+  describeNews,
   itemMarksWithState,
   listSnoozed,
   locate,
@@ -8,12 +9,14 @@ import {
   show,
   snooze,
   unsnooze,
+  withNews,
   type ListItem,
   type Mirror,
+  type NewWords,
   type Snoozed,
 } from "@x/briefing";
 import { printable, printableJson } from "@x/format";
-import { print } from "./output.js";
+import { cacheReports, print } from "./output.js";
 import { openSources, type SourceFlags } from "./sources.js";
 
 export interface SnoozeFlags extends SourceFlags {
@@ -27,12 +30,10 @@ function lineOf(item: ListItem, state: string): string {
   return `${printable(`${item.source}${item.reference} ${title}: ${state}.`)}\n`;
 }
 
-function snoozedLine(item: Snoozed): string {
+function snoozedLine(item: Snoozed & { news: NewWords[] }): string {
   const end =
-    item.until === null
-      ? "somebody next addresses you on it"
-      : `${item.until.slice(0, 16).replace("T", " ")} UTC`;
-  return lineOf(item, `snoozed until ${end}`);
+    item.until === null ? "it is next your turn" : `${item.until.slice(0, 16).replace("T", " ")} UTC`;
+  return lineOf(item, [`snoozed until ${end}`, describeNews(item.news)].filter(Boolean).join("; "));
 }
 
 /** Every reference is looked up before any is changed, so that a slip in one changes nothing. */
@@ -64,9 +65,10 @@ export async function snoozeCommand(references: string[], flags: SnoozeFlags): P
     await print(json ? `${printableJson(listSnoozed(mirrors))}\n` : lines.join(""));
     return;
   }
-  const items = list
+  const snoozed = list
     ? listSnoozed(mirrors)
     : found.map(({ mirror, item }) => snooze(mirror, item.reference, { untilMs }));
+  const items = withNews(mirrors, snoozed, cacheReports());
   await print(
     json ? `${printableJson(items)}\n` : items.map(snoozedLine).join("") || "Nothing is snoozed.\n",
   );

@@ -5,6 +5,7 @@ import {
   locate,
   openMirror,
   removeOrphanCaches,
+  withRememberedMe,
   type Briefing,
   type Mirror,
   type People,
@@ -68,7 +69,7 @@ export async function openSources(given: string[], flags: SourceFlags): Promise<
   });
   const config = await readConfig(flags.config, dirs.length === 0);
   const open = (dir: string, people: People | undefined): Mirror =>
-    openMirror(dir, NORMALISERS, { ...people, me: flags.me ?? people?.me });
+    withRememberedMe(openMirror(dir, NORMALISERS, { ...people, me: flags.me ?? people?.me }));
   if (!config || dirs.length > 0) {
     const real = (dir: string): string => (existsSync(dir) ? realpathSync(dir) : dir);
     const peopleOf = (dir: string): People | undefined =>
