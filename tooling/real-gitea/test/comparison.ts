@@ -86,7 +86,8 @@ export function comparison(real) {
 
   it("for every request of a sync", async () => {
     expect(urls.length).toBeGreaterThan(40);
-    expect(await compare(urls)).toEqual([]);
+    // After the sample's merge, Gitea calls the other pull requests not mergeable until it has checked them again.
+    await expect.poll(() => compare(urls), { timeout: 120_000, interval: 1000 }).toEqual([]);
   });
 
   it("for a deleted item", async () => {

@@ -6,6 +6,7 @@ import { newUser, SCOPES } from "./cli.js";
 import { code } from "./code.js";
 import { comparison } from "./comparison.js";
 import { mainJob } from "./main-job.js";
+import { particulars } from "./particulars.js";
 import { projectChanges } from "./project-changes.js";
 import { restore } from "./restore.js";
 import { restoreByApi } from "./restore-by-api.js";
@@ -46,6 +47,7 @@ if (findGitea() === undefined) {
   describe("the test forge answers as Gitea does", () => comparison(real));
   describe("a mirror of a real repository", () => mainJob(real));
   describe("the whole project", () => code(real));
+  describe("what else an item has", () => particulars(real));
   describe("its importer", () => restore(real));
   describe("a restore through its API", () => restoreByApi(real));
   describe("when a repository changes", () => projectChanges(real));

@@ -24,6 +24,13 @@ export function mainJob(real) {
     user = real.newUser();
   });
 
+  it("is recognised by add, which names the scope that a token lacks", async () => {
+    const token = await real.api.addToken(people.maintainer, ["read:repository"]);
+    const url = real.api.url.replace("api/v1", `${project.path}/issues/1`);
+    const { code, stderr } = await real.newUser({ token }).run("add", url, "--token-env", "TOKEN");
+    expect([code, stderr]).toEqual([1, expect.stringContaining("lacks the scope read:issue")]);
+  });
+
   it("is whole after the first sync, over plain HTTP and with the documented scopes", async () => {
     expect(real.api.url).toMatch(/^http:/);
     expect(await sync()).toContain("complete (open issues 2, open reviews 1");
