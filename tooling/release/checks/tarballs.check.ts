@@ -39,7 +39,9 @@ it.each(libraries)(
   "$name holds the build of each source file, and nothing stray",
   async ({ name, path, exports, files }) => {
     const dir = await unpack(name);
-    const built = filesIn(join(ROOT, path, "src")).flatMap((file) =>
+    // The types that we declare for a library without any are not compiled to a file.
+    const sources = filesIn(join(ROOT, path, "src")).filter((file) => !file.endsWith(".d.ts"));
+    const built = sources.flatMap((file) =>
       [".js", ".d.ts"].map((extension) => join("dist", file.replace(/\.ts$/, extension))),
     );
     if (name === "@x/reader") built.push("dist/search.js");
