@@ -1,6 +1,7 @@
 // Where the program keeps things, and how paths below the home directory are written.
 import { homedir } from "node:os";
-import { isAbsolute, join, resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
+import { xdgDirectory } from "@x/format";
 
 export function expandHome(path: string): string {
   return /^~(\/|$)/.test(path) ? join(homedir(), path.slice(1)) : path;
@@ -10,12 +11,6 @@ export function expandHome(path: string): string {
 export function withTilde(path: string): string {
   const home = resolve(homedir());
   return path.startsWith(home + sep) ? `~${path.slice(home.length)}` : path;
-}
-
-/** The XDG specification says to ignore a relative path. */
-function xdgDirectory(variable: string, belowHome: string): string {
-  const base = process.env[variable] ?? "";
-  return join(isAbsolute(base) ? base : join(homedir(), belowHome), "forge-sync");
 }
 
 /** `forge-sync/config.toml` in the XDG configuration directory. */

@@ -123,7 +123,7 @@ export {
   type Todo,
   type Verdict,
 } from "./model.js";
-export { ArgumentError, checkPath, withoutLinks } from "./path.js";
+export { ArgumentError, checkPath, withoutLinks, xdgDirectory } from "./path.js";
 export { placesOf, withKeptNames } from "./places.js";
 export * from "./privacy/left-out.js";
 export * from "./privacy/places.js";

@@ -59,3 +59,9 @@ export function checkPath(dir: string): string {
   if (link !== undefined) throw refuse(`goes through the symbolic link ${link}`, path);
   return path;
 }
+
+/** `forge-sync` in an XDG base directory. The specification says to ignore a relative path. */
+export function xdgDirectory(variable: string, belowHome: string): string {
+  const base = process.env[variable] ?? "";
+  return join(isAbsolute(base) ? base : join(homedir(), belowHome), "forge-sync");
+}

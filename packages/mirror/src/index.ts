@@ -21,7 +21,7 @@ export { markFailed } from "./store/failure.js";
 export { forgetDeleted, forgetEarlier } from "./store/forget.js";
 export { checkDestination, OtherServerError, refuseAssumedServer } from "./sync/destination.js";
 export { settleAll } from "./settle.js";
-export type { Modes } from "./store/permissions.js";
+export { ROOT_MODES, type Modes } from "./store/permissions.js";
 export { lockMirror, type Cache, type Store } from "./store/store.js";
 export type { Phase, SyncEvent, SyncReport } from "./sync/report.js";
 export { openSync, syncMirror, type Sync, type SyncOptions } from "./sync/sync.js";

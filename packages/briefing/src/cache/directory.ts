@@ -1,9 +1,8 @@
 // Where caches are kept, and when they are deleted. Each mirror has one directory of them.
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { basename, isAbsolute, join } from "node:path";
-import { MANIFEST_FILE, unlessMissing } from "@x/format";
+import { basename, join } from "node:path";
+import { MANIFEST_FILE, unlessMissing, xdgDirectory } from "@x/format";
 import { isDraft, replaceFile } from "./replace.js";
 
 export interface Progress {
@@ -23,12 +22,6 @@ export interface CacheOptions {
 
 /** Says which mirror the caches beside it were made of. */
 const OWNER_FILE = "mirror";
-
-/** The XDG specification says to ignore a relative path. */
-export function xdgDirectory(variable: string, fallback: string): string {
-  const base = process.env[variable] ?? "";
-  return join(isAbsolute(base) ? base : join(homedir(), fallback), "forge-sync");
-}
 
 export function hash(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 20);

@@ -1,5 +1,6 @@
 import { join } from "node:path";
-import { hash, xdgDirectory } from "../cache/directory.js";
+import { xdgDirectory } from "@x/format";
+import { hash } from "../cache/directory.js";
 import type { Mirror } from "../source/mirror.js";
 
 export interface StateOptions {

@@ -8,7 +8,8 @@ export interface Modes {
   file: number;
 }
 
-const ROOT_MODES = [0o700, 0o750, 0o770];
+/** A mirror can hold private data, so its directory must have one of these. */
+export const ROOT_MODES: readonly number[] = [0o700, 0o750, 0o770];
 const SETGID = 0o2000;
 
 /** The modes that a root dictates, or undefined if it does not exist yet. */

@@ -4,6 +4,7 @@ import { dirname, join, resolve, sep } from "node:path";
 import { dataDirectory, expandHome, isWildcard, manifestIn, manifestsOf, ownerOf } from "@x/config";
 import type { Config, MirrorConfig } from "@x/config";
 import { checkPath, messageOf, withoutLinks } from "@x/format";
+import { ROOT_MODES } from "@x/mirror";
 import { RunnerError } from "../errors.js";
 import { projectOf } from "../schedule/wildcard.js";
 
@@ -88,7 +89,7 @@ export function requireWritable(dir: string): void {
 /** `mkdir` makes a directory that others can read, which no sync takes. Gives whether it had to be changed. */
 export function closeToOthers(dir: string): boolean {
   const { mode } = statSync(dir);
-  if ([0o700, 0o750, 0o770].includes(mode & 0o777)) return false;
+  if (ROOT_MODES.includes(mode & 0o777)) return false;
   chmodSync(dir, 0o700);
   return true;
 }
