@@ -31,6 +31,16 @@ export function unlessEmpty<T extends object>(collection: T): T | undefined {
   return Object.keys(collection).length > 0 ? collection : undefined;
 }
 
+/** Does what `Map.groupBy` does, which Node 20 lacks. Keys and members keep their order. */
+export function groupBy<T, Key>(members: Iterable<T>, keyOf: (member: T) => Key): Map<Key, T[]> {
+  const groups = new Map<Key, T[]>();
+  for (const member of members) {
+    const key = keyOf(member);
+    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
+  }
+  return groups;
+}
+
 /** A short fingerprint of a JSON value. */
 export function digest(value: unknown, replacer?: (key: string, value: unknown) => unknown): string {
   // Every command loads this file, and importing node:crypto would slow the start of those that need no digest.

@@ -36,7 +36,7 @@ export {
   unlessMissing,
   type MirrorErrorCode,
 } from "./errors.js";
-export { digest, field, names, rowWithId, textField, unlessEmpty } from "./fields.js";
+export { digest, field, groupBy, names, rowWithId, textField, unlessEmpty } from "./fields.js";
 export { readIndex, type Details, type IndexRow, type Summary } from "./index-file.js";
 export {
   fileTooLarge,

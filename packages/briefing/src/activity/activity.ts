@@ -1,5 +1,5 @@
 // Boils an item down to what a briefing needs of it, whoever asks. The cache holds the result.
-import { isSpeech, type Entry, type Normaliser, type Person } from "@x/format";
+import { groupBy, isSpeech, unlessEmpty, type Entry, type Normaliser, type Person } from "@x/format";
 import type { Conventions } from "../conventions.js";
 import { isByBot, loginOf, msOf, nameOf } from "../entries.js";
 import { fileOf, type MirroredItem } from "../source/item.js";
@@ -125,8 +125,12 @@ function unknownOf(item: MirroredItem, { partNames }: Normaliser): string[] {
 
 const LATEST_QUOTED = 4;
 
-function latestQuotes(item: MirroredItem, quoter: Quoter): Quote[] {
-  const spoken = item.entries.filter((entry) => isSpeech(entry) && !isByBot(entry) && entry.body !== "");
+/** What people have put into words. */
+function spokenIn({ entries }: MirroredItem): Entry[] {
+  return entries.filter((entry) => isSpeech(entry) && !isByBot(entry) && entry.body !== "");
+}
+
+function latestQuotes(spoken: readonly Entry[], quoter: Quoter): Quote[] {
   const latest = spoken.slice(-LATEST_QUOTED).reverse();
   const [last] = latest;
   const ofAnother = last && spoken.findLast((entry) => loginOf(entry) !== loginOf(last));
@@ -141,15 +145,9 @@ function latestQuotes(item: MirroredItem, quoter: Quoter): Quote[] {
   return spoken.toReversed().flatMap((entry) => (chosen.has(entry) ? (quoter.gist(entry) ?? []) : []));
 }
 
-function timesOf(item: MirroredItem): ItemQuotes["times"] {
-  const times = new Map<string, number[]>();
-  for (const entry of item.entries) {
-    if (!isSpeech(entry) || isByBot(entry) || entry.body === "") continue;
-    const own = times.get(nameOf(entry.author)) ?? [];
-    times.set(nameOf(entry.author), own);
-    own.push(msOf(entry.at, item.updated_at));
-  }
-  return times.size > 0 ? [...times] : undefined;
+function timesOf(spoken: readonly Entry[], item: MirroredItem): [login: string, times: number[]][] {
+  const byLogin = groupBy(spoken, ({ author }) => nameOf(author));
+  return Array.from(byLogin, ([login, own]) => [login, own.map(({ at }) => msOf(at, item.updated_at))]);
 }
 
 function askedOf(requests: readonly PendingRequest[]): (string | number)[] {
@@ -166,10 +164,6 @@ function isUnattended(item: MirroredItem, { requests }: ItemReasons): boolean {
   const isCalled =
     item.proposal?.awaited.length !== 0 || (requests ?? []).some(({ to }) => to !== loginOf(item));
   return !isCalled && !item.entries.some((entry) => isSpeech(entry) && isByOther(entry));
-}
-
-function unlessEmpty<T>(list: T[]): T[] | undefined {
-  return list.length > 0 ? list : undefined;
 }
 
 export function reasonsOf(
@@ -247,11 +241,12 @@ export function summarise(
     lacksReviewer: (unreviewedMs !== undefined && isUnattended(item, reasons)) || undefined,
     unknown: isOpen ? unlessEmpty(unknownOf(item, normaliser)) : undefined,
   };
+  const spoken = spokenIn(item);
   const quotes = {
     cited: moveQuotes(reasons),
     opening: isOpen ? quoter.opening() : undefined,
-    latest: unlessEmpty(latestQuotes(item, quoter)),
-    times: timesOf(item),
+    latest: unlessEmpty(latestQuotes(spoken, quoter)),
+    times: unlessEmpty(timesOf(spoken, item)),
   };
   return { activity, reasons, quotes };
 }

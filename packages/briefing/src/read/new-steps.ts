@@ -1,4 +1,4 @@
-import { isSpamOrAbuse, isSpeech } from "@x/format";
+import { groupBy, isSpamOrAbuse, isSpeech } from "@x/format";
 import { readSeen, type Seen } from "../activity/seen.js";
 import { itemKey } from "../item-key.js";
 import { msOf, nameOf } from "../entries.js";
@@ -26,14 +26,7 @@ function unreadOf(comments: readonly Step[], count: number, lastMs: number): Ste
 
 function unreadComments(steps: readonly Step[], participants: NonNullable<Seen[3]>): Set<Step["id"]> {
   const heard = new Map(participants.map(([login, count, lastMs]) => [login, { count, lastMs }]));
-  const byAuthor = new Map<string, Step[]>();
-  for (const step of steps) {
-    const author = step.author ?? nameOf(null);
-    byAuthor
-      .set(author, byAuthor.get(author) ?? [])
-      .get(author)
-      ?.push(step);
-  }
+  const byAuthor = groupBy(steps, ({ author }) => author ?? nameOf(null));
   const unread = [...byAuthor].flatMap(([author, comments]) => {
     const { count = 0, lastMs = 0 } = heard.get(author) ?? {};
     // A deleted account's comments were read under its own name, or later under the ghost's.

@@ -1,4 +1,4 @@
-import type { ChangedFile } from "@x/format";
+import { groupBy, type ChangedFile } from "@x/format";
 import { nearest } from "@x/query";
 import { pushesSince } from "../activity/reviews.js";
 import { earlierHeads, type Head } from "../code/heads.js";
@@ -8,7 +8,6 @@ import { BriefingError } from "../errors.js";
 import { revealed } from "../invisible.js";
 import { findItem } from "../reference.js";
 import type { Mirror } from "../source/mirror.js";
-import { byKey } from "./patch.js";
 import { conversationOf, localReach, type Conversation } from "./show.js";
 import { groupSteps, type StepGroup } from "./steps.js";
 
@@ -50,7 +49,7 @@ export function filesOf({
   conversation,
 }: Pick<Conversation, "diff" | "conversation">): DiffFile[] | null {
   const onCode = groupSteps(conversation.filter(({ thread }) => thread?.path));
-  const byPath = byKey(onCode, ([{ thread }]) => thread?.path ?? "");
+  const byPath = groupBy(onCode, ([{ thread }]) => thread?.path ?? "");
   // A new file may have taken the name that another had before.
   const paths = new Set(files?.map(({ path }) => path));
   const threadsOf = ({ path, previous_path: former }: ChangedFile): StepGroup[] =>

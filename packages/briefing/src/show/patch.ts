@@ -1,18 +1,9 @@
-import { numberedLines } from "@x/format";
+import { groupBy, numberedLines } from "@x/format";
 import type { StepGroup } from "./steps.js";
 import { startAmong, type ThreadLine } from "./thread-lines.js";
 
 export interface PatchLine extends ThreadLine {
   threads: StepGroup[];
-}
-
-export function byKey(
-  threads: readonly StepGroup[],
-  keyOf: (thread: StepGroup) => string,
-): Map<string, StepGroup[]> {
-  const groups = new Map<string, StepGroup[]>();
-  for (const thread of threads) groups.set(keyOf(thread), [...(groups.get(keyOf(thread)) ?? []), thread]);
-  return groups;
 }
 
 /** Numbers a patch's lines, and gives each the threads that are on it. A thread that is outdated or deleted is on no line. */
@@ -24,7 +15,7 @@ export function patchLines({
   threads?: StepGroup[];
 }): PatchLine[] {
   const current = threads.filter(([{ thread }]) => !thread?.outdated && !thread?.deleted);
-  const byLine = byKey(current, ([{ thread }]) => `${thread?.side ?? "new"} ${thread?.line ?? ""}`);
+  const byLine = groupBy(current, ([{ thread }]) => `${thread?.side ?? "new"} ${thread?.line ?? ""}`);
   const lines = numberedLines(patch).map(({ type, text, old, new: now }): PatchLine => {
     const here =
       byLine.size > 0

@@ -1,6 +1,7 @@
 // A suggested change as the lines that go and the lines that come. Every view takes them from here.
 import {
   fileAt,
+  groupBy,
   numberedLines,
   type ChangedFile,
   type LineRange,
@@ -92,14 +93,7 @@ function keyOf(lines: readonly string[]): string {
 export function suggestionFinder<Each extends { added: string[] }>(
   suggestions: readonly Each[] = [],
 ): (lines: readonly string[]) => Each | undefined {
-  const waiting = new Map<string, Each[]>();
-  for (const each of suggestions.toReversed()) {
-    const key = keyOf(each.added);
-    waiting
-      .set(key, waiting.get(key) ?? [])
-      .get(key)
-      ?.push(each);
-  }
+  const waiting = groupBy(suggestions.toReversed(), ({ added }) => keyOf(added));
   return (lines) => waiting.get(keyOf(lines))?.pop();
 }
 

@@ -1,5 +1,5 @@
 // Compares the texts that were read back with those that must be there.
-import { printable, type Entry, type LocalFile } from "@x/format";
+import { groupBy, printable, type Entry, type LocalFile } from "@x/format";
 import type { Earlier } from "../api/earlier.js";
 import { placeholderFor, placeholdersIn, replaceFileLinks } from "../file-links.js";
 import { storable } from "../remarks.js";
@@ -15,18 +15,6 @@ function comparable(text: string): string {
 
 export function isSameSecond(a: string | null | undefined, b: string): boolean {
   return Math.floor(Date.parse(a ?? "") / 1000) === Math.floor(Date.parse(b) / 1000);
-}
-
-function groupBy(
-  entries: readonly Entry[],
-  keyOf: (entry: Entry) => string | undefined,
-): Map<string | undefined, Entry[]> {
-  const groups = new Map<string | undefined, Entry[]>();
-  for (const entry of entries) {
-    const key = keyOf(entry);
-    if (!groups.get(key)?.push(entry)) groups.set(key, [entry]);
-  }
-  return groups;
 }
 
 export class TextComparer {

@@ -1,7 +1,7 @@
 // Runs `on_failure` and `on_success`. The mirrors that have the same command share one run of it.
 import { systemClock } from "@x/backoff";
 import { loadConfig, salvageConfig, type Config, type HookConfig } from "@x/config";
-import { printable, printableJson } from "@x/format";
+import { groupBy, printable, printableJson } from "@x/format";
 import { failureOf, outcomeOf, worstOutcome } from "../outcome.js";
 import {
   blankResult,
@@ -41,15 +41,9 @@ export class Hooks {
 
   /** The mirrors that have a command for this hook, by command. */
   static groups<Each extends Hooked>(hook: HookName, all: Iterable<Each>): Each[][] {
-    const groups = new Map<string, Each[]>();
-    for (const each of all) {
-      const command = each.mirror[PROPERTIES[hook]];
-      if (command === undefined) continue;
-      const group = groups.get(JSON.stringify(command)) ?? [];
-      groups.set(JSON.stringify(command), group);
-      group.push(each);
-    }
-    return [...groups.values()];
+    const commandOf = ({ mirror }: Each): HookConfig["onFailure"] => mirror[PROPERTIES[hook]];
+    const hooked = [...all].filter((each) => commandOf(each) !== undefined);
+    return [...groupBy(hooked, (each) => JSON.stringify(commandOf(each))).values()];
   }
 
   /** Starts each of these mirrors' commands once, and does not wait for it. */
