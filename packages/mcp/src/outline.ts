@@ -12,7 +12,7 @@ import {
   type Step,
   type StepGroup,
 } from "@x/briefing";
-import { printable } from "@x/format";
+import { isSpeech, printable } from "@x/format";
 
 const QUOTED = { untrusted: true };
 const FIRST_WORDS_CHARS = 80;
@@ -22,8 +22,6 @@ const LAST_LINE_CHARS = 60;
 
 /** Gives the page on which the comment at this address begins. */
 export type PageOf = (url: string) => number | undefined;
-
-const isSaid = ({ type }: Step): boolean => type === "comment" || type === "review";
 
 function stateOf([first]: StepGroup): string | undefined {
   const state = threadState(first);
@@ -93,7 +91,7 @@ function rank(group: StepGroup): number {
 }
 
 function groupsOf({ conversation }: Conversation): StepGroup[] {
-  return groupSteps(conversation.filter(isSaid));
+  return groupSteps(conversation.filter(isSpeech));
 }
 
 /** A long description with a comment or two needs none. */

@@ -57,7 +57,7 @@ function item(kind: Kind, raw: Fields, read: ReadFile): Item {
     labels: loose.names(raw.labels, "name"),
     assignees: loose.names(raw.assignees, "login"),
     milestone: loose.text(loose.record(raw.milestone).title) || null,
-    ...particularsOf(raw, read("events.json")),
+    ...particularsOf(raw, timeline),
     // A pull request's own count takes in some of its reviews and none of its code comments.
     comment_count: isKnown
       ? entries.filter(({ type }) => type === "comment").length

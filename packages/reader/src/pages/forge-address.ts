@@ -3,7 +3,8 @@ import type { Mirror } from "@x/briefing";
 import { splitIdentity, type Dialect } from "@x/format";
 
 /** What the forges put between a project's address and an item's number. */
-const ITEM_END = /(?:\/-)?\/(?:issues(?:\/incident)?|work_items|discussions|pulls?|merge_requests)\/\d+$/;
+export const ITEM_KINDS = "(?:issues(?:/incident)?|work_items|discussions|pulls?|merge_requests)";
+const ITEM_END = new RegExp(String.raw`(?:/-)?/${ITEM_KINDS}/\d+$`);
 const SHORT_NAME = /^(.*)([#!])(\d+)$/;
 
 export class ForgeAddresses {

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { keysFor, type Conversation } from "@x/briefing";
-import { bundleFile, parseJson, splitIdentity, unlessDamaged, unlessMissing, type ItemKey } from "@x/format";
+import { bundleFile, bundleReader, splitIdentity, type ItemKey } from "@x/format";
 import { parseAddress } from "@x/query";
 import { headingId, PageIds } from "../markdown/anchors.js";
 import type { Links, Target } from "../markdown/links.js";
 import { facetUrl, itemUrl, type Project, type Site } from "../site.js";
-import { ForgeAddresses } from "./forge-address.js";
+import { ForgeAddresses, ITEM_KINDS } from "./forge-address.js";
 
 const SCHEMES = ["https:", "http:", "mailto:"];
 /** A comment has the same anchor here as on the forge. */
@@ -15,8 +15,7 @@ const DESCRIPTION = /^(?:issue|discussion)-\d+$/;
 const ONLY_ON_FORGE =
   /^(?:event-\d|commitcomment-\d|commits-pushed-|ref-[a-z]+-|diff-[\da-f]{32}|discussion-diff-\d|[\da-f]{40})/;
 /** The project's path, and what follows the item's number. */
-const ITEM_PATH =
-  /^(.+?)\/(?:issues(?:\/incident)?|work_items|discussions|pulls?|merge_requests)\/\d+(.*?)\/?$/i;
+const ITEM_PATH = new RegExp(String.raw`^(.+?)/${ITEM_KINDS}/\d+(.*?)/?$`, "i");
 const FILES_TAB = /^\/(?:files|changes|diffs)$/;
 const COMMIT_PATH = /^(.+?)(?:\/pulls?\/\d+)?\/(?:commits?|changes)\/([\da-f]{7})[\da-f]{33}$/;
 
@@ -35,11 +34,10 @@ function pageOf(site: Site, project: Project, keys: readonly ItemKey[]): Page | 
 
 /** An export has a page of changed files only for a review whose diff is mirrored. */
 function hasFilesPage(site: Site, { project: { mirror }, key }: Page): boolean {
-  const read = (file: string): unknown =>
-    unlessDamaged(() =>
-      unlessMissing(() => parseJson(readFileSync(bundleFile(mirror.dir, key, file)), file)),
-    );
-  return key.kind.isReview && (site.form === "served" || !!mirror.normaliser.diff?.(read)?.length);
+  return (
+    key.kind.isReview &&
+    (site.form === "served" || !!mirror.normaliser.diff?.(bundleReader(mirror.dir, key))?.length)
+  );
 }
 
 /** The reader's address for a place on or below an item's page, if it has that place. */
