@@ -5,7 +5,15 @@ export { rememberMe, serverOf, withRememberedMe } from "./read/me.js";
 export { withNews, type NewWords } from "./read/news.js";
 export { readItem, type ReadItem, type ReadOptions } from "./read/read-item.js";
 export type { Offer, Sighting } from "./read/sighting.js";
-export { listSnoozed, snooze, undoably, unsnooze, type Snoozed, type SnoozeOptions } from "./read/snooze.js";
+export {
+  findSnoozed,
+  listSnoozed,
+  snooze,
+  undoably,
+  unsnooze,
+  type Snoozed,
+  type SnoozeOptions,
+} from "./read/snooze.js";
 export type { StateOptions } from "./read/state-paths.js";
 export type { Quote } from "./activity/quotes.js";
 export { outlineOf, type Line, type Outline, type OutlineSection } from "./render/outline.js";

@@ -1,6 +1,6 @@
 // Hides items from briefings, and brings them back.
 import { rmSync } from "node:fs";
-import { unlessMissing } from "@x/format";
+import { unlessMissing, type ItemKey } from "@x/format";
 import { summarise } from "../activity/activity.js";
 import { asHeard } from "../activity/as-heard.js";
 import { lastSeenMs, readSeen } from "../activity/seen.js";
@@ -89,8 +89,12 @@ export function undoably(
   };
 }
 
-function snoozedIn(mirror: Mirror, { stateDir, nowMs = Date.now() }: StateOptions): Snoozed[] {
-  const snoozes = readSnoozes(mirror, stateDir);
+/** Those of these snoozes that are not over. */
+function stillSnoozed(
+  mirror: Mirror,
+  snoozes: readonly { key: ItemKey; stored: Snooze }[],
+  nowMs = Date.now(),
+): Snoozed[] {
   const todos = groupTodos(snoozes.length > 0 && mirror.me.length > 0 ? readTodos(mirror) : []);
   return snoozes.flatMap(({ key, stored }) => {
     const item = loadItem(mirror, key);
@@ -102,9 +106,15 @@ function snoozedIn(mirror: Mirror, { stateDir, nowMs = Date.now() }: StateOption
   });
 }
 
+/** One item's snooze, if it holds now. Unlike `listSnoozed`, this reads no other item. */
+export function findSnoozed(mirror: Mirror, key: ItemKey, options: StateOptions = {}): Snoozed | undefined {
+  const stored = readSnooze(mirror, key, options.stateDir);
+  return stored && stillSnoozed(mirror, [{ key, stored }], options.nowMs)[0];
+}
+
 /** The items that are snoozed now, the latest snooze first. */
 export function listSnoozed(mirrors: readonly Mirror[], options: StateOptions = {}): Snoozed[] {
   return mirrors
-    .flatMap((mirror) => snoozedIn(mirror, options))
+    .flatMap((mirror) => stillSnoozed(mirror, readSnoozes(mirror, options.stateDir), options.nowMs))
     .sort((a, b) => msOf(b.snoozed_at) - msOf(a.snoozed_at) || a.number - b.number);
 }

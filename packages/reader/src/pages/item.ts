@@ -52,7 +52,8 @@ export function itemPages(
   project: Project,
   item: Conversation,
 ): (tab: Tab, served?: Served) => Page {
-  const renderer = new StepRenderer(item, linksOf(site, project, item));
+  const links = linksOf(site, project, item);
+  const renderer = new StepRenderer(item, links);
   const key = keyOf(project, item);
   const whole = overviewOf(item.conversation);
   const conversation = (): Html => {
@@ -63,7 +64,7 @@ export function itemPages(
     const parts = groups.map(
       (steps) => markup`<div class="${filterClasses(steps)}">${renderer.group(steps)}</div>`,
     );
-    return markup`<div class="item">${sidebar(site, project, item)}<div>${overview}<div class="part">${description}</div>${parts}</div></div>`;
+    return markup`<div class="item">${sidebar(site, project, item, links)}<div>${overview}<div class="part">${description}</div>${parts}</div></div>`;
   };
   return (tab, { diff: chosen, buttons } = {}) => {
     const choice = (each: Tab, text: string) => ({

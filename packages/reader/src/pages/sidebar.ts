@@ -1,7 +1,7 @@
 import { aboutItem, type AboutRow, type AboutSection, type Conversation } from "@x/briefing";
 import { line, markup, type Content, type Html } from "@x/briefing/html";
+import type { Links } from "../markdown/links.js";
 import type { Project, Site } from "../site.js";
-import { linksOf } from "./item-links.js";
 import { labelLinks, pill, SENSE_TONES } from "./parts.js";
 
 function row({ name, state, sense, note, url }: AboutRow): Html {
@@ -21,9 +21,8 @@ function section(about: AboutSection | undefined, content?: Content): Content {
   ]}</section>`;
 }
 
-export function sidebar(site: Site, project: Project, item: Conversation): Html {
+export function sidebar(site: Site, project: Project, item: Conversation, links: Links): Html {
   const about = aboutItem(item);
-  const links = linksOf(site, project, item);
   const withinMirror = (each: AboutRow): AboutRow => ({
     ...each,
     url: each.anchor ? `#${each.anchor}` : each.url && links.address(each.url)?.href,

@@ -1,11 +1,12 @@
 // What the buttons do, which is all that changes any state.
 import {
-  listSnoozed,
+  findItem,
+  findSnoozed,
   markRead,
   plural,
+  referenceOf,
   rememberMe,
   serverOf,
-  show,
   snooze,
   undoably,
   unsnooze,
@@ -13,6 +14,7 @@ import {
   type Offer,
   type Snoozed,
 } from "@x/briefing";
+import type { ItemKey } from "@x/format";
 import { errorPage } from "../pages/shell.js";
 import { rowId } from "./buttons.js";
 import type { RequestContext } from "./context.js";
@@ -22,6 +24,7 @@ import type { Outcome, ShownPage } from "./shown-pages.js";
 /** The item that a button is for, with all that its page knew of it. */
 interface Target {
   mirror: Mirror;
+  key: ItemKey;
   reference: string;
   page: ShownPage | undefined;
   row: string;
@@ -61,12 +64,13 @@ function actOnItem(context: RequestContext, act: (target: Target) => Done | unde
   const page = shownPages.page(params.get("briefing") ?? "");
   if (!project || (params.has("briefing") && !page)) return outdatedReply(context);
   const { mirror, slug } = project;
-  const item = show(mirror, params.get("item") ?? "");
+  const { key } = findItem(mirror, params.get("item") ?? "");
+  const item = { kind: key.kind.name, number: key.number };
   const whole = page?.offers.find(([each]) => each === slug)?.[1];
   const items = whole?.items.filter(({ kind, number }) => kind === item.kind && number === item.number) ?? [];
   const offer = whole && items.length > 0 ? { ...whole, isBriefing: false, items } : undefined;
   const row = rowId(slug, item);
-  const done = act({ mirror, reference: item.reference, page, row, offer });
+  const done = act({ mirror, key, reference: referenceOf(mirror, item), page, row, offer });
   return done ? confirmed(context, page, { ...done, row }) : outdatedReply(context);
 }
 
@@ -101,8 +105,8 @@ export function markAsRead(context: RequestContext): Reply {
   );
 }
 
-function snoozeOf({ storage }: RequestContext, { mirror, reference }: Target): Snoozed | undefined {
-  return listSnoozed([mirror], storage).find((item) => item.reference === reference);
+function snoozeOf({ storage }: RequestContext, { mirror, key }: Target): Snoozed | undefined {
+  return findSnoozed(mirror, key, storage);
 }
 
 export function snoozeItem(context: RequestContext): Reply {

@@ -5,7 +5,7 @@ import {
   BriefingError,
   diff,
   diffChoices,
-  listSnoozed,
+  findSnoozed,
   newComments,
   readItem,
   referenceOf,
@@ -46,15 +46,11 @@ function chosenDiff(
 }
 
 /** `canMark` is false for a page that does not show every new comment. */
-function itemButtons(
-  context: RequestContext,
-  { mirror, slug }: Project,
-  read: ReadItem,
-  canMark: boolean,
-): Content {
+function itemButtons(context: RequestContext, project: Project, read: ReadItem, canMark: boolean): Content {
   const { site, storage, shownPages } = context;
+  const { mirror, slug } = project;
   const { item } = read;
-  const snoozed = listSnoozed([mirror], storage).find(({ reference }) => reference === item.reference);
+  const snoozed = findSnoozed(mirror, keyOf(project, item), storage);
   const pageId = shownPages.remember({
     path: ownPath(context),
     offers: [[slug, read.offer()]],
