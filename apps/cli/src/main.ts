@@ -41,6 +41,8 @@ declareCompletionCommands(program);
 program.parseAsync(withQueryAsText(process.argv)).catch(async (error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? 0 : EXIT.refused;
   else process.exitCode = reportError(error);
+  // Help ends in an error too, and should not wait for the code that gives advice.
+  if (process.exitCode === 0) return;
   const command = program.commands.find((each) =>
     [each.name(), ...each.aliases()].includes(program.args[0] ?? ""),
   );
