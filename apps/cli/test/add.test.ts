@@ -4,7 +4,7 @@ import { setUpGlab } from "@x/test-forge";
 import { setUpMirror } from "@x/test-mirror";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { showProgress } from "../src/progress.js";
-import { run, start } from "./cli.js";
+import { BIN, run, start } from "./cli.js";
 
 async function setUp(provider, options) {
   const { forge, root } = await setUpMirror(provider, { seed: { issues: 1 }, ...options });
@@ -101,6 +101,22 @@ it("progress tells of long lists and phases only", async () => {
     "forge-sync: items: 100 records in 1 page",
     "forge-sync: update: 100 of 100 (issues/1)",
   ]);
+});
+
+it("service prints a unit, or with --launchd a launch agent, that watches the configuration", async () => {
+  const { root, forge, cli, url } = await setUp("forgejo");
+  await cli(["add", url, "--token-env", "TOKEN"]);
+  const config = join(root, ".config/forge-sync/config.toml");
+  const [unit, agent] = await Promise.all([cli(["service"]), cli(["service", "--launchd"])]);
+  expect(unit.stdout).toContain(
+    `\nExecStart=${process.execPath} ${BIN} watch --log json --config ${config}\n`,
+  );
+  expect(agent.stdout).toMatch(/^<\?xml[^]*<string>watch<\/string>/);
+  expect(agent.stdout).toContain(`<string>${config}</string>`);
+  for (const { code, stdout, stderr } of [unit, agent]) {
+    expect([code, stderr]).toEqual([0, expect.stringContaining("Put TOKEN=…")]);
+    expect(stdout + stderr).not.toContain(forge.token);
+  }
 });
 
 it("add and remove say that an installed service has to be restarted, and remove that a backup ends", async () => {
